@@ -1,0 +1,75 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/Build.h.in ${generated}/Build.h @ONLY)
+
+# --explain and the SARIF rules show the manual's own pages.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/checks/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+foreach(page ${pages})
+  file(READ ${page} text)
+  string(APPEND page_texts "R\"page(${text})page\",\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/CheckPages.h @ONLY
+  CONTENT "constexpr const char *CheckPageTexts[] = {\n@page_texts@};\n")
+
+# The build tree has the layout of an installation, so programs find these alike.
+file(GLOB dialect CONFIGURE_DEPENDS compile/dialect/*.h)
+foreach(header ${dialect})
+  get_filename_component(name ${header} NAME)
+  configure_file(${header} ${PROJECT_BINARY_DIR}/share/cusym/include/${name} COPYONLY)
+endforeach()
+
+add_library(cusym-options INTERFACE)
+target_include_directories(cusym-options INTERFACE
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR} ${generated})
+target_compile_options(cusym-options INTERFACE
+  -Wall -Wextra -Wno-unused-parameter -fno-exceptions -fvisibility-inlines-hidden
+  $<$<BOOL:${CUSYM_WERROR}>:-Werror>)
+target_link_libraries(cusym-options INTERFACE LLVM::Headers)
+
+# cusym_library(NAME FOLDER): the .cpp files of FOLDER, but for its Main.cpp.
+function(cusym_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC cusym-options ${ARGN})
+  # Clang's headers take far longer to compile than most of the files here.
+  if(name STREQUAL "cusym-analysis")
+    target_precompile_headers(${name} PRIVATE <clang-tidy/ClangTidyCheck.h>
+      <clang/Frontend/CompilerInstance.h> <clang/Lex/Preprocessor.h>)
+  else()
+    target_precompile_headers(${name} REUSE_FROM cusym-analysis)
+  endif()
+endfunction()
+
+cusym_library(cusym-analysis analysis)
+cusym_library(cusym-rewrite rewrite cusym-analysis)
+cusym_library(cusym-checks ../checks cusym-rewrite)
+cusym_library(cusym-engine engine cusym-checks)
+cusym_library(cusym-compile compile)
+cusym_library(cusym-report report cusym-compile)
+cusym_library(cusym-driver driver cusym-engine cusym-compile)
+cusym_library(cusym-cli cli cusym-driver cusym-report)
+
+add_executable(cusym cli/Main.cpp)
+target_link_libraries(cusym PRIVATE cusym-cli LLVM::Tidy)
+
+# The modules link no LLVM library: they use that of the program that loads them.
+add_library(cusym-tidy MODULE tidy/Module.cpp tidy/VersionGuard.cpp)
+target_link_libraries(cusym-tidy PRIVATE cusym-checks ${CMAKE_DL_LIBS})
+add_library(cusym-plugin MODULE plugin/Main.cpp tidy/VersionGuard.cpp)
+target_link_libraries(cusym-plugin PRIVATE cusym-engine ${CUSYM_TIDY_LIBRARY} ${CMAKE_DL_LIBS})
+foreach(module cusym-tidy cusym-plugin)
+  set_target_properties(${module} PROPERTIES PREFIX "")
+  target_precompile_headers(${module} REUSE_FROM cusym-analysis)
+endforeach()
+
+# clangd's refactorings register themselves, so nothing refers to them.
+file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a)
+foreach(name clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery clangTidyUtils clangTidy)
+  list(APPEND clangd_libraries ${LLVM_libdir}/lib${name}.a)
+endforeach()
+find_package(Threads REQUIRED)
+add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Module.cpp)
+target_link_libraries(cusym-clangd PRIVATE cusym-checks cusym-compile
+  -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive
+  -Wl,--start-group ${clangd_libraries} -Wl,--end-group LLVM::Clang Threads::Threads)

@@ -1,0 +1,283 @@
+#include "cusym/CodeIndex.h"
+#include "analysis/ArchConditions.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclFriend.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprConcepts.h"
+
+using namespace clang;
+
+namespace cusym {
+
+template <class AttrT> static bool hasWritten(const Decl &D) {
+  return llvm::any_of(D.specific_attrs<AttrT>(),
+                      [](const AttrT *A) { return !A->isImplicit(); });
+}
+
+static Side sideOf(const FunctionDecl &Function, const Node *Creator) {
+  if (Function.hasAttr<CUDAGlobalAttr>())
+    return Side::Device;
+  if (hasWritten<CUDADeviceAttr>(Function))
+    return hasWritten<CUDAHostAttr>(Function) ? Side::Both : Side::Device;
+  // Clang lets an unmarked lambda run anywhere; nvcc keeps it where it is.
+  if (Creator)
+    return Creator->In->Declared;
+  return Function.hasAttr<CUDADeviceAttr>() ? Side::Both : Side::Host;
+}
+
+static bool isUnevaluated(const Stmt &S, const ASTContext &Ctx) {
+  if (const auto *Typeid = dyn_cast<CXXTypeidExpr>(&S))
+    return !Typeid->isPotentiallyEvaluated();
+  if (const auto *E = dyn_cast<CallExpr>(&S))
+    return E->isUnevaluatedBuiltinCall(Ctx);
+  return isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr, RequiresExpr,
+             ConstantExpr, PseudoObjectExpr>(S);
+}
+
+static bool hasLabel(const Stmt *S) {
+  return S && !isa<Expr, SwitchStmt>(S) &&
+         (isa<LabelStmt, SwitchCase>(S) ||
+          llvm::any_of(S->children(), hasLabel));
+}
+
+/// The child of \p S that a constant condition rules out, if any.
+static const Stmt *deadChild(const Stmt &S, const ASTContext &Ctx) {
+  auto Choose = [&](const Expr *Condition, const Stmt *IfTrue,
+                    const Stmt *IfFalse) -> const Stmt * {
+    bool Value = false;
+    if (!Condition || Condition->isValueDependent() ||
+        !Condition->EvaluateAsBooleanCondition(Value, Ctx))
+      return nullptr;
+    const Stmt *Dead = Value ? IfFalse : IfTrue;
+    return hasLabel(Dead) ? nullptr : Dead;
+  };
+  if (const auto *If = dyn_cast<IfStmt>(&S))
+    return Choose(If->getCond(), If->getThen(), If->getElse());
+  if (const auto *Op = dyn_cast<ConditionalOperator>(&S))
+    return Choose(Op->getCond(), Op->getTrueExpr(), Op->getFalseExpr());
+  if (const auto *Op = dyn_cast<BinaryOperator>(&S); Op && Op->isLogicalOp())
+    return Op->getOpcode() == BO_LAnd
+               ? Choose(Op->getLHS(), Op->getRHS(), nullptr)
+               : Choose(Op->getLHS(), nullptr, Op->getRHS());
+  return nullptr;
+}
+
+class CodeIndex::Builder {
+public:
+  Builder(CodeIndex &Index, ArchConditions &Arch) : Index(Index), Arch(Arch) {}
+
+  void addDecl(const Decl *D) {
+    if (!D || D->isInvalidDecl() || !Seen.insert(D).second)
+      return;
+    if (isa<TranslationUnitDecl>(D)) {
+      // Declarations that are not loaded come from precompiled headers.
+      for (const Decl *Member : cast<DeclContext>(D)->noload_decls())
+        addDecl(Member);
+    } else if (isLibrary(*D)) {
+      return;
+    } else if (const auto *Function = dyn_cast<FunctionDecl>(D)) {
+      addFunction(*Function, nullptr);
+    } else if (const auto *Var = dyn_cast<VarDecl>(D)) {
+      addGlobal(*Var);
+    } else if (const auto *Friend = dyn_cast<FriendDecl>(D)) {
+      addDecl(Friend->getFriendDecl());
+    } else if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D)) {
+      addInstances(*Template);
+    } else if (const auto *Template = dyn_cast<ClassTemplateDecl>(D)) {
+      addInstances(*Template);
+    } else if (const auto *Template = dyn_cast<VarTemplateDecl>(D)) {
+      addInstances(*Template);
+    } else if (const auto *Scope = dyn_cast<DeclContext>(D)) {
+      const auto *Record = dyn_cast<CXXRecordDecl>(D);
+      if (!Scope->isDependentContext() && !(Record && Record->isLambda()))
+        for (const Decl *Member : Scope->noload_decls())
+          addDecl(Member);
+    }
+  }
+
+private:
+  template <class TemplateT> void addInstances(const TemplateT &Template) {
+    for (const auto *Instance : Template.specializations())
+      for (const Decl *Declaration : Instance->redecls())
+        addDecl(Declaration);
+  }
+
+  Body &addBody(const ValueDecl &Owner, Side Declared, const Node *Creator) {
+    Body &B = Index.Bodies.emplace_back();
+    B.Owner = &Owner;
+    B.Declared = Declared;
+    B.Creator = Creator;
+    Index.BodyOf[Owner.getCanonicalDecl()] = &B;
+    if (Declared != Side::Device && Index.Ctx.getLangOpts().CUDAIsDevice &&
+        ((Creator && Index.DevicePassOnly.contains(Creator->In)) ||
+         Arch.affect(Owner.getSourceRange())))
+      Index.DevicePassOnly.insert(&B);
+    return B;
+  }
+
+  void addGlobal(const VarDecl &Var) {
+    if (Var.isTemplated())
+      return;
+    Index.Globals.push_back(&Var);
+    if (!Var.getInit())
+      return;
+    const bool OnDevice =
+        hasWritten<CUDADeviceAttr>(Var) || hasWritten<CUDAConstantAttr>(Var);
+    Body &B = addBody(Var, OnDevice ? Side::Device : Side::Host, nullptr);
+    addNode(Var.getInit(), nullptr, B, &Var);
+  }
+
+  void addFunction(const FunctionDecl &Function, const Node *Creator) {
+    if (!Function.doesThisDeclarationHaveABody() || !Function.getBody() ||
+        Function.isDependentContext() || Function.isInvalidDecl() ||
+        Index.BodyOf.contains(Function.getCanonicalDecl()))
+      return;
+    Body &B = addBody(Function, sideOf(Function, Creator), Creator);
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Function))
+      for (const CXXCtorInitializer *Init : Constructor->inits())
+        addNode(Init->getInit(), nullptr, B, Init->getAnyMember());
+    addNode(Function.getBody(), nullptr, B);
+  }
+
+  void addNode(const Stmt *S, Node *Parent, Body &B,
+               const ValueDecl *Initialises = nullptr) {
+    if (!S)
+      return;
+    Node &N = Index.Nodes.emplace_back();
+    N.S = S;
+    N.Parent = Parent;
+    N.In = &B;
+    N.Initialises = Initialises;
+    N.First = Index.Nodes.size();
+    if (Parent)
+      Parent->Children.push_back(&N);
+    else
+      B.Roots.push_back(&N);
+    record(N);
+    if (!isUnevaluated(*S, Index.Ctx))
+      addChildren(N, B);
+    N.Last = Index.Nodes.size();
+  }
+
+  void record(const Node &N) {
+    if (const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises))
+      Index.Initialisers[Var] = &N;
+    if (const auto *Ref = N.as<DeclRefExpr>()) {
+      Index.References[Ref->getDecl()->getCanonicalDecl()].push_back(&N);
+      // A constant such as "bool OnDevice" may be defined once for each pass.
+      const VarDecl *Var = N.variable();
+      if (Var && Var->hasGlobalStorage() && N.In->Declared != Side::Device &&
+          Index.Ctx.getLangOpts().CUDAIsDevice && !isLibrary(*Var) &&
+          Var->getType().isConstQualified() && Var->getType()->isScalarType() &&
+          Arch.affect(Var->getSourceRange()))
+        Index.DevicePassOnly.insert(N.In);
+    } else if (const auto *Member = N.as<MemberExpr>()) {
+      Index.References[Member->getMemberDecl()->getCanonicalDecl()].push_back(
+          &N);
+    } else if (N.is<CXXThisExpr>()) {
+      Index.This[N.In->outermost().Owner->getCanonicalDecl()].push_back(&N);
+    } else if (const auto *E = N.as<CallExpr>()) {
+      Index.Calls[E].push_back(&N);
+    }
+  }
+
+  void addLambda(const LambdaExpr &Lambda, Node &N, Body &B) {
+    for (const auto &[Capture, Init] :
+         llvm::zip(Lambda.captures(), Lambda.capture_inits()))
+      addNode(Init, &N, B,
+              Lambda.isInitCapture(&Capture) ? Capture.getCapturedVar()
+                                             : nullptr);
+    if (const FunctionTemplateDecl *Generic = Lambda.getDependentCallOperator())
+      for (const FunctionDecl *Instance : Generic->specializations())
+        addFunction(*Instance, &N);
+    else
+      addFunction(*Lambda.getCallOperator(), &N);
+  }
+
+  void addChildren(Node &N, Body &B) {
+    if (const auto *Declarations = N.as<DeclStmt>()) {
+      for (const Decl *D : Declarations->decls()) {
+        if (const auto *Var = dyn_cast<VarDecl>(D))
+          addNode(Var->getInit(), &N, B, Var);
+        else
+          addDecl(D);
+      }
+    } else if (const auto *Lambda = N.as<LambdaExpr>()) {
+      addLambda(*Lambda, N, B);
+    } else if (const auto *Default = N.as<CXXDefaultArgExpr>()) {
+      addNode(Default->getExpr(), &N, B);
+    } else if (const auto *Default = N.as<CXXDefaultInitExpr>()) {
+      addNode(Default->getExpr(), &N, B);
+    } else if (const auto *Loop = N.as<ArrayInitLoopExpr>()) {
+      addNode(Loop->getCommonExpr()->getSourceExpr(), &N, B);
+    } else if (const auto *Region = N.as<CapturedStmt>()) {
+      addNode(Region->getCapturedStmt(), &N, B);
+    } else if (const auto *Ref = N.as<DeclRefExpr>()) {
+      if (const auto *Binding = dyn_cast<BindingDecl>(Ref->getDecl()))
+        addNode(Binding->getBinding(), &N, B);
+    } else {
+      const Stmt *Dead = deadChild(*N.S, Index.Ctx);
+      bool Unreachable = false;
+      for (const Stmt *Child : N.S->children()) {
+        if (Child == Dead || (Unreachable && !hasLabel(Child)))
+          continue;
+        addNode(Child, &N, B);
+        Unreachable =
+            N.is<CompoundStmt>() && isa_and_nonnull<ReturnStmt>(Child);
+      }
+    }
+  }
+
+  CodeIndex &Index;
+  ArchConditions &Arch;
+  llvm::DenseSet<const Decl *> Seen;
+};
+
+CodeIndex::CodeIndex(ASTContext &Ctx, ArchConditions &Arch) : Ctx(Ctx) {
+  Builder Build(*this, Arch);
+  for (const Decl *D : Ctx.getTraversalScope())
+    Build.addDecl(D);
+  link();
+  markLiveCode();
+  markHostCode();
+}
+
+const Body *CodeIndex::bodyOf(const FunctionDecl *Function) const {
+  return Function ? BodyOf.lookup(Function->getCanonicalDecl()) : nullptr;
+}
+
+template <class MapT, class KeyT>
+static ArrayRef<const Node *> listAt(const MapT &Map, KeyT Key) {
+  const auto It = Map.find(Key);
+  return It == Map.end() ? ArrayRef<const Node *>() : ArrayRef(It->second);
+}
+
+ArrayRef<const Node *> CodeIndex::references(const Decl *D) const {
+  return listAt(References, D->getCanonicalDecl());
+}
+
+ArrayRef<const Node *> CodeIndex::thisIn(const FunctionDecl *Method) const {
+  return listAt(This, Method->getCanonicalDecl());
+}
+
+ArrayRef<const Node *> CodeIndex::occurrences(const CallExpr *S) const {
+  return listAt(Calls, S);
+}
+
+bool CodeIndex::isUnchanged(const VarDecl &Var) const {
+  if (Var.getType().isConstQualified())
+    return true;
+  if (!Var.hasLocalStorage() || Var.getType()->isReferenceType())
+    return false;
+  const auto [Entry, IsNew] = Unchanged.try_emplace(&Var);
+  if (IsNew)
+    Entry->second = llvm::all_of(references(&Var), [](const Node *Ref) {
+      const Node &Use = Ref->outer();
+      return Use.type().isConstQualified() || Use.parentAs<LambdaExpr>() ||
+             (Use.Parent && Use.Parent->isCast(CK_LValueToRValue));
+    });
+  return Entry->second;
+}
+
+} // namespace cusym

@@ -1,0 +1,130 @@
+#include "cusym/DeviceVariable.h"
+#include "analysis/ArchConditions.h"
+#include "cusym/Spelling.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace cusym {
+
+StringRef keywordOf(MemorySpace Space) {
+  switch (Space) {
+  case MemorySpace::Constant:
+    return "__constant__";
+  case MemorySpace::Shared:
+    return "__shared__";
+  case MemorySpace::Managed:
+    return "__managed__";
+  default:
+    return "__device__";
+  }
+}
+
+bool isFoldable(const VarDecl &Var) {
+  const QualType Element =
+      Var.getASTContext().getBaseElementType(Var.getType());
+  const CXXRecordDecl *Record = Element->getAsCXXRecordDecl();
+  if (Record && Record->hasDefinition() && Record->hasMutableFields())
+    return false;
+  return Element.isConstQualified() && !Element.isVolatileQualified() &&
+         Var.getAnyInitializer();
+}
+
+bool isLinkedAcrossFiles(const VarDecl &Var) {
+  return Var.isExternallyVisible() &&
+         Var.getASTContext().getLangOpts().GPURelocatableDeviceCode;
+}
+
+std::string identityOf(const VarDecl &Var) {
+  std::string Identity;
+  llvm::raw_string_ostream OS(Identity);
+  Var.getNameForDiagnostic(OS, Var.getASTContext().getPrintingPolicy(),
+                           /*Qualified=*/true);
+  if (isLinkedAcrossFiles(Var))
+    return Identity;
+  const SourceManager &SM = Var.getASTContext().getSourceManager();
+  const FileID File =
+      SM.getFileID(SM.getExpansionLoc(Var.getCanonicalDecl()->getLocation()));
+  if (const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File))
+    OS << '@' << SM.getFileManager().getCanonicalName(*Entry);
+  return Identity;
+}
+
+/// Clang adds implicit attributes to plain constants in the device pass.
+template <class AttrT> static bool hasWritten(const VarDecl &Var) {
+  return llvm::any_of(Var.getMostRecentDecl()->specific_attrs<AttrT>(),
+                      [](const AttrT *A) { return !A->isImplicit(); });
+}
+
+/// The text that may hold specifiers of \p Var: from the end of the previous
+/// declaration to the initialiser. The declaration's own range leaves out
+/// macros that expand to nothing, and attributes after the name.
+static SourceRange specifierRange(const VarDecl &Var, const Preprocessor &PP) {
+  const SourceManager &SM = PP.getSourceManager();
+  SourceLocation Begin = SM.getExpansionLoc(Var.getOuterLocStart());
+  if (Begin.isInvalid())
+    return {};
+  const auto [File, Offset] = SM.getDecomposedLoc(Begin);
+  const StringRef Before = SM.getBufferData(File).take_front(Offset);
+  const StringRef Line = Before.substr(Before.find_last_of("\n;{}/") + 1);
+  Begin = Begin.getLocWithOffset(-static_cast<int>(Line.size()));
+  // The end of a conditional directly above may hold a specifier as well.
+  const StringRef Above = Before.drop_back(Line.size()).rtrim();
+  if (Above.ends_with("#endif")) {
+    const size_t If = Above.rfind("#if");
+    if (If != StringRef::npos && !Above.substr(If).contains(';') &&
+        !Above.substr(If).contains("define") &&
+        !Above.substr(If).contains("include"))
+      Begin = SM.getComposedLoc(File, If);
+  }
+  SourceLocation End = SM.getExpansionRange(Var.getLocation()).getEnd();
+  if (Var.getLocation().isFileID())
+    lexFrom(PP, End, [&](const Token &Tok) {
+      End = Tok.getLocation();
+      return !Tok.isOneOf(tok::semi, tok::equal, tok::l_brace, tok::comma);
+    });
+  return {Begin, End};
+}
+
+MemorySpace MemorySpaces::classify(const VarDecl &Var) {
+  MemorySpace Space = MemorySpace::Host;
+  if (hasWritten<CUDASharedAttr>(Var))
+    Space = MemorySpace::Shared;
+  else if (hasWritten<CUDAConstantAttr>(Var))
+    Space = MemorySpace::Constant;
+  else if (hasWritten<CUDADeviceAttr>(Var))
+    Space = MemorySpace::Device;
+
+  for (const VarDecl *Declaration : Var.redecls()) {
+    const SourceRange Range = specifierRange(*Declaration, PP);
+    // Clang drops the attribute in CUDA mode, so only the text has it. The
+    // bare word is what an attribute or a pasting macro is given.
+    const bool WordIsName = Var.getName() == "managed";
+    if (mentions(PP, Range, [&](StringRef Name) {
+          return Name == "__managed__" || (Name == "managed" && !WordIsName);
+        }))
+      return MemorySpace::Managed;
+    const bool OtherPassMayDiffer =
+        PP.getLangOpts().CUDAIsDevice ? hasShadow(Space) : !hasShadow(Space);
+    if (OtherPassMayDiffer && Arch.affect(Range))
+      return MemorySpace::Unknown;
+  }
+  if (Space == MemorySpace::Host && !Var.getDefinition())
+    return MemorySpace::Unknown;
+  return Space;
+}
+
+MemorySpace MemorySpaces::of(const VarDecl &Var) {
+  if (Var.isInvalidDecl() || !Var.getIdentifier())
+    return MemorySpace::Unknown;
+  if (!Var.hasGlobalStorage())
+    return MemorySpace::Host;
+  const auto [Entry, IsNew] = Known.try_emplace(Var.getCanonicalDecl());
+  if (IsNew)
+    Entry->second = classify(Var);
+  return Entry->second;
+}
+
+} // namespace cusym

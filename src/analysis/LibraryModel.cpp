@@ -1,0 +1,279 @@
+#include "analysis/LibraryModel.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cusym {
+
+/// Whether \p Name is one of the space-separated \p Words.
+static bool isOneOf(StringRef Name, StringRef Words) {
+  return !Name.empty() && llvm::is_contained(llvm::split(Words, ' '), Name);
+}
+
+static constexpr llvm::StringLiteral ReadingAlgorithms =
+    "accumulate adjacent_find all_of any_of binary_search count count_if equal "
+    "equal_range find find_end find_first_of find_if find_if_not includes "
+    "inner_product is_heap is_partitioned is_permutation is_sorted "
+    "lexicographical_compare lower_bound max_element min_element "
+    "minmax_element mismatch none_of reduce search transform_reduce "
+    "upper_bound";
+/// These read the range in their first two arguments and write elsewhere.
+static constexpr llvm::StringLiteral CopyingAlgorithms =
+    "adjacent_difference copy copy_backward copy_if copy_n exclusive_scan "
+    "inclusive_scan merge move partial_sum remove_copy remove_copy_if "
+    "replace_copy reverse_copy transform uninitialized_copy unique_copy";
+static constexpr llvm::StringLiteral WritingAlgorithms =
+    "fill fill_n for_each for_each_n generate generate_n iota iter_swap "
+    "make_heap next_permutation nth_element partial_sort partition remove "
+    "remove_if replace replace_if reverse rotate sequence shuffle sort "
+    "sort_heap stable_partition stable_sort swap_ranges uninitialized_fill "
+    "unique";
+
+static bool isAlgorithm(StringRef Name) {
+  return isOneOf(Name, ReadingAlgorithms) || isOneOf(Name, CopyingAlgorithms) ||
+         isOneOf(Name, WritingAlgorithms);
+}
+
+static bool isInNamespace(const Decl &D, StringRef Name) {
+  for (const DeclContext *DC = D.getDeclContext(); DC; DC = DC->getParent())
+    if (const auto *Namespace = dyn_cast<NamespaceDecl>(DC);
+        Namespace && Namespace->getName() == Name)
+      return true;
+  return false;
+}
+
+StringRef standardClass(QualType Type) {
+  const CXXRecordDecl *Record = Type->getAsCXXRecordDecl();
+  return Record && Record->getIdentifier() &&
+                 (isInNamespace(*Record, "std") ||
+                  isInNamespace(*Record, "__gnu_cxx"))
+             ? Record->getName()
+             : "";
+}
+
+static bool isGpuLibrary(StringRef Name) {
+  for (const StringRef Prefix :
+       {"cuda", "cublas", "cudnn", "cufft", "curand", "cusolver", "cusparse",
+        "cutensor", "nccl", "npp", "nvjpeg", "cuMem"})
+    if (Name.starts_with(Prefix))
+      return true;
+  return false;
+}
+
+bool isIdentity(const Call &C) {
+  return C.Callee && C.Args.size() == 1 && isInNamespace(*C.Callee, "std") &&
+         isOneOf(C.name(), "move forward as_const launder");
+}
+
+bool mayLaunch(const Call &C) {
+  return C.At->is<CUDAKernelCallExpr>() ||
+         (C.Callee && isLibrary(*C.Callee) &&
+          !isInNamespace(*C.Callee, "std") &&
+          (isGpuLibrary(C.name()) || !C.Callee->isExternC()) &&
+          !C.Callee->hasAttr<CUDADeviceAttr>()) ||
+         (C.Callee && (isInNamespace(*C.Callee, "thrust") ||
+                       isInNamespace(*C.Callee, "cub")));
+}
+
+/// Whether the first argument is a Thrust policy whose type mentions \p System.
+static bool hasPolicy(const Call &C, StringRef System) {
+  if (C.Args.empty())
+    return false;
+  const std::string Type = C.Args[0]->type().getCanonicalType().getAsString();
+  return StringRef(Type).contains("execution_policy") &&
+         StringRef(Type).contains(System);
+}
+
+bool callsFunctorsOnHost(const Call &C) {
+  if (isInNamespace(*C.Callee, "thrust"))
+    return hasPolicy(C, "cpp::");
+  return C.Callee->isInStdNamespace() &&
+         (isAlgorithm(C.name()) || isOneOf(C.name(), "invoke apply async"));
+}
+
+static Fate::Kind accessThrough(QualType Pointee, const ASTContext &Ctx) {
+  return Ctx.getBaseElementType(Pointee).isConstQualified()
+             ? Fate::LibraryRead
+             : Fate::LibraryWrite;
+}
+
+static LibraryEffect algorithmEffect(const Call &C, int Position,
+                                     QualType Pointee) {
+  const bool IsInput = isOneOf(C.name(), ReadingAlgorithms) ||
+                       (isOneOf(C.name(), CopyingAlgorithms) && Position < 2);
+  const bool ReturnsIterator = C.Callee->getASTContext().hasSameType(
+                                   C.At->type(), C.Args[Position]->type()) ||
+                               standardClass(C.At->type()) == "pair";
+  return {IsInput ? Fate::LibraryRead
+                  : accessThrough(Pointee, C.Callee->getASTContext()),
+          ReturnsIterator};
+}
+
+static LibraryEffect variadicEffect(const Call &C, QualType Pointee) {
+  if (C.name().ends_with("scanf"))
+    return {Fate::LibraryWrite};
+  if (!C.name().contains("printf"))
+    return {Fate::Unknown};
+  const Node *Format = C.arg(static_cast<int>(C.Callee->getNumParams()) - 1);
+  const auto *Text = Format ? Format->core().as<StringLiteral>() : nullptr;
+  const bool MayPrintAddress = !Text || Text->getBytes().contains("%p");
+  return {Pointee->isCharType() && !MayPrintAddress ? Fate::LibraryRead
+                                                    : Fate::Compared};
+}
+
+static LibraryEffect gpuLibraryEffect(const Call &C, StringRef Parameter) {
+  if (isOneOf(C.name(), "cudaPointerGetAttributes cudaGetFuncBySymbol") ||
+      Parameter.contains_insensitive("symbol") ||
+      Parameter.contains_insensitive("userData"))
+    return {Fate::Compared};
+  // Scalars and transfers may be on either side, by the handle's mode.
+  const bool EitherSide =
+      C.name().starts_with("cuda") || C.name().starts_with("cuMem") ||
+      C.name().contains("Set") || C.name().contains("Get") ||
+      C.name().contains("Host") || C.name().contains("Plan") ||
+      C.name().contains("Create") || Parameter.contains_insensitive("host") ||
+      isOneOf(Parameter, "alpha beta result a b c s param");
+  return {EitherSide ? Fate::AnyMemory : Fate::Device};
+}
+
+static LibraryEffect thrustEffect(const Call &C, int Position,
+                                  QualType Pointee) {
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(C.Callee);
+  if (C.name() == "device_pointer_cast" || hasPolicy(C, "cuda") ||
+      (Constructor && Constructor->getParent()->getName() == "device_ptr"))
+    return {Fate::Device};
+  if (C.name() == "raw_pointer_cast")
+    return {std::nullopt, true};
+  // Without a device policy, Thrust takes a raw pointer for host memory.
+  if (isAlgorithm(C.name()))
+    return algorithmEffect(C, Position, Pointee);
+  return {Constructor && Constructor->getParent()->getName().ends_with("vector")
+              ? Fate::LibraryRead
+              : Fate::Unknown};
+}
+
+static LibraryEffect pointerEffect(const Call &C, int Position) {
+  const FunctionDecl &Callee = *C.Callee;
+  const ASTContext &Ctx = Callee.getASTContext();
+  const QualType Type = C.Args[Position]->type();
+  if (!Type->isPointerType())
+    return {Fate::Unknown};
+  const QualType Pointee = Type->getPointeeType();
+  if (static_cast<unsigned>(Position) >= Callee.getNumParams())
+    return variadicEffect(C, Pointee);
+  const ParmVarDecl &Parameter = *Callee.getParamDecl(Position);
+  if (isGpuLibrary(C.name()))
+    return gpuLibraryEffect(C, Parameter.getName());
+  if (isInNamespace(Callee, "cub"))
+    return {Fate::Device};
+  if (isInNamespace(Callee, "thrust"))
+    return thrustEffect(C, Position, Pointee);
+
+  const bool Returns = Callee.getReturnType()->isPointerType();
+  if (Callee.isExternC() || Callee.getBuiltinID()) {
+    StringRef Name = C.name();
+    Name.consume_front("__builtin_");
+    if (isOneOf(Name, "free realloc"))
+      return {Fate::Freed};
+    if (Pointee->isVoidType() && !Name.starts_with("MPI_") &&
+        !isOneOf(Name,
+                 "memcpy memmove memset memcmp memchr bzero bcopy fread "
+                 "fwrite read write pread pwrite recv send qsort bsearch"))
+      return {Pointee.isConstQualified() ? Fate::UnknownHandle : Fate::Unknown};
+    // What an MPI call is given may be used after it returns, on either side.
+    if (Name.starts_with("MPI_") || isOneOf(Name, "setbuf setvbuf strtok"))
+      return {Fate::AnyMemory};
+    return {accessThrough(Pointee, Ctx), Returns};
+  }
+  // By reference, the pointer is a value to store or to look for.
+  if (!isInNamespace(Callee, "std") || Parameter.getType()->isReferenceType())
+    return {Fate::Unknown};
+  const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
+  if (!Method && isAlgorithm(C.name()))
+    return algorithmEffect(C, Position, Pointee);
+  if (!Method && isOneOf(C.name(), "next prev"))
+    return {std::nullopt, true};
+  if (C.name() == "distance" ||
+      (Callee.getOverloadedOperator() == OO_LessLess && Pointee->isVoidType()))
+    return {Fate::Compared};
+  const StringRef Class = Method ? Method->getParent()->getName() : "";
+  const bool IsRange =
+      isOneOf(Class, "vector deque list set multiset unordered_set valarray") &&
+      llvm::count_if(C.Args, [&](const Node *Argument) {
+        return Ctx.hasSameType(Argument->type(), Type);
+      }) == 2;
+  const bool IsText =
+      Pointee->isAnyCharacterType() &&
+      (Method ? Class == "basic_string" || Class.contains("stream")
+              : Callee.isOverloadedOperator());
+  if (IsRange || (IsText && Class == "basic_string"))
+    return {Fate::LibraryRead};
+  return {IsText ? accessThrough(Pointee, Ctx) : Fate::Unknown};
+}
+
+static LibraryEffect objectEffect(const Call &C) {
+  const auto &Method = cast<CXXMethodDecl>(*C.Callee);
+  if (Method.isStatic() || Method.getParent()->isEmpty() ||
+      (Method.getParent()->getName() == "array" &&
+       isOneOf(C.name(), "size max_size empty")))
+    return {};
+  if (Method.getParent()->getName() == "array" &&
+      (Method.getOverloadedOperator() == OO_Subscript ||
+       isOneOf(C.name(), "at front back data begin end cbegin cend")))
+    return {std::nullopt, true};
+  // A class of another library may be a handle that uploads itself.
+  if (!isInNamespace(Method, "std") && !Method.isOverloadedOperator() &&
+      !isa<CXXConversionDecl>(Method) && !isInNamespace(Method, "thrust"))
+    return {Fate::Unknown};
+  return {Method.isConst() ? Fate::LibraryRead : Fate::LibraryWrite,
+          C.At->expr()->isGLValue() || C.At->type()->isPointerType()};
+}
+
+static LibraryEffect referenceEffect(const Call &C, const Node &Argument) {
+  const FunctionDecl &Callee = *C.Callee;
+  const bool IsStandard = isInNamespace(Callee, "std");
+  if (C.name() == "get_device_address")
+    return {Fate::Symbol};
+  if (IsStandard && isOneOf(C.name(), "size ssize empty"))
+    return {};
+  if (isOneOf(C.name(), "addressof __addressof __builtin_addressof begin end "
+                        "cbegin cend data get"))
+    return {std::nullopt, true};
+  const Fate::Kind Access =
+      accessThrough(Argument.type(), Callee.getASTContext());
+  const bool IsArray = Argument.type()->isArrayType();
+  if (Callee.isOverloadedOperator() &&
+      Callee.getOverloadedOperator() != OO_Call &&
+      (!IsArray || Callee.getOverloadedOperator() == OO_GreaterGreater))
+    return {Access};
+  if (isOneOf(C.name(), "min max clamp"))
+    return {Fate::LibraryRead, C.At->expr()->isGLValue()};
+  if (isOneOf(C.name(), "swap exchange") ||
+      (!IsArray && isAlgorithm(C.name()) && Access == Fate::LibraryRead))
+    return {Access};
+  if (IsStandard && !IsArray &&
+      isOneOf(C.name(), "push_back push_front push insert assign resize "
+                        "make_pair make_tuple at contains erase abs real imag"))
+    return {Fate::LibraryRead};
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(&Callee);
+  const bool CopiesValue =
+      Constructor && !IsArray && Access == Fate::LibraryRead &&
+      (Constructor->isCopyConstructor() ||
+       Constructor->getParent()->getName().ends_with("vector") ||
+       Constructor->getParent()->getName() == "complex");
+  const bool EmplacesScalar =
+      C.name() == "emplace_back" && C.At->type()->isArithmeticType();
+  return {CopiesValue || EmplacesScalar ? Fate::LibraryRead : Fate::Unknown};
+}
+
+LibraryEffect libraryEffect(const Call &C, const Node &Argument,
+                            bool ByPointer) {
+  if (&Argument == C.Object)
+    return objectEffect(C);
+  return ByPointer ? pointerEffect(C, C.indexOf(Argument))
+                   : referenceEffect(C, Argument);
+}
+
+} // namespace cusym
