@@ -1,0 +1,172 @@
+// An address that is meant for the device becomes a symbol copy or a look-up.
+#include "rewrite/Guard.h"
+#include "rewrite/Place.h"
+#include "rewrite/Rewrite.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static bool isDeviceVariable(const std::optional<AccessPath> &Path,
+                             const Survey &S) {
+  return Path && hasShadow(S.A.spaceOf(*Path->Var));
+}
+
+/// The kind for a symbol copy whose other side is \p Other, or nothing for the
+/// default.
+static std::optional<CopyKind> symbolKind(CopyKind Old, bool Uploads,
+                                          const Node &Other, const Survey &S) {
+  const std::optional<AccessPath> Path =
+      pointeePath(Other, S.Index, Aliases::Follow);
+  if (Path && !Path->Var->getType()->isReferenceType() &&
+      S.A.spaceOf(*Path->Var) == MemorySpace::Host)
+    return std::nullopt;
+  if (Old == CopyKind::Default || Old == CopyKind::DeviceToDevice)
+    return Old;
+  const bool OtherOnDevice =
+      Old == (Uploads ? CopyKind::DeviceToHost : CopyKind::HostToDevice);
+  // The kind is wrong about the variable, so it may be about the other side.
+  return OtherOnDevice ? std::optional(CopyKind::Default) : std::nullopt;
+}
+
+std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
+  if (U.Ends.Fates.size() != 1)
+    return std::nullopt;
+  const Node &Address = *U.Ends.Fates[0].At;
+  const std::optional<Call> C = Call::taking(Address);
+  const std::optional<AccessPath> Path =
+      Address.contains(*U.Ref) ? pointeePath(Address, S.Index, Aliases::Stop)
+                               : std::nullopt;
+  if (!C || !C->Callee || !Path || C->indexOf(Address) > 1)
+    return std::nullopt;
+  const RuntimeFunction *Api = runtimeFunction(C->Callee);
+  const bool IsAsync = Api && Api->Name == "cudaMemcpyAsync";
+  const bool IsLibc = C->name() == "memcpy" && isLibrary(*C->Callee) &&
+                      C->At->isDiscarded() && isAnchor(C->At->outer(), S.Src);
+  std::optional<CopyKind> Old = CopyKind::HostToHost;
+  if (IsAsync || (Api && Api->Name == "cudaMemcpy"))
+    Old = copyKind(*C, *Api, S.Index);
+  else if (!IsLibc)
+    return std::nullopt;
+  const bool Uploads = C->indexOf(Address) == 0;
+  const Node &Other = *C->Args[Uploads ? 1 : 0];
+  // A copy between two variables gets the address of each looked up instead.
+  if (!Old || !S.Src.span(*C->At) ||
+      isDeviceVariable(pointeePath(Other, S.Index, Aliases::Follow), S))
+    return std::nullopt;
+
+  const std::optional<CopyKind> Kind = symbolKind(*Old, Uploads, Other, S);
+  const Node *Stream = IsAsync ? C->arg(4) : nullptr;
+  if (Stream && Stream->is<CXXDefaultArgExpr>())
+    Stream = nullptr;
+  auto Apply = [=, &Other, C = *C, Path = *Path](Editor &E) {
+    const Place P = placeOf(Path, E);
+    std::string Text = Uploads ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol";
+    Text += IsAsync ? "Async(" : "(";
+    Text += Uploads ? P.Symbol + ", " + E.text(Other)
+                    : E.text(Other) + ", " + P.Symbol;
+    Text += ", " + E.text(*C.Args[2]);
+    if (!P.Offset.empty() || Kind || Stream)
+      Text += ", " + (P.Offset.empty() ? "0" : P.Offset);
+    if (Kind || Stream)
+      Text += ", " + nameOf(Kind.value_or(Uploads ? CopyKind::HostToDevice
+                                                  : CopyKind::DeviceToHost))
+                         .str();
+    Text += (Stream ? ", " + E.text(*Stream) : "") + ")";
+    const Placement Where{&C.At->outer(), true};
+    if (IsLibc)
+      E.deliver(*C.At, Where, {E.checked(Text, *C.At, Where)}, "");
+    else
+      E.replace(*C.At, Text);
+  };
+  return Proposal{{{Rewrite::Copy, C->At, Apply, 0, IsLibc}},
+                  "use a symbol copy"};
+}
+
+/// Why the ends of \p U cannot all be given a device address.
+static StringRef lookupObstacle(const Use &U) {
+  if (U.Ends.Kept)
+    return "the address is kept in a static variable, and each device has its "
+           "own; call cudaGetSymbolAddress where the address is used";
+  for (const Fate &F : U.Ends.Fates) {
+    if (F.Is == Fate::AnyMemory)
+      return "the function may expect host or device memory here; pass a host "
+             "copy, or the result of cudaGetSymbolAddress";
+    if (F.isHostAccess())
+      return "the address is used both on the host and on the device; give the "
+             "device the result of cudaGetSymbolAddress, and the host a copy";
+    if (F.isCopy() && F.Expected == Fate::Placement::Host)
+      return "the copy takes the variable for host memory; use "
+             "cudaGetSymbolAddress and cudaMemcpyDefault";
+    if (F.Is != Fate::Device && !F.isCopy())
+      return "the address has other uses, which need it as it is; call "
+             "cudaGetSymbolAddress for the device's use alone";
+  }
+  return "";
+}
+
+std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
+  if (llvm::none_of(U.Ends.Fates, [](const Fate &F) {
+        return F.Is == Fate::Device || F.Is == Fate::AnyMemory || F.isCopy();
+      }))
+    return std::nullopt;
+  if (const StringRef Why = lookupObstacle(U); !Why.empty())
+    return Proposal::refuse(Why);
+  const Node &Ref = *U.Ref;
+  if (isMeasuredByMacro(Ref, S))
+    return Proposal::refuse("a macro also measures this argument; look the "
+                            "address up before the statement");
+  for (const Node *N = &Ref; N; N = N->Parent)
+    if (const auto *Var = dyn_cast_or_null<VarDecl>(N->Initialises);
+        Var && Var->isConstexpr())
+      return Proposal::refuse("a device address is not a constant expression");
+
+  // The pointer replaces "array" or "&variable" where it can.
+  const Node *Parent = Ref.Parent;
+  const auto *Op = Ref.parentAs<UnaryOperator>();
+  const auto *Member = Ref.parentAs<MemberExpr>();
+  const bool Decays = Parent && Parent->isCast(CK_ArrayToPointerDecay);
+  const Node &Replaced = Op && Op->getOpcode() == UO_AddrOf ? *Parent : Ref;
+  Effects Query;
+  Query.Reads.insert(U.Var);
+  const Placement Where = S.place(Replaced, Query);
+  auto Apply = [=, &Ref, &Replaced, &S](Editor &E) {
+    const Place P = placeOf(AccessPath{&Ref, Ref.variable(), {}}, E);
+    const QualType Type =
+        Decays ? Parent->type() : S.Ctx.getPointerType(Ref.type());
+    std::optional<std::string> TypeName = E.names().typeName(Type, Ref);
+    if (!TypeName || P.IsDependent)
+      TypeName = "decltype(&" + P.Sample + (Decays ? "[0])" : ")");
+    std::string Unshared;
+    std::string &Name = Where.Anchor
+                            ? E.Lookups[{Where.Anchor, *TypeName + P.Sample}]
+                            : Unshared;
+    Lines Out;
+    if (Name.empty()) {
+      Name = E.fresh("d_" + P.Name, Ref, Where);
+      const std::string Slot =
+          Type->getPointeeType().hasQualifiers() || P.IsDependent
+              ? "(void **)&" + Name
+              : "reinterpret_cast<void **>(&" + Name + ")";
+      Out = {declaration(*TypeName, Name) + " = nullptr;",
+             E.checked("cudaGetSymbolAddress(" + Slot + ", " + P.Symbol + ")",
+                       Ref, Where)};
+    }
+    E.deliver(Replaced, Where, Out, Name);
+    if (Decays || &Replaced != &Ref)
+      return;
+    const std::string Pointer = E.text(Ref);
+    if (Member && !Member->hasQualifier() &&
+        Member->getMemberDecl()->getIdentifier())
+      E.replace(*Parent,
+                Pointer + "->" + Member->getMemberDecl()->getNameAsString());
+    else
+      E.replace(Ref, "(*" + Pointer + ")");
+  };
+  return Proposal{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
+                  "look up the device address with cudaGetSymbolAddress"};
+}
+
+} // namespace cusym

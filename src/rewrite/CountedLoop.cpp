@@ -1,0 +1,87 @@
+#include "rewrite/CountedLoop.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace cusym {
+
+std::optional<CountedLoop> CountedLoop::at(const Node &N, const Survey &S) {
+  const auto *For = N.as<ForStmt>();
+  if (!For || !For->getInit() || !For->getCond() || !For->getInc())
+    return std::nullopt;
+  const Node &Init = *N.child(For->getInit());
+  const Node &Test = N.child(For->getCond())->inner();
+  const Node &Step = N.child(For->getInc())->inner();
+  CountedLoop L{&N, N.child(For->getBody()), nullptr, nullptr, nullptr};
+  if (Init.is<DeclStmt>() && Init.Children.size() == 1) {
+    L.Counter = dyn_cast<VarDecl>(Init.Children[0]->Initialises);
+    L.From = Init.Children[0];
+  } else if (const auto *Op = Init.as<BinaryOperator>();
+             Op && Op->getOpcode() == BO_Assign) {
+    L.Counter = Init.Children[0]->variable();
+    L.From = Init.Children[1];
+  }
+  const auto *Compare = Test.as<BinaryOperator>();
+  if (!L.Counter || !L.Counter->hasLocalStorage() || !L.Body ||
+      !L.Counter->getType()->isIntegerType() || !Compare ||
+      !Compare->isComparisonOp() ||
+      Test.Children[0]->core().variable() != L.Counter ||
+      !S.Code.of(Step).Writes.contains(L.Counter) ||
+      S.Code.of(*L.Body).Writes.contains(L.Counter))
+    return std::nullopt;
+  const auto *Increment = Step.as<UnaryOperator>();
+  if (Compare->getOpcode() == BO_LT && Increment && Increment->isIncrementOp())
+    L.Below = Test.Children[1];
+  return L;
+}
+
+bool CountedLoop::runsInFull(const Survey &S) const {
+  if (!Below || !Below->core().type()->isIntegerType())
+    return false;
+  Effects Bounds = S.Code.of(*Below);
+  Bounds |= S.Code.of(From->core());
+  Bounds.Writes.erase(Counter);
+  const bool NamesDevice = llvm::any_of(Bounds.Reads, [&](const VarDecl *Var) {
+    return !S.A.usesOf(*Var).empty() && !isFoldable(*Var);
+  });
+  return !NamesDevice && !Bounds.changesAnything() &&
+         !Bounds.Reads.contains(Counter) &&
+         Bounds.commutesWith(S.Code.of(*Body)) && !Body->any([](const Node &N) {
+           return N.is<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>();
+         });
+}
+
+std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
+                                        const Node &Outer, const Survey &S) {
+  if (Path.Steps.size() <= Prefix || Path.Root->isConditional(&Outer))
+    return std::nullopt;
+  SmallVector<const Node *, 2> Loops;
+  for (const Node *N = Path.Root; N != &Outer; N = N->Parent)
+    if (N->isRepeated())
+      Loops.insert(Loops.begin(), N->Parent);
+  if (Loops.size() != Path.Steps.size() - Prefix || Loops[0] != &Outer)
+    return std::nullopt;
+  std::optional<CountedLoop> Outermost;
+  for (size_t I = 0; I < Loops.size(); ++I) {
+    const PathStep &Step = Path.Steps[Prefix + I];
+    const std::optional<CountedLoop> L = CountedLoop::at(*Loops[I], S);
+    if (!L || !L->runsInFull(S) || !L->Body->contains(*Path.Root) ||
+        !Step.Index || Step.Backwards ||
+        Step.Index->inner().is<ExplicitCastExpr>() ||
+        Step.Index->core().variable() != L->Counter)
+      return std::nullopt;
+    if (I == 0) {
+      Outermost = L;
+      continue;
+    }
+    const ConstantArrayType *Row =
+        S.Ctx.getAsConstantArrayType(Path.Steps[Prefix + I - 1].Type);
+    if (!Row || Path.Root->In->isInstantiation() ||
+        constantValue(*L->From, S.Index) != 0 ||
+        constantValue(*L->Below, S.Index) != Row->getSExtSize())
+      return std::nullopt;
+  }
+  return Outermost;
+}
+
+} // namespace cusym

@@ -1,0 +1,209 @@
+#include "rewrite/Editor.h"
+#include "cusym/Spelling.h"
+#include "rewrite/Guard.h"
+#include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace clang;
+
+namespace cusym {
+
+void Editor::refuse(StringRef Why) {
+  Refusals.try_emplace(Edits.owner(), Why.str());
+}
+
+std::string Editor::text(const Node &N) {
+  if (const std::optional<Span> Where = S.Src.span(N))
+    return Edits.text(*Where);
+  // A lone literal or global means the same outside the macro that holds it.
+  const VarDecl *Var = N.core().variable();
+  const std::optional<StringRef> Token =
+      N.core().is<IntegerLiteral>() || (Var && Var->hasGlobalStorage())
+          ? S.Src.spelling(N.S->getSourceRange())
+          : std::nullopt;
+  if (!Token)
+    refuse(InMacroBody);
+  return Token.value_or("").str();
+}
+
+std::string Editor::operand(const Node &N) {
+  const Expr *E = N.expr()->IgnoreImplicit();
+  const bool IsLoose =
+      isa<BinaryOperator, AbstractConditionalOperator, CXXThrowExpr>(E) ||
+      (isa<CXXOperatorCallExpr>(E) &&
+       cast<CXXOperatorCallExpr>(E)->isInfixBinaryOp());
+  return IsLoose ? "(" + text(N) + ")" : text(N);
+}
+
+void Editor::replace(Span Where, std::string Text) {
+  std::string Comments;
+  lexFrom(S.Src.preprocessor(), Where.Begin, [&](const Token &Tok) {
+    if (!(Tok.getLocation() < Where.End))
+      return false;
+    if (Tok.is(tok::hash))
+      refuse("a preprocessor directive divides the code; move it outside the "
+             "statement");
+    const StringRef Written = S.Src.text({Tok.getLocation(), Tok.getEndLoc()});
+    if (Tok.isNot(tok::comment) || StringRef(Text).contains(Written))
+      return true;
+    const bool IsMoved = llvm::any_of(Waiting, [&](const auto &Entry) {
+      return Entry.first.contains(Where) &&
+             llvm::any_of(Entry.second.Before, [&](StringRef Line) {
+               return Line.contains(Written);
+             });
+    });
+    if (!IsMoved)
+      Comments += Written.starts_with("//")
+                      ? (Written + S.Src.newline(Where.Begin) +
+                         S.Src.indentation(Where.Begin))
+                            .str()
+                      : (Written + " ").str();
+    return true;
+  });
+  // "return*p" must not become "returnh_p".
+  const StringRef Before = S.Src.before(Where.Begin);
+  const StringRef After = S.Src.after(Where.End);
+  auto Joins = [](StringRef A, StringRef B) {
+    return !A.empty() && !B.empty() && isAsciiIdentifierContinue(A.back()) &&
+           isAsciiIdentifierContinue(B.front());
+  };
+  Text = Comments + Text + (Joins(Text, After) ? " " : "");
+  if (!Edits.replace(Where, (Joins(Before, Text) ? " " : "") + Text))
+    refuse("the fix overlaps another; rewrite this statement by hand");
+}
+
+void Editor::replace(const Node &N, StringRef Text) {
+  if (const std::optional<Span> Where = S.Src.span(N))
+    replace(*Where, Text.str());
+  else
+    refuse(InMacroBody);
+}
+
+void Editor::insertAfter(const Node &N, StringRef Text) {
+  if (const std::optional<Span> Where = S.Src.span(N))
+    Edits.append(Where->End, Text);
+  else
+    refuse(InMacroBody);
+}
+
+std::string Editor::fresh(StringRef Wanted, const Node &At, Placement P) {
+  const Node &From = P.Anchor ? *P.Anchor : At;
+  const Node *To = &From;
+  if (P.Anchor && !needsBraces(From))
+    while (To->Parent && (To == &From || !To->is<CompoundStmt>()))
+      To = To->Parent;
+  return Naming.fresh(Wanted, At,
+                      {S.Src.expansion(From.S->getBeginLoc()).Begin,
+                       S.Src.expansion(To->S->getEndLoc()).End});
+}
+
+std::string Editor::checked(StringRef CallText, const Node &At, Placement P) {
+  return S.Checks.statement(CallText, P.Anchor ? *P.Anchor : At, P.inPlace());
+}
+
+std::string Editor::lambda(const Node &Expression, const Lines &Statements,
+                           StringRef Result) {
+  if (const StringRef Why = lambdaObstacle(Expression, S); !Why.empty())
+    refuse(Why);
+  const SourceLocation Loc =
+      S.Src.manager().getFileLoc(Expression.S->getBeginLoc());
+  const std::string Break = (S.Src.newline(Loc) + S.Src.indentation(Loc)).str();
+  const std::string Inner = Break + S.Src.indentStep(Loc);
+  bool InDefaultArgument = false;
+  for (const Node *N = &Expression; N; N = N->Parent)
+    InDefaultArgument |= N->is<CXXDefaultArgExpr>();
+  std::string Text = InDefaultArgument ? "[] {" : "[&] {";
+  for (std::string Statement : Statements) {
+    // Lambdas made for inner accesses move one level in with their statement.
+    if (!StringRef(Statement).contains("R\"") &&
+        !StringRef(Statement).contains('\\'))
+      Statement = llvm::join(llvm::split(Statement, Break), Inner);
+    Text += Inner + Statement;
+  }
+  if (!Result.empty())
+    Text += Inner + "return " + Result.str() + ";";
+  Text += Break + "}()";
+  // "[[" starts an attribute, and a macro would split the text at its commas.
+  const bool Parenthesise = S.Src.before(Loc).rtrim().ends_with("[") ||
+                            S.Src.before(Loc).rtrim().ends_with("delete") ||
+                            Expression.S->getBeginLoc().isMacroID();
+  return Parenthesise ? "(" + Text + ")" : Text;
+}
+
+void Editor::deliver(const Node &Expression, Placement P,
+                     const Lines &Statements, StringRef Result,
+                     StringRef Suffix) {
+  hostOnly(Expression, Expression);
+  if (P.inPlace())
+    return replace(Expression, lambda(Expression, Statements, Result) +
+                                   (Result.empty() ? "" : Suffix.str()));
+  if (!P.IsWhole || !Result.empty()) {
+    putBefore(*P.Anchor, Statements);
+    return replace(Expression, Result.empty() ? "" : (Result + Suffix).str());
+  }
+  // The last statement takes over the semicolon.
+  putBefore(*P.Anchor, ArrayRef(Statements).drop_back().vec());
+  replace(*P.Anchor, StringRef(Statements.back()).drop_back());
+}
+
+Editor::Pending *Editor::pendingAt(const Node &Anchor) {
+  const std::optional<Span> Statement = S.Src.statement(Anchor);
+  if (!Statement) {
+    refuse(InMacroBody);
+    return nullptr;
+  }
+  Pending &P =
+      Waiting.try_emplace(*Statement, Pending{&Anchor, Edits.owner(), {}, {}})
+          .first->second;
+  Edits.join(P.Owner);
+  return &P;
+}
+
+void Editor::putBefore(const Node &Anchor, const Lines &Statements) {
+  if (Pending *P = pendingAt(Anchor))
+    llvm::append_range(P->Before, Statements);
+}
+
+void Editor::putAfter(const Node &Anchor, const Lines &Statements) {
+  if (Pending *P = pendingAt(Anchor))
+    llvm::append_range(P->After, Statements);
+}
+
+void Editor::hostOnly(const Node &First, const Node &Last) {
+  const Body &B = *First.In;
+  if (B.Declared == Side::Host || (B.Owner->isImplicit() && !B.OnDevice))
+    return;
+  auto BlockItem = [&](const Node *N) {
+    N = anchorAround(*N, S.Src);
+    while (N && N->Parent && !N->parentAs<CompoundStmt>())
+      N = N->Parent;
+    return N && N->Parent ? S.Src.statement(*N) : std::nullopt;
+  };
+  const std::optional<Span> From = BlockItem(&First), To = BlockItem(&Last);
+  if (!From || !To || B.Owner->isImplicit())
+    return refuse(
+        "the device runs this code too, and only whole statements can "
+        "be given a host version; move the access into a statement");
+  Edits.join(
+      Guarded.try_emplace({From->Begin, To->End}, Edits.owner()).first->second);
+}
+
+void Editor::include(StringRef Header, const Node &At) {
+  const SourceManager &SM = S.Src.manager();
+  const FileID File = SM.getFileID(SM.getExpansionLoc(At.S->getBeginLoc()));
+  const std::string Directive = ("#include " + Header).str();
+  const auto [Entry, IsNew] =
+      Included.try_emplace({File, Directive}, Edits.owner());
+  const SourceLocation Start = SM.getLocForStartOfFile(File);
+  // The first token is outside every conditional and namespace. An include
+  // guard keeps working below a header that has its own.
+  const std::optional<Token> First = S.Src.nextToken(Start);
+  if (!First || S.Src.before(SM.getExpansionLoc(At.S->getBeginLoc()))
+                    .contains("\n" + Directive))
+    return;
+  Edits.join(Entry->second);
+  if (IsNew)
+    Edits.prepend(First->getLocation(), Directive + S.Src.newline(Start).str());
+}
+
+} // namespace cusym

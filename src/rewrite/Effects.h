@@ -1,0 +1,48 @@
+// What evaluating a piece of code may read and change, to tell whether two
+// pieces can trade places.
+#ifndef CUSYM_REWRITE_EFFECTS_H
+#define CUSYM_REWRITE_EFFECTS_H
+
+#include "cusym/Analysis.h"
+
+namespace cusym {
+
+struct Effects {
+  /// Variables by name, on the host or on the device.
+  llvm::SmallPtrSet<const clang::VarDecl *, 4> Reads, Writes;
+  /// Host memory that is reached by other means than a private name.
+  bool ReadsMemory = false, WritesMemory = false;
+  /// May launch a kernel, copy, or use any device variable.
+  bool Device = false;
+
+  bool changesAnything() const {
+    return Device || WritesMemory || !Writes.empty();
+  }
+  bool commutesWith(const Effects &Other) const;
+  Effects &operator|=(const Effects &Other);
+};
+
+class EffectAnalysis {
+public:
+  explicit EffectAnalysis(const Analysis &A);
+
+  /// The effects of \p N once the host's accesses reach the device.
+  Effects of(const Node &N) const;
+  /// Whether evaluating \p N may do to the device more than access the device
+  /// variables that it names.
+  bool reachesDevice(const Node &N) const {
+    return N.any([&](const Node &Part) { return DeviceCalls.contains(&Part); });
+  }
+
+private:
+  void addVariable(const Node &Ref, Effects &E) const;
+  bool isPrivate(const clang::VarDecl &Var) const;
+
+  const Analysis &A;
+  llvm::DenseSet<const Node *> DeviceCalls;
+  mutable llvm::DenseMap<const clang::VarDecl *, bool> Private;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,204 @@
+#include "rewrite/ErrorChecks.h"
+#include "cusym/Spelling.h"
+#include "clang/AST/StmtCXX.h"
+#include "clang/Basic/CharInfo.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static bool isNameChar(char C) { return isAsciiIdentifierContinue(C); }
+
+std::optional<std::pair<const Node *, StringRef>>
+wrapperAround(const Node &CallSite, const Source &Src) {
+  const std::optional<Span> Inner = Src.span(CallSite);
+  if (!Inner)
+    return std::nullopt;
+  const StringRef Before = Src.before(Inner->Begin);
+  StringRef Head = Before.rtrim();
+  if (!Head.consume_back("(") ||
+      !Src.after(Inner->End).ltrim().starts_with(")"))
+    return std::nullopt;
+  Head = Head.rtrim();
+  size_t Start = Head.size();
+  while (Start > 0 && (isNameChar(Head[Start - 1]) || Head[Start - 1] == ':'))
+    --Start;
+  const StringRef Name = Head.substr(Start);
+  const SourceLocation Begin =
+      Inner->Begin.getLocWithOffset(-static_cast<int>(Before.size() - Start));
+  const Node *Whole = nullptr;
+  for (const Node *N = CallSite.Parent; N && !Name.empty(); N = N->Parent)
+    if (Src.expansion(N->S->getBeginLoc()).Begin == Begin)
+      Whole = N;
+  const SourceLocation End = Inner->End.getLocWithOffset(
+      static_cast<int>(Src.after(Inner->End).find(')') + 1));
+  if (!Whole || Src.expansion(Whole->S->getEndLoc()).End != End ||
+      !Src.statement(*Whole) || (Whole->is<Expr>() && !Whole->isDiscarded()))
+    return std::nullopt;
+  return std::pair(Whole, Name);
+}
+
+static bool returnsCudaError(const Call &C) {
+  const auto *Enum = C.At->type()->getAs<EnumType>();
+  return Enum && Enum->getDecl()->getName() == "cudaError" && C.Callee &&
+         isLibrary(*C.Callee);
+}
+
+void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
+                          const Node &CallSite) const {
+  llvm::DenseSet<const Decl *> Own;
+  // A macro that ignores the status, or declares a name for good, will not do.
+  W.Unusable |= CallSite.isDiscarded() || Whole.is<DeclStmt, ReturnStmt>();
+  Whole.each([&](const Node &N) {
+    if (const auto *Declarations = N.as<DeclStmt>())
+      for (const Decl *D : Declarations->decls())
+        if (const auto *Var = dyn_cast<VarDecl>(D)) {
+          Own.insert(Var);
+          W.Declares.insert(Var->getName());
+        }
+    W.Jumps |= N.is<ReturnStmt, GotoStmt>();
+    if (N.is<BreakStmt, ContinueStmt>()) {
+      const Node *Target = &N;
+      while (Target && !Target->is<DoStmt, WhileStmt, ForStmt, SwitchStmt>())
+        Target = Target->Parent;
+      W.Unusable |= !Target || !Whole.contains(*Target);
+    }
+    const SourceManager &SM = Src.manager();
+    if (SM.getFileLoc(N.S->getBeginLoc()) ==
+        SM.getSpellingLoc(N.S->getBeginLoc()))
+      return;
+    const VarDecl *Var = N.variable();
+    const bool InArgument = SM.getFileLoc(N.S->getBeginLoc()) !=
+                            SM.getExpansionLoc(N.S->getBeginLoc());
+    W.NeedsLocals |=
+        !InArgument &&
+        (N.is<CXXThisExpr>() ||
+         (Var && Var->isLocalVarDeclOrParm() && !Own.contains(Var)));
+  });
+  // A member function is of no use outside its class.
+  W.NeedsLocals |= Whole.inner().is<CXXMemberCallExpr>();
+}
+
+ErrorChecks::ErrorChecks(const CodeIndex &Index, const Source &Src,
+                         StringRef Chosen)
+    : Src(Src), Chosen(Chosen) {
+  const SourceManager &SM = Src.manager();
+  for (const Body &B : Index.bodies())
+    for (const Node *Root :
+         B.OnHost ? ArrayRef(B.Roots) : ArrayRef<const Node *>())
+      Root->each([&](const Node &N) {
+        const std::optional<Call> C = Call::at(N);
+        const auto Around =
+            C && returnsCudaError(*C) ? wrapperAround(N, Src) : std::nullopt;
+        if (!Around)
+          return;
+        auto It = llvm::find_if(Wrappers, [&](const Wrapper &W) {
+          return W.Name == Around->second;
+        });
+        Wrapper &W = It == Wrappers.end() ? Wrappers.emplace_back() : *It;
+        W.Name = Around->second;
+        // A macro may name its argument again to report the error.
+        if (!W.Uses.empty() && W.Uses.back() == Around->first)
+          return;
+        W.Uses.push_back(Around->first);
+        ++W.UsesInFile[SM.getFileID(SM.getExpansionLoc(N.S->getBeginLoc()))];
+        W.FirstIn.try_emplace(&B, Around->first);
+        inspect(W, *Around->first, N);
+      });
+}
+
+/// Whether the locals that the macro use \p Example names are in scope at \p
+/// At.
+static bool seesSameLocals(const Node &Example, const Node &At,
+                           const Source &Src) {
+  const SourceManager &SM = Src.manager();
+  return !Example.any([&](const Node &N) {
+    const VarDecl *Var = N.variable();
+    const SourceLocation Loc = N.S->getBeginLoc();
+    if (!Var || !Var->isLocalVarDecl() || Var->getLocation().isMacroID() ||
+        SM.getFileLoc(Loc) != SM.getExpansionLoc(Loc))
+      return false;
+    for (const Node *Up = &At; Up->Parent; Up = Up->Parent)
+      for (const Node *Sibling : Up->Parent->Children)
+        if (const auto *Declarations = Sibling->as<DeclStmt>();
+            Declarations && Sibling->Last < Up->First &&
+            llvm::is_contained(Declarations->decls(), Var))
+          return false;
+    return true;
+  });
+}
+
+bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
+                       bool InLambda) const {
+  if (W.Unusable || (W.Jumps && InLambda))
+    return false;
+  // The wrapper's own variable would capture the name in the argument.
+  for (StringRef Rest = Text; !Rest.empty();) {
+    const StringRef Word = Rest.take_while(isNameChar);
+    if (W.Declares.contains(Word))
+      return false;
+    Rest = Rest.drop_front(std::max<size_t>(Word.size(), 1));
+  }
+  const SourceManager &SM = Src.manager();
+  const SourceLocation Here = SM.getExpansionLoc(At.S->getBeginLoc());
+  Preprocessor &PP = Src.preprocessor();
+  IdentifierInfo *Name = PP.getIdentifierInfo(W.Name);
+  if (Name->hadMacroDefinition() && !PP.getMacroDefinitionAtLoc(Name, Here))
+    return false;
+  const Node *Example = W.FirstIn.lookup(At.In);
+  if (W.Jumps || W.NeedsLocals) {
+    return Example &&
+           (!W.NeedsLocals || (!InLambda && seesSameLocals(*Example, At, Src)));
+  }
+  // Whatever it calls must be declared by now, and in a namespace seen here.
+  return Example || !W.Uses.front()->any([&](const Node &N) {
+    const auto *Ref = N.as<DeclRefExpr>();
+    const SourceLocation Loc = N.S->getBeginLoc();
+    if (!Ref || Ref->getDecl()->getParentFunctionOrMethod() ||
+        SM.getFileLoc(Loc) !=
+            SM.getExpansionLoc(W.Uses.front()->S->getBeginLoc()))
+      return false;
+    const ValueDecl &D = *Ref->getDecl();
+    const SourceLocation Declared = D.getCanonicalDecl()->getLocation();
+    return (Declared.isValid() && !SM.isBeforeInTranslationUnit(
+                                      SM.getExpansionLoc(Declared), Here)) ||
+           (!Ref->hasQualifier() && !isLibrary(D) &&
+            !D.getDeclContext()->getRedeclContext()->Encloses(
+                At.In->outermost().Owner->getDeclContext()));
+  });
+}
+
+std::string ErrorChecks::statement(StringRef Text, const Node &At,
+                                   bool InLambda) const {
+  const SourceManager &SM = Src.manager();
+  const SourceLocation Here = SM.getExpansionLoc(At.S->getBeginLoc());
+  const FileID File = SM.getFileID(Here);
+  const Wrapper *Best = nullptr;
+  bool ChosenIsUsed = false;
+  for (const Wrapper &W : Wrappers) {
+    ChosenIsUsed |= W.Name == Chosen;
+    // In a header, only its own wrapper is sure to exist for every includer.
+    const bool IsCandidate = Chosen.empty() ? W.UsesInFile.contains(File) ||
+                                                  File == SM.getMainFileID()
+                                            : W.Name == Chosen;
+    if (IsCandidate && fits(W, Text, At, InLambda) &&
+        (!Best || W.UsesInFile.lookup(File) > Best->UsesInFile.lookup(File)))
+      Best = &W;
+  }
+  StringRef Name = Best ? Best->Name : "";
+  if (!Chosen.empty() && !ChosenIsUsed) {
+    Preprocessor &PP = Src.preprocessor();
+    const MacroInfo *Macro =
+        PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Chosen), Here)
+            .getMacroInfo();
+    if (Macro &&
+        !(InLambda && llvm::any_of(Macro->tokens(), [](const Token &T) {
+            return T.isOneOf(tok::kw_return, tok::kw_goto);
+          })))
+      Name = Chosen;
+  }
+  return (Name.empty() ? Text + ";" : Name + "(" + Text + ");").str();
+}
+
+} // namespace cusym

@@ -1,0 +1,50 @@
+// The macro or function that a file wraps around its CUDA calls.
+#ifndef CUSYM_REWRITE_ERRORCHECKS_H
+#define CUSYM_REWRITE_ERRORCHECKS_H
+
+#include "rewrite/Source.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cusym {
+
+/// If \p CallSite is all of the argument in `NAME(...)`, the node and the name
+/// of that whole wrapper.
+std::optional<std::pair<const Node *, llvm::StringRef>>
+wrapperAround(const Node &CallSite, const Source &Src);
+
+class ErrorChecks {
+public:
+  /// \p Chosen overrides what is found: a name, or "none".
+  ErrorChecks(const CodeIndex &Index, const Source &Src,
+              llvm::StringRef Chosen);
+
+  /// The statement that makes the call \p Text near \p At.
+  std::string statement(llvm::StringRef Text, const Node &At,
+                        bool InLambda) const;
+
+private:
+  struct Wrapper {
+    llvm::StringRef Name;
+    /// Each wrapped call.
+    std::vector<const Node *> Uses;
+    llvm::DenseMap<clang::FileID, unsigned> UsesInFile;
+    /// The first use in each function.
+    llvm::DenseMap<const Body *, const Node *> FirstIn;
+    /// Whether it returns or jumps, or names a local of the function it is in.
+    bool Jumps = false, NeedsLocals = false, Unusable = false;
+    /// The variables that it declares around its argument.
+    llvm::StringSet<> Declares;
+  };
+
+  void inspect(Wrapper &W, const Node &Whole, const Node &CallSite) const;
+  bool fits(const Wrapper &W, llvm::StringRef Text, const Node &At,
+            bool InLambda) const;
+
+  const Source &Src;
+  std::string Chosen;
+  std::vector<Wrapper> Wrappers;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,117 @@
+#include "rewrite/Guard.h"
+#include "cusym/Spelling.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace cusym {
+
+/// Whether a macro whose argument holds \p N uses a word that \p Matches.
+static bool macroUses(const Node &N, const Survey &S,
+                      llvm::function_ref<bool(StringRef)> Matches) {
+  const SourceManager &SM = S.Src.manager();
+  const SourceLocation Loc = N.S->getBeginLoc();
+  const SourceLocation Written = SM.getFileLoc(Loc);
+  Preprocessor &PP = S.Src.preprocessor();
+  bool Uses = false;
+  lexFrom(PP, SM.getExpansionLoc(Loc), [&](const Token &Tok) {
+    if (!(Tok.getLocation() < Written))
+      return false;
+    Uses = Tok.is(tok::raw_identifier) &&
+           PP.getIdentifierInfo(Tok.getRawIdentifier())->hadMacroDefinition() &&
+           mentions(PP, Tok.getLocation(), Matches);
+    return !Uses;
+  });
+  return Uses;
+}
+
+bool isMeasuredByMacro(const Node &N, const Survey &S) {
+  return macroUses(N, S, [](StringRef Word) {
+    return llvm::is_contained({"sizeof", "decltype", "typeof", "__typeof__",
+                               "__typeof", "noexcept", "typeid", "alignof"},
+                              Word);
+  });
+}
+
+/// Whether a macro around \p Ref always prints or keeps its argument's text.
+static bool isQuoted(const Node &Ref, const Survey &S) {
+  const Node *Statement =
+      Ref.S->getBeginLoc().isMacroID() ? anchorAround(Ref, S.Src) : nullptr;
+  const SourceManager &SM = S.Src.manager();
+  return Statement && Statement->any([&](const Node &N) {
+    const auto *Text = N.as<StringLiteral>();
+    if (!Text || N.isConditional(Statement) ||
+        !Text->getBytes().contains(Ref.variable()->getName()))
+      return false;
+    // Text that goes to the project's own function is for an error message.
+    const Node *Up = &N;
+    while (Up && !Up->is<CallExpr>())
+      Up = Up->Parent;
+    const std::optional<Call> C = Up ? Call::at(*Up) : std::nullopt;
+    if (C && C->Callee && !isLibrary(*C->Callee) && C->arg(0) &&
+        C->arg(0)->type()->isEnumeralType())
+      return false;
+    return llvm::any_of(
+        llvm::make_range(Text->tokloc_begin(), Text->tokloc_end()),
+        [&](SourceLocation Loc) {
+          return SM.isWrittenInScratchSpace(SM.getSpellingLoc(Loc));
+        });
+  });
+}
+
+StringRef textObstacle(const Misuse &M, const Survey &S) {
+  const Node &Ref = *M.At;
+  const SourceManager &SM = S.Src.manager();
+  const SourceLocation Loc = Ref.S->getBeginLoc();
+  if (macroUses(Ref, S, [](StringRef Word) { return Word == "##"; }))
+    return "a macro pastes its argument into other names; write this use of it "
+           "out";
+  if (isQuoted(Ref, S))
+    return "a macro turns its argument into text, which would change; copy the "
+           "variable to a host one and pass that";
+  bool IsShared = Loc.isMacroID() || Ref.In->isInstantiation();
+  for (const Node *N = &Ref; N; N = N->Parent)
+    IsShared |= N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>();
+  if (!IsShared)
+    return "";
+  for (const Node *Other : S.Index.references(M.Var)) {
+    if (Other == &Ref ||
+        SM.getFileLoc(Other->S->getBeginLoc()) != SM.getFileLoc(Loc) ||
+        llvm::any_of(M.Twins, [&](const Misuse &T) { return T.At == Other; }))
+      continue;
+    const bool IsSameFunction =
+        Other->In->Owner->getLocation() == Ref.In->Owner->getLocation();
+    if (Other->In->OnHost || !IsSameFunction || Ref.In->Declared != Side::Both)
+      return "the same text is also used where it is correct, by a macro, a "
+             "template or a default argument; separate the two uses";
+  }
+  return "";
+}
+
+StringRef callObstacle(const Node &N, const Survey &S) {
+  if (!S.Ctx.getLangOpts().CPlusPlus11)
+    return "fixes are written in C++11; build with -std=c++11 or later";
+  const FunctionDecl *Function = N.In->function();
+  if (Function && Function->isConstexprSpecified())
+    return "a constexpr function cannot call the runtime; pass it a host copy "
+           "of the variable";
+  return S.Forbidden.at(N);
+}
+
+StringRef lambdaObstacle(const Node &Expression, const Survey &S) {
+  if (isMeasuredByMacro(Expression, S))
+    return "the fix needs a lambda, and a macro also takes the type of this "
+           "argument; copy the variable before the statement";
+  const bool CannotMove = Expression.any([](const Node &N) {
+    const auto *Ref = N.as<DeclRefExpr>();
+    return N.is<LambdaExpr, StmtExpr, CoroutineSuspendExpr, PredefinedExpr,
+                VAArgExpr>() ||
+           (Ref && isa<BindingDecl>(Ref->getDecl()));
+  });
+  return CannotMove ? "the fix needs a lambda, and part of the expression "
+                      "cannot move into one; split the statement"
+                    : "";
+}
+
+} // namespace cusym

@@ -1,0 +1,28 @@
+// The conditions on macros and context that all rewrites share. Each function
+// gives the reason against a rewrite, with advice, or nothing.
+#ifndef CUSYM_REWRITE_GUARD_H
+#define CUSYM_REWRITE_GUARD_H
+
+#include "rewrite/Editor.h"
+
+namespace cusym {
+
+constexpr llvm::StringLiteral InMacroBody =
+    "the code is in a macro's definition, which other code may share; change "
+    "the macro, or write this use of it out";
+
+/// Why the text of the reference \p Ref, which \p M reports, cannot change.
+llvm::StringRef textObstacle(const Misuse &M, const Survey &S);
+
+/// Why new calls to the runtime cannot be made at \p N.
+llvm::StringRef callObstacle(const Node &N, const Survey &S);
+
+/// Why \p Expression cannot move into a lambda.
+llvm::StringRef lambdaObstacle(const Node &Expression, const Survey &S);
+
+/// Whether a macro around \p N may measure its argument or take its type.
+bool isMeasuredByMacro(const Node &N, const Survey &S);
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,110 @@
+// Writes the copy, the download and the upload of a mirror.
+#include "rewrite/Guard.h"
+#include "rewrite/Mirror.h"
+#include "rewrite/Place.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace cusym {
+
+/// What stands for the array \p Object when its copy \p Name is a vector.
+static std::string throughVector(const Node &Object, const std::string &Name,
+                                 Editor &E) {
+  const Node &Use = Object.outer();
+  const bool Decays = Use.Parent && Use.Parent->isCast(CK_ArrayToPointerDecay);
+  const bool IsRange = Use.Initialises && Use.Initialises->isImplicit();
+  if ((!Decays && !IsRange) || isMeasuredByMacro(Object, E.survey()))
+    E.refuse("the array is too large for a copy on the stack; copy it to a "
+             "buffer on the heap");
+  return IsRange || (Decays && Use.Parent->parentAs<ArraySubscriptExpr>())
+             ? Name
+             : Name + ".data()";
+}
+
+void Mirror::substitute(Editor &E) {
+  const Survey &S = E.survey();
+  const Node &At = *Objects[0];
+  Place P = placeOf(At, E);
+  const std::string Name = E.fresh("h_" + P.Name, *First, Where);
+  const ConstantArrayType *Array = S.Ctx.getAsConstantArrayType(P.Type);
+  const bool OnHeap = Array && sizeOf(P.Type, S.Ctx) > StackLimit &&
+                      !Array->getElementType()->isArrayType() &&
+                      !Array->getElementType()->isBooleanType();
+  const std::string Stride = "sizeof(" + Name + "[0])";
+  std::string Host = OnHeap ? Name + ".data()" : Array ? Name : "&" + Name;
+  std::string Bytes = "sizeof(" + (OnHeap ? P.Sample : Name) + ")";
+  std::string Length = "sizeof(" + P.Sample + ") / sizeof(" + P.Sample + "[0])";
+  std::string Condition;
+  if (Rows) {
+    const std::string From = E.operand(*Rows->From),
+                      Below = E.operand(*Rows->Below);
+    const std::optional<int64_t> Low = constantValue(*Rows->From, S.Index);
+    const std::optional<int64_t> High = constantValue(*Rows->Below, S.Index);
+    Bytes = (From == "0" ? Below : "(" + Below + " - " + From + ")") + " * " +
+            Stride;
+    if (From != "0") {
+      Host += " + " + From;
+      P.Offset += (P.Offset.empty() ? "" : " + ") + From + " * " + Stride;
+    }
+    if (!Low || !High || *High <= *Low || At.In->isInstantiation())
+      Condition = From + " < " + Below;
+    Length = Condition.empty() ? Below : Condition + " ? " + Below + " : 0";
+  }
+  auto Transfer = [&](const std::string &CallText) -> Lines {
+    const std::string Statement = E.checked(CallText, *First, Where);
+    if (Condition.empty())
+      return {Statement};
+    return {"if (" + Condition + ") {",
+            S.Src.indentStep(S.Src.expansion(First->S->getBeginLoc()).Begin) +
+                Statement,
+            "}"};
+  };
+
+  Before.clear();
+  if (OnHeap) {
+    E.include("<vector>", At);
+    Before.push_back("std::vector<" + hostType(P, At, E) + "> " + Name + "(" +
+                     Length + ");");
+  } else {
+    Before.push_back(declareCopy(P, Name, At, E));
+  }
+  if (Downloads)
+    llvm::append_range(Before, Transfer(P.download(Host, Bytes)));
+  After = Uploads ? Transfer(P.upload(Host, Bytes)) : Lines();
+  llvm::DenseSet<SourceLocation> Done;
+  for (const Node *Object : Objects)
+    // A macro may expand one argument several times.
+    if (Done.insert(S.Src.manager().getFileLoc(Object->S->getBeginLoc()))
+            .second)
+      E.replace(*Object, OnHeap ? throughVector(*Object, Name, E) : Name);
+
+  E.hostOnly(*First, *Last);
+  if (movesExpression())
+    return;
+  E.putBefore(*Where.Anchor, Before);
+  for (const Node *Return : Returns)
+    E.putBefore(*Return, After);
+  if (Uploads && !Last->is<ReturnStmt>())
+    E.putAfter(*Last, After);
+}
+
+void Mirror::enclose(Editor &E) {
+  if (!movesExpression())
+    return;
+  std::string Result = E.text(*First);
+  if (First->type()->isVoidType() || (Where.IsWhole && First->isDiscarded()) ||
+      (First->isDiscarded() && First->expr()->isGLValue())) {
+    Before.push_back(Result + ";");
+    Result.clear();
+  } else if (Uploads) {
+    const std::string Kept = E.fresh("result", *First, Where);
+    Before.push_back("auto " + Kept + " = " + Result + ";");
+    Result = Kept;
+  }
+  llvm::append_range(Before, After);
+  E.deliver(*First, Where, Before, Result);
+}
+
+} // namespace cusym

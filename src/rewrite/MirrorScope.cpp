@@ -1,0 +1,400 @@
+// Finds the stretches of code that work on a host copy.
+#include "rewrite/Guard.h"
+#include "rewrite/Mirror.h"
+#include "rewrite/Place.h"
+#include "rewrite/Rewrite.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/StmtCXX.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static bool staysOnHost(const Use &U) {
+  return !U.Ends.Escapes && llvm::all_of(U.Ends.Fates, [](const Fate &F) {
+    return F.isHostAccess() || F.Is == Fate::Compared;
+  });
+}
+
+static bool isResultSlot(const Use &U) {
+  const std::optional<Call> C =
+      U.Ends.Fates.size() == 1 && U.Ends.Fates[0].At->contains(*U.Ref)
+          ? Call::taking(*U.Ends.Fates[0].At)
+          : std::nullopt;
+  return C && runtimeFunction(C->Callee) &&
+         U.Ends.Fates[0].Is == Fate::LibraryWrite;
+}
+
+/// The node that holds all that is done with \p U.
+static const Node &extentOf(const Use &U) {
+  const Node *Extent = U.Ends.Extent;
+  for (const Fate &F : U.Ends.Fates)
+    if (F.At == Extent && Extent->Parent)
+      return *Extent->Parent;
+  return *Extent;
+}
+
+namespace {
+
+/// A range of pre-order numbers.
+struct Stretch {
+  unsigned From, To;
+  bool overlaps(Stretch Other) const {
+    return From <= Other.To && Other.From <= To;
+  }
+};
+
+class ScopeFinder {
+public:
+  ScopeFinder(std::vector<const Use *> All, const Survey &S) : S(S) {
+    for (const Use *U : All)
+      if (!U->Ends.Fates.empty()) {
+        Uses.push_back(U);
+        if (!extentOf(*U).is<Expr>())
+          Lasting.push_back(U);
+      }
+  }
+
+  void run(llvm::DenseMap<const Use *, Proposal> &Found) {
+    for (const Use *U : Uses)
+      if (!Found.contains(U) && staysOnHost(*U))
+        if (std::optional<Mirror> M = aroundLoop(*U))
+          record(*M, Found);
+    for (const Use *U : Uses) {
+      if (Found.contains(U) || !staysOnHost(*U) ||
+          llvm::none_of(U->Ends.Fates,
+                        [](auto &F) { return F.isHostAccess(); }) ||
+          operationOn(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
+          rewriteCopy(*U, S))
+        continue;
+      Mirror M;
+      const StringRef Why = aroundBorrow(*U, M);
+      if (Why.empty())
+        record(M, Found);
+      else
+        Found[U] = Proposal::refuse(Why);
+    }
+  }
+
+private:
+  void record(const Mirror &M, llvm::DenseMap<const Use *, Proposal> &Found) {
+    const auto Shared = std::make_shared<Mirror>(M);
+    const unsigned Caution = (M.Where.inPlace() ? 8U : 0U) +
+                             (M.Rows ? 0U : 4U) + M.Downloads + M.Uploads;
+    const Rewrite Copy{Rewrite::MirrorCopy, M.Objects[0],
+                       [Shared](Editor &E) { Shared->substitute(E); }, Caution};
+    Rewrite Scope{Rewrite::MirrorScope, M.First,
+                  [Shared](Editor &E) { Shared->enclose(E); }, Caution};
+    Scope.Subject = M.Uses[0]->Var->getLocation();
+    if (const auto From = S.Src.statement(*M.First),
+        To = S.Src.statement(*M.Last);
+        From && To && !M.IsExpression)
+      Scope.Extent = Span{From->Begin, To->End};
+    for (const Use *U : M.Uses)
+      Found[U] = {{Copy, Scope}, "work on a host copy"};
+  }
+
+  static Stretch stretchOf(const Use &U) {
+    const Node &Extent = extentOf(U);
+    if (!Extent.is<CompoundStmt>())
+      return {Extent.First, Extent.Last};
+    return {U.Ref->First, U.Ends.LastStep->Last};
+  }
+
+  /// The uses that have a step between \p First and \p Last.
+  std::vector<const Use *> usesIn(const Node &First, const Node &Last) const {
+    const Stretch Scope{First.First, Last.Last};
+    std::vector<const Use *> Inside;
+    for (const Use *U : Lasting)
+      if (U->Ref->First < Scope.From && stretchOf(*U).overlaps(Scope))
+        Inside.push_back(U);
+    for (auto It = llvm::partition_point(
+             Uses, [&](const Use *U) { return U->Ref->First < Scope.From; });
+         It != Uses.end() && (*It)->Ref->First <= Scope.To; ++It)
+      Inside.push_back(*It);
+    return Inside;
+  }
+
+  template <class Fn> void eachStatement(const Mirror &M, Fn Visit) const {
+    if (M.First == M.Last)
+      return Visit(*M.First);
+    for (const Node *N : M.First->Parent->Children)
+      if (N->First >= M.First->First && N->Last <= M.Last->Last)
+        Visit(*N);
+  }
+
+  /// Widens the scope of \p M until it holds every use that it touches.
+  bool close(Mirror &M) const {
+    for (size_t Before = 0;; Before = M.Uses.size()) {
+      M.Uses = usesIn(*M.First, *M.Last);
+      if (M.Uses.size() == Before)
+        return true;
+      Stretch All{M.First->First, M.Last->Last};
+      for (const Use *U : M.Uses)
+        All = {std::min(All.From, stretchOf(*U).From),
+               std::max(All.To, stretchOf(*U).To)};
+      if (All.From == M.First->First && All.To == M.Last->Last)
+        return true;
+      const Node *Top = M.First;
+      while (Top && !(Top->First <= All.From && All.To <= Top->Last))
+        Top = Top->Parent;
+      if (!Top)
+        return false;
+      M.First = M.Last = Top;
+      if (Top->is<CompoundStmt>()) {
+        M.First = *llvm::partition_point(
+            Top->Children, [&](const Node *N) { return N->Last < All.From; });
+        M.Last = *llvm::partition_point(
+            Top->Children, [&](const Node *N) { return N->Last < All.To; });
+      }
+    }
+  }
+
+  /// The part of the variable that \p U can reach, when several uses share it.
+  static SmallVector<const Node *, 2> enclosingArrays(const Use &U) {
+    SmallVector<const Node *, 2> Parts{U.Ref};
+    for (const Node *N = U.Ref; N->parentAs<MemberExpr>(); N = N->Parent)
+      if (N->Parent->type()->isArrayType())
+        Parts.push_back(N->Parent);
+    return Parts;
+  }
+
+  void chooseObjects(Mirror &M, bool IsLoop) const {
+    const Use &Only = *M.Uses[0];
+    const Node &Part = widestPart(*Only.Ref);
+    const Node &Bound = Part.outer();
+    const auto *Op = Bound.parentAs<UnaryOperator>();
+    // A pointer may be moved along, so the whole array is needed for it.
+    const bool IsPointer =
+        (Op && Op->getOpcode() == UO_AddrOf) ||
+        (Bound.Parent && Bound.Parent->isCast(CK_ArrayToPointerDecay));
+    const Effects Locate = locating(Part, S);
+    bool CanLocateFirst = !Locate.changesAnything();
+    eachStatement(M, [&](const Node &N) {
+      const Effects Around = S.Code.of(N);
+      CanLocateFirst &=
+          !Locate.ReadsMemory &&
+          llvm::none_of(Locate.Reads, [&](const VarDecl *V) {
+            return Around.Writes.contains(V) || !V->hasLocalStorage();
+          });
+    });
+    if (!IsLoop && M.Uses.size() == 1 && (!IsPointer || isResultSlot(Only)) &&
+        CanLocateFirst && !Part.expr()->refersToBitField() &&
+        objectPath(Part, S.Index, Aliases::Stop)) {
+      M.Objects = {&Part};
+      return;
+    }
+    M.Downloads = true;
+    const SmallVector<const Node *, 2> Model = enclosingArrays(Only);
+    size_t Depth = Model.size() - 1;
+    for (const Use *U : M.Uses) {
+      const SmallVector<const Node *, 2> Own = enclosingArrays(*U);
+      const std::optional<AccessPath> A =
+          objectPath(*Model.back(), S.Index, Aliases::Stop);
+      const std::optional<AccessPath> B =
+          objectPath(*Own.back(), S.Index, Aliases::Stop);
+      if (!A || !B || A->offset() != B->offset() ||
+          !S.Ctx.hasSameType(A->type(), B->type()))
+        Depth = 0;
+    }
+    for (const Use *U : M.Uses)
+      M.Objects.push_back(Depth ? enclosingArrays(*U).back() : U->Ref);
+  }
+
+  /// Why the statements of \p M cannot work on a copy.
+  StringRef obstacle(Mirror &M) const {
+    if (!llvm::all_of(M.Uses, [](const Use *U) { return staysOnHost(*U); }))
+      return "the variable is also given to the device or to unknown code "
+             "here; copy it to a host variable around each host access";
+    StringRef Why;
+    M.Uploads = llvm::any_of(M.Uses, [](const Use *U) {
+      return llvm::any_of(U->Ends.Fates,
+                          [](const Fate &F) { return F.writes(); });
+    });
+    M.Returns.clear();
+    const VarDecl &Var = *M.Uses[0]->Var;
+    eachStatement(M, [&](const Node &Statement) {
+      if (S.Code.reachesDevice(Statement))
+        Why = "the device may use the variable while host code holds this "
+              "reference, so a copy would go stale; pass the symbol on and "
+              "copy at each access";
+      Statement.each([&](const Node &N) {
+        if (const StringRef Leaves = exitObstacle(N, M, Var); !Leaves.empty())
+          Why = Leaves;
+      });
+    });
+    for (const Node *N = M.First; N && M.Uploads; N = N->Parent)
+      if (N->is<CXXTryStmt>() && !M.First->is<Expr>())
+        Why =
+            "an exception would skip the upload; copy the value at each access";
+    return Why;
+  }
+
+  StringRef exitObstacle(const Node &N, Mirror &M, const VarDecl &Var) const {
+    constexpr llvm::StringLiteral Jumps =
+        "control can leave or enter before the copy is made; copy the value at "
+        "each access";
+    auto IsInside = [&](const Node *Other) {
+      return Other && Other->First >= M.First->First &&
+             Other->Last <= M.Last->Last;
+    };
+    const Node *Target = N.Parent;
+    while (N.is<BreakStmt, ContinueStmt, SwitchCase>() && Target &&
+           !(N.is<SwitchCase>()
+                 ? Target->is<SwitchStmt>()
+                 : Target->is<ForStmt, CXXForRangeStmt, WhileStmt, DoStmt>() ||
+                       (N.is<BreakStmt>() && Target->is<SwitchStmt>())))
+      Target = Target->Parent;
+    if (N.is<LabelStmt>() || (N.is<SwitchCase>() && !IsInside(Target)))
+      return Jumps;
+    if (N.is<LambdaExpr>() && llvm::any_of(S.A.usesOf(Var), [&](const Use *U) {
+          return U->Ref->In->Creator == &N;
+        }))
+      return "a lambda here uses the variable too; give it the host copy";
+    if (!M.Uploads)
+      return "";
+    if (N.is<GotoStmt, CXXThrowExpr>() ||
+        (N.is<BreakStmt, ContinueStmt>() && !IsInside(Target)))
+      return Jumps;
+    if (N.is<ReturnStmt>()) {
+      if (!isAnchor(N, S.Src) ||
+          (!N.Children.empty() && S.Code.of(*N.Children[0]).changesAnything()))
+        return Jumps;
+      M.Returns.push_back(&N);
+    }
+    return "";
+  }
+
+  std::optional<Mirror> aroundLoop(const Use &U) {
+    const std::optional<AccessPath> Path =
+        objectPath(widestPart(*U.Ref), S.Index, Aliases::Stop);
+    if (!Path || Path->offset() || Path->type().isVolatileQualified())
+      return std::nullopt;
+    SmallVector<const Node *, 2> Loops;
+    for (const Node *N = U.Ref; N; N = N->Parent)
+      if (N->isRepeated())
+        Loops.push_back(N->Parent);
+    for (const Node *Loop : llvm::reverse(Loops))
+      if (Tried.insert(Loop).second)
+        if (std::optional<Mirror> M = overLoop(*Loop))
+          return M;
+    return std::nullopt;
+  }
+
+  std::optional<Mirror> overLoop(const Node &Loop) const {
+    const Node &Anchor = Loop.parentAs<AttributedStmt>() ? *Loop.Parent : Loop;
+    Mirror M;
+    M.First = M.Last = &Anchor;
+    M.Where = {&Anchor, true};
+    if (!CountedLoop::at(Loop, S) || !isAnchor(Anchor, S.Src) || !close(M) ||
+        M.First != &Anchor || !obstacle(M).empty())
+      return std::nullopt;
+    chooseObjects(M, /*IsLoop=*/true);
+    const std::optional<AccessPath> Array =
+        objectPath(*M.Objects[0], S.Index, Aliases::Stop);
+    if (!Array || !Array->type()->isConstantArrayType())
+      return std::nullopt;
+    bool OnlyFills = true, Covered = true;
+    for (const Use *U : M.Uses) {
+      const Node &Part = widestPart(*U->Ref);
+      const std::optional<AccessPath> Path =
+          objectPath(Part, S.Index, Aliases::Stop);
+      M.Rows = Path && operationOn(Part)
+                   ? coveringLoop(*Path, Array->Steps.size(), Loop, S)
+                   : std::nullopt;
+      Covered &= M.Rows.has_value();
+      OnlyFills &= U->Ends.Fates.size() == 1 && U->Ends.has(Fate::Write);
+    }
+    if (!Covered)
+      M.Rows.reset();
+    M.Downloads = !Covered || !OnlyFills;
+    // A few accesses to a large array cost less than copying all of it.
+    const QualType Element =
+        S.Ctx.getAsArrayType(Array->type())->getElementType();
+    if (sizeOf(Array->type(), S.Ctx) > StackLimit &&
+        (!Covered || Element->isArrayType() || Element->isBooleanType()))
+      return std::nullopt;
+    return M;
+  }
+
+  /// Whether the value of \p N is independent of the copy that it came from.
+  static bool isSelfContained(const Node &N) {
+    return N.isDiscarded() ||
+           (N.expr()->isPRValue() && !N.is<InitListExpr, CXXConstructExpr>() &&
+            !N.type()->isPointerType() &&
+            !N.type()->isSpecificPlaceholderType(BuiltinType::BoundMember));
+  }
+
+  StringRef aroundBorrow(const Use &U, Mirror &M) const {
+    constexpr llvm::StringLiteral NoRoom =
+        "there is no place for the copies around this use; move it into a "
+        "statement of its own";
+    M.First = M.Last = U.Ref;
+    if (!close(M))
+      return NoRoom;
+    M.Downloads = !(M.Uses.size() == 1 && isResultSlot(U));
+    if (!M.First->is<Expr>() || M.First != M.Last) {
+      if (M.First == M.Last)
+        M.First = M.Last = anchorAround(*M.First, S.Src);
+      if (!M.First || !close(M) || !isAnchor(*M.First, S.Src) ||
+          !isAnchor(*M.Last, S.Src) ||
+          (M.First != M.Last && isJumpedOver(*M.First)))
+        return NoRoom;
+      M.Where = {M.First, true};
+      const StringRef Why = obstacle(M);
+      chooseObjects(M, /*IsLoop=*/false);
+      return Why;
+    }
+
+    const Node &Borrow = *M.First;
+    M.IsExpression = true;
+    if (const StringRef Why = obstacle(M); !Why.empty())
+      return Why;
+    chooseObjects(M, /*IsLoop=*/false);
+    Effects Transfer = locating(*M.Objects[0], S);
+    (M.Uploads ? Transfer.Writes : Transfer.Reads).insert(U.Var);
+    M.Where = S.place(Borrow, Transfer);
+    if (M.Where.Anchor && !M.Uploads)
+      return "";
+    // The upload can wait for the end of a statement that does nothing else.
+    if (M.Where.Anchor && usesIn(*M.Where.Anchor, *M.Where.Anchor) == M.Uses) {
+      const auto Wrapper = wrapperAround(Borrow, S.Src);
+      if ((isResultSlot(U) && Wrapper && Wrapper->first == M.Where.Anchor) ||
+          (M.Where.Anchor->is<Expr, DeclStmt>() &&
+           !S.Code.of(*M.Where.Anchor).Device)) {
+        M.First = M.Last = M.Where.Anchor;
+        M.IsExpression = false;
+        return "";
+      }
+    }
+    while (!isSelfContained(*M.First) && M.First->parentAs<Expr>())
+      M.First = M.First->Parent;
+    M.Last = M.First;
+    if (!isSelfContained(*M.First) || usesIn(*M.First, *M.Last) != M.Uses)
+      return NoRoom;
+    M.Where = S.place(*M.First, S.Code.of(*M.First));
+    if (M.First->isDiscarded() && !M.Where.IsWhole)
+      M.Where = {};
+    return obstacle(M);
+  }
+
+  const Survey &S;
+  /// In source order. Lasting uses are those that outlive their expression.
+  std::vector<const Use *> Uses, Lasting;
+  llvm::DenseSet<const Node *> Tried;
+};
+
+} // namespace
+
+llvm::DenseMap<const Use *, Proposal> rewriteMirrors(const VarDecl &Var,
+                                                     const Survey &S) {
+  llvm::MapVector<const Body *, std::vector<const Use *>> ByBody;
+  for (const Use *U : S.A.usesOf(Var))
+    ByBody[U->Ref->In].push_back(U);
+  llvm::DenseMap<const Use *, Proposal> Found;
+  for (const auto &[B, Uses] : ByBody)
+    ScopeFinder(Uses, S).run(Found);
+  return Found;
+}
+
+} // namespace cusym

@@ -1,0 +1,57 @@
+// Names for new variables, and spellings of their types.
+#ifndef CUSYM_REWRITE_NAMES_H
+#define CUSYM_REWRITE_NAMES_H
+
+#include "rewrite/Source.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+#include <map>
+
+namespace cusym {
+
+class Names {
+public:
+  explicit Names(const Source &Src) : Src(Src) {}
+
+  /// A name like \p Wanted for a variable near \p At that is visible in
+  /// \p Scope and there hides nothing and is hidden by nothing.
+  std::string fresh(llvm::StringRef Wanted, const Node &At, Span Scope);
+
+  /// The name of \p Type without qualifiers, if it is sure to be good at \p At.
+  std::optional<std::string> typeName(clang::QualType Type, const Node &At);
+
+  /// The name of \p Type, or else the type of the expression \p Sample.
+  std::string typeName(clang::QualType Type, const Node &At,
+                       llvm::StringRef Sample, bool IsDependent);
+
+  /// A name for the global \p Var that is good at \p At, if there is one.
+  std::optional<std::string> variableName(const clang::VarDecl &Var,
+                                          const Node &At);
+
+  /// Whether the function around \p At declares something called \p Name.
+  bool isLocal(llvm::StringRef Name, const Node &At) {
+    return scopeOf(At).Declared.contains(Name);
+  }
+
+private:
+  struct FunctionScope {
+    llvm::StringSet<> Mentioned, Declared;
+    llvm::StringMap<std::vector<Span>> Given;
+    llvm::StringMap<unsigned> NextNumber;
+  };
+
+  FunctionScope &scopeOf(const Node &At);
+  std::optional<std::string> qualifiedName(const clang::NamedDecl &D,
+                                           const Node &At);
+
+  const Source &Src;
+  std::map<clang::SourceLocation, FunctionScope> Scopes;
+  llvm::DenseSet<const Body *> Visited;
+};
+
+/// "int *" and "p" make "int *p".
+std::string declaration(llvm::StringRef Type, llvm::StringRef Name);
+
+} // namespace cusym
+
+#endif

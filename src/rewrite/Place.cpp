@@ -1,0 +1,269 @@
+#include "rewrite/Place.h"
+#include "rewrite/Guard.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
+
+using namespace clang;
+
+namespace cusym {
+
+std::string Place::upload(StringRef Host, StringRef Bytes) const {
+  if (!Pointer.empty())
+    return ("cudaMemcpy(" + Pointer + ", " + Host + ", " + Bytes +
+            ", cudaMemcpyDefault)")
+        .str();
+  return ("cudaMemcpyToSymbol(" + Symbol + ", " + Host + ", " + Bytes +
+          (Offset.empty() ? "" : ", ") + Offset + ")")
+      .str();
+}
+
+std::string Place::download(StringRef Host, StringRef Bytes) const {
+  if (!Pointer.empty())
+    return ("cudaMemcpy(" + Host + ", " + Pointer + ", " + Bytes +
+            ", cudaMemcpyDefault)")
+        .str();
+  return ("cudaMemcpyFromSymbol(" + Host + ", " + Symbol + ", " + Bytes +
+          (Offset.empty() ? "" : ", ") + Offset + ")")
+      .str();
+}
+
+static void addTerm(std::string &Sum, StringRef Term, bool Negative = false) {
+  if (Sum.empty() && Negative)
+    Sum = "0";
+  Sum += ((Sum.empty() ? "" : Negative ? " - " : " + ") + Term).str();
+}
+
+/// "d_total" and "dev_total" give "total".
+static std::string stem(StringRef Name) {
+  for (const StringRef Prefix : {"d_", "dev_", "c_", "g_", "m_"})
+    if (Name.size() > Prefix.size() && Name.consume_front(Prefix))
+      break;
+  return Name.trim('_').empty() ? "value" : Name.trim('_').str();
+}
+
+namespace {
+
+/// Turns the steps of a path into a sum of byte offsets, one at a time.
+class PlaceBuilder {
+public:
+  PlaceBuilder(const AccessPath &Path, Editor &E)
+      : E(E), Ctx(E.survey().Ctx), Root(*Path.Root) {
+    const VarDecl *Var = Path.Var;
+    if (const auto Alias = E.Aliases.find(Var); Alias != E.Aliases.end()) {
+      P.Symbol = Alias->second.Symbol;
+      P.Sample = Alias->second.Sample;
+      P.Offset = Alias->second.Offset;
+      P.IsDependent = isa<VarTemplateSpecializationDecl>(Alias->second.Var);
+    } else {
+      P.Symbol = P.Sample = E.text(Root);
+      P.IsDependent = isa<VarTemplateSpecializationDecl>(Var);
+      // This one type would pick the overload that takes the value for the key.
+      if (Var->getType()->isVoidPointerType() &&
+          Var->getType()->getPointeeType().isConstQualified())
+        P.Symbol = "static_cast<const void *>(&" + P.Symbol + ")";
+    }
+    P.Name = stem(Var->getName());
+    P.Type = Root.type();
+  }
+
+  void add(const PathStep &Step) {
+    switch (Step.Is) {
+    case PathStep::Field:
+      return addField(Step);
+    case PathStep::Element:
+      return addElement(Step);
+    case PathStep::Base:
+      InBase = true;
+      return;
+    case PathStep::Reinterpret:
+      return reinterpret(Step);
+    }
+  }
+
+  Place finish(const AccessPath &Path) {
+    if (!Ctx.hasSameUnqualifiedType(P.Type, Path.type()) && P.Suffix.empty())
+      E.refuse("the object is a base class or an unnamed member; access its "
+               "members one by one");
+    return P;
+  }
+
+private:
+  void addField(const PathStep &Step) {
+    const auto &Member = *Step.At->as<MemberExpr>();
+    const auto &Field = *cast<FieldDecl>(Member.getMemberDecl());
+    if (Field.isAnonymousStructOrUnion())
+      return;
+    if (Member.hasQualifier())
+      E.refuse("the member is named with its class; access it through a base");
+    const std::string Name = Field.getName().str();
+    if (Field.isBitField()) {
+      P.Suffix = "." + Name;
+      return;
+    }
+    const std::string Struct = P.Sample;
+    P.Sample += "." + Name;
+    if (!InBase && !P.IsDependent && P.Type->isStandardLayoutType()) {
+      addTerm(P.Offset, "offsetof(" +
+                            E.names().typeName(P.Type, Root, Struct, false) +
+                            ", " + Name + ")");
+    } else {
+      const std::string Cast = Step.Type.isVolatileQualified()
+                                   ? "reinterpret_cast<const volatile char *>(&"
+                                   : "reinterpret_cast<const char *>(&";
+      addTerm(P.Offset, "(" + Cast + P.Sample + ") - " + Cast + Struct + "))");
+    }
+    InBase = false;
+    P.Type = Step.Type;
+    P.Name = stem(Name);
+  }
+
+  void addElement(const PathStep &Step) {
+    if (P.Type->isArrayType() && !Ctx.hasSameUnqualifiedType(P.Type, Step.Type))
+      P.Sample += "[0]";
+    P.Type = Step.Type;
+    if (!Step.Index)
+      return;
+    const std::string Count = E.operand(*Step.Index);
+    if (Count != "0")
+      addTerm(P.Offset,
+              IsBytes        ? Count
+              : Count == "1" ? "sizeof(" + P.Sample + ")"
+                             : Count + " * sizeof(" + P.Sample + ")",
+              Step.Backwards);
+  }
+
+  void reinterpret(const PathStep &Step) {
+    P.Type = Step.Type;
+    IsBytes = Step.Type->isCharType();
+    const std::optional<std::string> Type = E.names().typeName(Step.Type, Root);
+    if (!Type || Root.In->isInstantiation())
+      E.refuse("the variable is cast to a type that has no simple name; copy "
+               "it to the host and cast the copy");
+    P.Sample =
+        "(*static_cast<" + declaration(Type.value_or(""), "*") + ">(nullptr))";
+  }
+
+  Editor &E;
+  const ASTContext &Ctx;
+  const Node &Root;
+  Place P;
+  bool InBase = false, IsBytes = false;
+};
+
+} // namespace
+
+Place placeOf(const AccessPath &Path, Editor &E) {
+  PlaceBuilder Builder(Path, E);
+  for (const PathStep &Step : Path.Steps)
+    Builder.add(Step);
+  return Builder.finish(Path);
+}
+
+Place placeOf(const Node &Object, Editor &E) {
+  const Survey &S = E.survey();
+  if (const std::optional<AccessPath> Path =
+          objectPath(Object, S.Index, Aliases::Stop))
+    return placeOf(*Path, E);
+  if (Object.expr()->refersToBitField() || Object.type().isVolatileQualified())
+    E.refuse("the object behind the pointer is a bit-field or volatile; copy "
+             "the whole of it with cudaMemcpy");
+  Place P;
+  const Node &Inner = Object.inner();
+  const auto *Op = Inner.as<UnaryOperator>();
+  P.Pointer = Op && Op->getOpcode() == UO_Deref ? E.text(*Inner.Children[0])
+                                                : "&" + E.text(Object);
+  P.Type = Object.type();
+  P.IsDependent = Object.In->isInstantiation();
+  const auto *Member = Inner.as<MemberExpr>();
+  P.Name = Member ? stem(Member->getMemberDecl()->getName()) : "element";
+  return P;
+}
+
+Effects locating(const Node &Object, const Survey &S) {
+  const std::optional<AccessPath> Path =
+      objectPath(Object, S.Index, Aliases::Stop);
+  if (!Path)
+    return S.Code.of(Object);
+  Effects E;
+  for (const PathStep &Step : Path->Steps)
+    if (Step.Index)
+      E |= S.Code.of(*Step.Index);
+  return E;
+}
+
+void pin(Place &P, const Node &At, Placement Where, Editor &E, Lines &Out) {
+  if (!P.Pointer.empty()) {
+    const std::string Name = E.fresh("d_" + P.Name, At, Where);
+    Out.push_back("auto *const " + Name + " = " + P.Pointer + ";");
+    P.Pointer = Name;
+    P.Sample = "*" + Name;
+  } else if (!P.Offset.empty()) {
+    const std::string Name = E.fresh(P.Name + "_offset", At, Where);
+    Out.push_back("const size_t " + Name + " = " + P.Offset + ";");
+    P.Offset = Name;
+  }
+}
+
+std::string hostType(const Place &P, const Node &At, Editor &E) {
+  const ASTContext &Ctx = E.survey().Ctx;
+  const QualType Element = Ctx.getBaseElementType(P.Type);
+  if (!Element.getUnqualifiedType().isTriviallyCopyableType(Ctx)) {
+    // CUDA's own number types define their copies, but are plain bits.
+    const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+    if (!Class || !isLibrary(*Class) || Class->isInStdNamespace() ||
+        !Class->hasTrivialDestructor() || Class->getName().contains("atomic"))
+      E.refuse(
+          "the type is not trivially copyable, so its bytes are not a host "
+          "object; do the work in a kernel");
+  }
+  std::string Sample = P.Sample;
+  for (QualType T = P.Type; T->isArrayType();
+       T = Ctx.getAsArrayType(T)->getElementType())
+    Sample += "[0]";
+  return E.names().typeName(Element, At, Sample, P.IsDependent);
+}
+
+static bool canStartEmpty(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class)
+    return true;
+  return Class->hasDefaultConstructor() &&
+         llvm::none_of(Class->ctors(),
+                       [](const CXXConstructorDecl *C) {
+                         return C->isDefaultConstructor() &&
+                                (C->isDeleted() || C->getAccess() != AS_public);
+                       }) &&
+         llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
+           const QualType T =
+               Class->getASTContext().getBaseElementType(Field->getType());
+           return !T.isConstQualified() && !T->isReferenceType() &&
+                  (!Class->isAggregate() || canStartEmpty(T));
+         });
+}
+
+std::string declareCopy(const Place &P, StringRef Name, const Node &At,
+                        Editor &E) {
+  const ASTContext &Ctx = E.survey().Ctx;
+  if (!canStartEmpty(Ctx.getBaseElementType(P.Type)))
+    E.refuse(
+        "the type has no default constructor, or has a const member, so no "
+        "host copy can be declared; access its members one by one");
+  if (sizeOf(P.Type, Ctx).value_or(StackLimit + 1) > StackLimit)
+    E.refuse("the object is too large for a copy on the stack, or its size is "
+             "unknown; copy it to a buffer on the heap");
+  std::string Text = declaration(hostType(P, At, E), Name);
+  std::string Sample = P.Sample;
+  for (const ConstantArrayType *Array = Ctx.getAsConstantArrayType(P.Type);
+       Array; Array = Ctx.getAsConstantArrayType(Array->getElementType())) {
+    // The extent follows the declaration, which may depend on a macro.
+    Text += "[sizeof(" + Sample + ") / sizeof(" + Sample + "[0])]";
+    Sample += "[0]";
+  }
+  if (P.IsDependent || !P.Type->isScalarType() || P.Type->isEnumeralType())
+    return Text + "{};";
+  if (P.Type->isBooleanType())
+    return Text + " = false;";
+  return Text + (P.Type->isArithmeticType() ? " = 0;" : " = nullptr;");
+}
+
+} // namespace cusym
