@@ -1,0 +1,82 @@
+#include "engine/Configuration.h"
+#include "checks/SymbolCheck.h"
+#include "clang-tidy/GlobList.h"
+
+using namespace clang;
+
+namespace cusym {
+
+class Configuration::Provider : public tidy::FileOptionsProvider {
+public:
+  explicit Provider(std::string &Failure)
+      : FileOptionsProvider({}, {}, {}, llvm::vfs::getRealFileSystem()) {
+    // The stock reader prints a complaint and goes on without the file.
+    ConfigHandlers = {{".clang-tidy",
+                       [&Failure](llvm::MemoryBufferRef Text)
+                           -> llvm::ErrorOr<tidy::ClangTidyOptions> {
+                         auto Options = tidy::parseConfigurationWithDiags(
+                             Text, [&](const llvm::SMDiagnostic &D) {
+                               if (Failure.empty() &&
+                                   D.getKind() == llvm::SourceMgr::DK_Error)
+                                 Failure = (Text.getBufferIdentifier() + ":" +
+                                            Twine(D.getLineNo()) + ": " +
+                                            D.getMessage())
+                                               .str();
+                             });
+                         return Options ? Options : tidy::ClangTidyOptions();
+                       }}};
+  }
+};
+
+Configuration::Configuration(StringRef Checks)
+    : Checks(Checks), Files(std::make_unique<Provider>(Failure)) {}
+
+Configuration::~Configuration() = default;
+
+/// \p Globs with only what concerns cusym.
+static std::string ownGlobs(StringRef Globs) {
+  SmallVector<StringRef, 8> All;
+  llvm::SplitString(Globs, All, ", \t\r\n");
+  if (llvm::any_of(All, [](StringRef G) { return G.starts_with("cuda-"); }))
+    return llvm::join(All, ",");
+  std::string Result = "cuda-symbol-*";
+  for (const StringRef Glob : All)
+    if (Glob.starts_with("-cuda-"))
+      Result += ("," + Glob).str();
+  return Result;
+}
+
+llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
+  const tidy::ClangTidyOptions Found = Files->getOptions(Path);
+  if (!Failure.empty())
+    return llvm::createStringError(Failure);
+  tidy::ClangTidyOptions Options;
+  Options.Checks =
+      "-*," + llvm::join(enabledChecks(ownGlobs(Found.Checks.value_or("")) +
+                                       "," + Checks),
+                         ",");
+  Options.WarningsAsErrors = Found.WarningsAsErrors.value_or("");
+  const std::string Filter = Found.HeaderFilterRegex.value_or("");
+  Options.HeaderFilterRegex = Filter.empty() ? ".*" : Filter;
+  Options.ExcludeHeaderFilterRegex = Found.ExcludeHeaderFilterRegex;
+  if (std::string Why;
+      !llvm::Regex(Filter.empty() ? ".*" : Filter).isValid(Why))
+    return llvm::createStringError("HeaderFilterRegex in .clang-tidy: " + Why);
+  for (const auto &Option : Found.CheckOptions) {
+    if (!Option.getKey().starts_with("cuda-symbol"))
+      continue;
+    Options.CheckOptions[Option.getKey()] = Option.getValue();
+  }
+  return Options;
+}
+
+std::vector<StringRef> enabledChecks(StringRef Globs) {
+  const tidy::GlobList Enabled(Globs);
+  std::vector<StringRef> Names;
+  for (const CheckInfo &Check : allChecks())
+    if (Enabled.contains(Check.Name))
+      Names.push_back(Check.Name);
+  return Names;
+}
+
+} // namespace cusym

@@ -1,0 +1,33 @@
+// Reads .clang-tidy files for the front ends that are not clang-tidy.
+#ifndef CUSYM_ENGINE_CONFIGURATION_H
+#define CUSYM_ENGINE_CONFIGURATION_H
+
+#include "clang-tidy/ClangTidyOptions.h"
+#include "llvm/Support/Error.h"
+
+namespace cusym {
+
+class Configuration {
+public:
+  /// \p Checks is a list of globs that is applied last.
+  explicit Configuration(llvm::StringRef Checks);
+  ~Configuration();
+
+  /// The options for the source file \p Path. A .clang-tidy that was written
+  /// with no thought of cusym leaves all its checks on.
+  llvm::Expected<clang::tidy::ClangTidyOptions> forFile(llvm::StringRef Path);
+
+private:
+  class Provider;
+
+  std::string Checks;
+  std::string Failure;
+  std::unique_ptr<Provider> Files;
+};
+
+/// The names of all checks that \p Globs enables.
+std::vector<llvm::StringRef> enabledChecks(llvm::StringRef Globs);
+
+} // namespace cusym
+
+#endif
