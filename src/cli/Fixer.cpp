@@ -1,0 +1,267 @@
+#include "cli/Fixer.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "report/Patch.h"
+#include "clang/Format/Format.h"
+#include "clang/Tooling/ReplacementsYaml.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include <csignal>
+
+using namespace llvm;
+using clang::tooling::Replacement;
+using clang::tooling::Replacements;
+
+namespace cusym {
+
+constexpr uint64_t SourceLimit = 64 * Mebibyte;
+
+std::vector<Fixer::Group> Fixer::groups() const {
+  std::set<FindingKey> Visible;
+  for (const Finding &F : Shown(Current))
+    Visible.insert(keyOf(F));
+  std::vector<Group> Certain, Guesses;
+  std::set<std::string> Unconverted;
+  for (const auto &[I, O] : enumerate(Current.Outcomes)) {
+    Unconverted.insert(O.Unconverted.begin(), O.Unconverted.end());
+    std::map<uint32_t, Group> Numbered;
+    for (const UnitFinding &F : O.Findings)
+      if (F.Shown.Fix == FixKind::Certain)
+        Numbered[F.Group].Findings.push_back(&F.Shown);
+      else if (F.Shown.Fix == FixKind::Guess && WithGuesses &&
+               Visible.count(keyOf(F.Shown)))
+        Guesses.push_back({I, {&F.Shown}, {}});
+    for (const Conversion &C : O.Conversions)
+      Numbered[C.Group].Converts.push_back(C.Identity);
+    for (auto &[Number, G] : Numbered) {
+      G.Unit = I;
+      if (all_of(G.Findings,
+                 [&](const Finding *F) { return Visible.count(keyOf(*F)); }))
+        Certain.push_back(std::move(G));
+      else
+        Unconverted.insert(G.Converts.begin(), G.Converts.end());
+    }
+  }
+  // A variable that files share is converted in all of them or in none.
+  for (size_t Before = 0; Before != Certain.size();) {
+    Before = Certain.size();
+    erase_if(Certain, [&](const Group &G) {
+      const bool Stays =
+          any_of(G.Converts,
+                 [&](const std::string &V) { return Unconverted.count(V); }) ||
+          any_of(G.Findings,
+                 [&](const Finding *F) { return Frozen.count(F->At.File); });
+      if (Stays)
+        Unconverted.insert(G.Converts.begin(), G.Converts.end());
+      return Stays;
+    });
+  }
+  append_range(Certain, Guesses);
+  return Certain;
+}
+
+bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
+  auto Freeze = [&](const Twine &Why) {
+    Frozen.insert(File);
+    Obstacles.insert(
+        (shownPath(File, Current.Root) + " is left as it is: " + Why).str());
+    return false;
+  };
+  if (Frozen.count(File))
+    return false;
+  if (!Texts.count(File)) {
+    Expected<std::string> Text = readText(File, SourceLimit);
+    if (!Text)
+      return Freeze(toString(Text.takeError()));
+    // Root may write to anything, but the mode still says what the owner wants.
+    const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(File);
+    if (WillWrite &&
+        (!Mode || !(*Mode & sys::fs::all_write) || !sys::fs::can_write(File) ||
+         !sys::fs::can_write(sys::path::parent_path(File))))
+      return Freeze("it is read-only, or its folder is");
+    Digests[File] = digest(Texts[File] = std::move(*Text));
+  }
+  if (none_of(From.Sources, [&](const SourceFile &S) {
+        return S.Path == File && S.Digest == Digests[File];
+      }))
+    return Freeze("it changed while it was being checked");
+  return true;
+}
+
+/// Whether \p New overlaps or touches one of \p Edits without being the same.
+static bool clashes(const Replacement &New,
+                    const std::set<Replacement> &Edits) {
+  const auto Next = Edits.lower_bound(New);
+  if (Next != Edits.end() && *Next == New)
+    return false;
+  return (Next != Edits.end() &&
+          Next->getOffset() <= New.getOffset() + New.getLength()) ||
+         (Next != Edits.begin() &&
+          std::prev(Next)->getOffset() + std::prev(Next)->getLength() >=
+              New.getOffset());
+}
+
+Fixer::FileEdits Fixer::choose(std::vector<const Finding *> &Chosen) {
+  std::vector<Group> Groups;
+  for (size_t Known = ~size_t{0}; Known != Frozen.size();) {
+    Known = Frozen.size();
+    Groups = groups();
+    for (const Group &G : Groups)
+      for (const Finding *F : G.Findings)
+        for (const TextEdit &E : F->Edits)
+          isChangeable(E.File, Current.Outcomes[G.Unit]);
+  }
+  // Files that include one header bring the same edits for it. Where they
+  // differ, the first wins, and the others are worked out again next round.
+  std::map<std::string, std::set<Replacement>> Accepted;
+  for (const Group &G : Groups) {
+    std::vector<Replacement> Edits;
+    for (const Finding *F : G.Findings)
+      for (const TextEdit &E : F->Edits)
+        Edits.emplace_back(E.File, E.Offset, E.Length, E.Text);
+    if (any_of(Edits, [&](const Replacement &R) {
+          const std::string File = R.getFilePath().str();
+          return Frozen.count(File) || clashes(R, Accepted[File]);
+        }))
+      continue;
+    for (const Replacement &R : Edits)
+      Accepted[R.getFilePath().str()].insert(R);
+    append_range(Chosen, G.Findings);
+  }
+  FileEdits Result;
+  for (const auto &[File, Edits] : Accepted)
+    for (const Replacement &R : Edits)
+      consumeError(Result[File].add(R));
+  return Result;
+}
+
+/// \p Edits with the project's .clang-format, if any, applied to their lines.
+static Expected<Replacements> formatted(StringRef File, StringRef Text,
+                                        const Replacements &Edits) {
+  Expected<clang::format::FormatStyle> Style = clang::format::getStyle(
+      "file", File, "none", Text, nullptr, /*AllowUnknownOptions=*/true);
+  if (!Style)
+    return Style.takeError();
+  Style->SortIncludes = clang::format::getNoStyle().SortIncludes;
+  return Style->DisableFormat
+             ? Edits
+             : clang::format::formatReplacements(Text, Edits, *Style);
+}
+
+Expected<bool> Fixer::round() {
+  std::vector<const Finding *> Chosen;
+  FileEdits Edits = choose(Chosen);
+  if (Edits.empty())
+    return false;
+  Overlay Next = Texts;
+  for (auto &[File, List] : Edits) {
+    if (Error E = formatted(File, Texts[File], List).moveInto(List))
+      return E;
+    if (Error E = applyAllReplacements(Texts[File], List).moveInto(Next[File]))
+      return E;
+  }
+  auto IsEdited = [&](const SourceFile &S) { return Edits.count(S.Path); };
+  std::vector<size_t> Affected;
+  std::vector<const Job *> Jobs;
+  for (const auto &[I, O] : enumerate(Current.Outcomes))
+    if (any_of(O.Sources, IsEdited)) {
+      Affected.push_back(I);
+      Jobs.push_back(Current.Jobs[I]);
+    }
+  Expected<std::vector<Outcome>> Outcomes = Parser.run(Jobs, Next);
+  if (!Outcomes)
+    return Outcomes.takeError();
+
+  const size_t FrozenBefore = Frozen.size();
+  for (const auto &[I, O] : zip(Affected, *Outcomes))
+    for (const SourceFile &S : Current.Outcomes[I].Sources)
+      if (O.Is == Outcome::Failed && IsEdited(S) &&
+          Frozen.insert(S.Path).second)
+        Obstacles.insert(
+            shownPath(S.Path, Current.Root) +
+            " is left as it is: the fixed code would not compile (" + O.Error +
+            ")");
+  if (Frozen.size() != FrozenBefore)
+    return true;
+
+  ++Rounds;
+  for (const Finding *F : Chosen)
+    Fixed.emplace(Rounds, keyOf(*F));
+  for (const auto &[File, List] : Edits) {
+    Change &C =
+        Changes.try_emplace(File, Change{Texts[File], {}}).first->second;
+    C.Edits = C.Edits.merge(List);
+    Digests[File] = digest(Next[File]);
+  }
+  Texts = std::move(Next);
+  for (auto [I, O] : zip(Affected, *Outcomes))
+    Current.Outcomes[I] = std::move(O);
+  return true;
+}
+
+Error Fixer::plan() {
+  // What a file that did not parse makes of a header is unknown.
+  for (const Outcome &O : Current.Outcomes)
+    for (const SourceFile &S : O.Sources)
+      if (O.Is == Outcome::Failed)
+        Frozen.insert(S.Path);
+  // One fix can bring the next mistake of the same call to light.
+  constexpr size_t MostRounds = 8;
+  for (bool Progress = true; Progress && Rounds < MostRounds;)
+    if (Error E = round().moveInto(Progress))
+      return E;
+  return Error::success();
+}
+
+Error Fixer::write() const {
+  // From here on, Ctrl-C waits until all files are in place.
+  sigset_t All, Before;
+  sigfillset(&All);
+  sigprocmask(SIG_BLOCK, &All, &Before);
+  auto WriteAll = [&]() -> Error {
+    std::vector<StagedFile> Staged;
+    for (const auto &[File, C] : Changes) {
+      Expected<StagedFile> New = StagedFile::create(File, Texts.at(File));
+      if (!New)
+        return failure(toString(New.takeError()) + "; no file was changed");
+      Staged.push_back(std::move(*New));
+    }
+    for (const auto &[File, C] : Changes)
+      if (expectedToOptional(readText(File, SourceLimit)) != C.Original)
+        return failure(
+            shownPath(File, Current.Root) +
+            " changed while it was being checked; no file was changed");
+    for (StagedFile &File : Staged)
+      if (Error E = File.commit())
+        return E;
+    return Error::success();
+  };
+  Error Result = WriteAll();
+  sigprocmask(SIG_SETMASK, &Before, nullptr);
+  return Result;
+}
+
+void Fixer::printDiff(raw_ostream &OS) const {
+  for (const auto &[File, C] : Changes)
+    printPatch(relativePath(File, Current.Root), C.Original, C.Edits, OS);
+}
+
+Error Fixer::exportTo(StringRef Path) const {
+  clang::tooling::TranslationUnitReplacements All;
+  for (const auto &[File, C] : Changes)
+    for (const Replacement &R : C.Edits) {
+      if (!json::isUTF8(R.getReplacementText()))
+        return failure("a fix in " + File +
+                       " moves text that is not UTF-8, which YAML "
+                       "cannot hold; use --diff or --fix");
+      All.Replacements.push_back(R);
+    }
+  std::string Yaml;
+  raw_string_ostream OS(Yaml);
+  yaml::Output Out(OS);
+  Out << All;
+  return writeFile(Path, Yaml);
+}
+
+} // namespace cusym

@@ -1,0 +1,68 @@
+// Merges the fixes of all files, proves that the result parses, and writes it.
+#ifndef CUSYM_CLI_FIXER_H
+#define CUSYM_CLI_FIXER_H
+
+#include "cli/Program.h"
+#include "driver/Batch.h"
+#include "clang/Tooling/Core/Replacement.h"
+
+namespace cusym {
+
+class Fixer {
+public:
+  /// Gives the findings of a program that the user is shown.
+  using Filter = std::function<std::vector<Finding>(const Program &)>;
+
+  Fixer(Program Start, Batch &Parser, Filter Shown, bool WithGuesses,
+        bool WillWrite)
+      : Current(std::move(Start)), Parser(Parser), Shown(std::move(Shown)),
+        WithGuesses(WithGuesses), WillWrite(WillWrite) {}
+
+  /// Works out the new contents, without touching any file.
+  llvm::Error plan();
+  /// Replaces all changed files, or none.
+  llvm::Error write() const;
+  void printDiff(llvm::raw_ostream &OS) const;
+  llvm::Error exportTo(llvm::StringRef Path) const;
+
+  /// The program as it is with the new contents.
+  const Program &result() const { return Current; }
+  size_t fixedCount() const { return Fixed.size(); }
+  size_t fileCount() const { return Changes.size(); }
+  /// Why some fixes were not made.
+  const std::set<std::string> &obstacles() const { return Obstacles; }
+
+private:
+  /// Fixes that are made together or not at all.
+  struct Group {
+    size_t Unit;
+    std::vector<const Finding *> Findings;
+    std::vector<std::string> Converts;
+  };
+  struct Change {
+    std::string Original;
+    clang::tooling::Replacements Edits;
+  };
+  using FileEdits = std::map<std::string, clang::tooling::Replacements>;
+
+  std::vector<Group> groups() const;
+  bool isChangeable(const std::string &File, const Outcome &From);
+  FileEdits choose(std::vector<const Finding *> &Chosen);
+  llvm::Expected<bool> round();
+
+  Program Current;
+  Batch &Parser;
+  Filter Shown;
+  bool WithGuesses, WillWrite;
+  std::map<std::string, Change> Changes;
+  /// The text of each file that a fix wants to change, as it now stands.
+  Overlay Texts;
+  std::map<std::string, std::string> Digests;
+  std::set<std::string> Frozen, Obstacles;
+  std::set<std::pair<size_t, FindingKey>> Fixed;
+  size_t Rounds = 0;
+};
+
+} // namespace cusym
+
+#endif

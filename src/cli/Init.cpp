@@ -1,0 +1,207 @@
+// cusym init: sets a project up for cusym-clangd and clang-tidy.
+#include "cli/Commands.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/YAMLParser.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+constexpr StringLiteral OurChecks = "cuda-symbol-*";
+// Later releases find their part of a user's .clangd by these lines.
+constexpr StringLiteral BlockStart = "# cusym: begin (written by 'cusym init')";
+constexpr StringLiteral BlockEnd = "# cusym: end";
+
+/// A JSON string is also one in YAML and in Lua.
+static std::string quote(StringRef Text) {
+  return formatv("{0}", json::Value(asUtf8(Text)));
+}
+
+/// \p Lines after \p Text, with the line ends that \p Text has.
+static std::string appended(StringRef Text, StringRef Lines) {
+  const StringRef End = Text.contains("\r\n") ? "\r\n" : "\n";
+  const bool EndsLine = withoutMark(Text).empty() || Text.ends_with("\n");
+  return (Text + (EndsLine ? "" : End) + join(split(Lines, '\n'), End)).str();
+}
+
+static Error checkYaml(StringRef Text, StringRef Name) {
+  SourceMgr Sources;
+  std::string Complaint;
+  Sources.setDiagHandler(
+      [](const SMDiagnostic &D, void *Into) {
+        *static_cast<std::string *>(Into) =
+            (Twine(D.getLineNo()) + ": " + D.getMessage()).str();
+      },
+      &Complaint);
+  if (yaml::Stream(Text, Sources).validate())
+    return Error::success();
+  return failure(Name + ":" + Complaint + "; nothing was changed");
+}
+
+/// clangd merges the documents of its file, so ours is one of its own.
+static Expected<std::string> extendClangd(StringRef Old, StringRef Live,
+                                          ArrayRef<std::string> Flags) {
+  std::string Block =
+      BlockStart.str() +
+      "\n---\nCompileFlags:\n  CompilationDatabase: " + quote(Live) + "\n";
+  if (!Flags.empty())
+    Block += "  Add: [" + join(map_range(Flags, quote), ", ") + "]\n";
+  Block += "Diagnostics:\n  ClangTidy:\n    FastCheckFilter: Loose\n" +
+           BlockEnd.str();
+  if (Error E = checkYaml(Old, ".clangd"))
+    return E;
+  const auto [Before, Rest] = Old.split(BlockStart);
+  if (Before.size() == Old.size())
+    return appended(Old, Block + "\n");
+  if (!Rest.contains(BlockEnd))
+    return failure(".clangd lacks the line '" + BlockEnd +
+                   "'; nothing was changed");
+  std::string Text = Before.str() + join(split(Block, '\n'),
+                                         Old.contains("\r\n") ? "\r\n" : "\n");
+  return Text + Rest.split(BlockEnd).second.str();
+}
+
+/// \p Old with our glob added to \p Value, the node of its Checks key.
+static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value) {
+  auto Insert = [&](const char *At, const Twine &Text) {
+    const size_t Offset = At - Old.begin();
+    return (Old.take_front(Offset) + Text + Old.drop_front(Offset)).str();
+  };
+  const StringRef AfterKey =
+      Old.substr(Key.getSourceRange().End.getPointer() - Old.begin());
+  const StringRef Written = AfterKey.split(':').second.ltrim();
+  if (auto *Scalar = dyn_cast<yaml::ScalarNode>(&Value)) {
+    const StringRef Raw = Scalar->getRawValue().rtrim();
+    const bool IsQuoted = Raw.starts_with("'") || Raw.starts_with("\"");
+    return Insert(Raw.end() - IsQuoted,
+                  (Raw.size() == 2 && IsQuoted ? "" : ",") + OurChecks);
+  }
+  if (auto *Block = dyn_cast<yaml::BlockScalarNode>(&Value)) {
+    const StringRef Last = Block->getValue().rtrim().rsplit('\n').second.trim();
+    const StringRef Line = Last.empty() ? Block->getValue().trim() : Last;
+    const StringRef Range(Written.begin(),
+                          Block->getSourceRange().End.getPointer() -
+                              Written.begin());
+    const size_t At = Range.rfind(Line);
+    return At == StringRef::npos
+               ? Old.str()
+               : Insert(Range.begin() + At + Line.size(), "," + OurChecks);
+  }
+  auto *List = dyn_cast<yaml::SequenceNode>(&Value);
+  if (!List)
+    return Insert(AfterKey.split(':').second.begin(), " " + OurChecks);
+  StringRef Last;
+  for (yaml::Node &Item : *List)
+    if (auto *Scalar = dyn_cast<yaml::ScalarNode>(&Item))
+      Last = Scalar->getRawValue().rtrim();
+  if (Written.starts_with("["))
+    return Last.empty() ? Insert(Written.begin() + 1, OurChecks)
+                        : Insert(Last.end(), ", " + OurChecks);
+  const StringRef Lead =
+      Old.take_front(Last.begin() - Old.begin()).rsplit('\n').second;
+  const size_t LineEnd =
+      std::min(Old.find_first_of("\r\n", Last.end() - Old.begin()), Old.size());
+  return Insert(Old.begin() + LineEnd,
+                (Old.contains("\r\n") ? "\r\n" : "\n") + Lead + OurChecks);
+}
+
+static Expected<std::string> extendClangTidy(StringRef Old) {
+  if (Error E = checkYaml(Old, ".clang-tidy"))
+    return E;
+  auto Parse = [](StringRef Text) {
+    return clang::tidy::parseConfigurationWithDiags(
+        {Text, ".clang-tidy"}, [](const SMDiagnostic &) {});
+  };
+  const auto Before = Parse(Old);
+  if (!Before)
+    return failure(
+        ".clang-tidy is not a valid configuration; nothing was changed");
+  // A project that has chosen among our checks keeps its choice.
+  if (StringRef(Before->Checks.value_or("")).contains("cuda-"))
+    return Old.str();
+  // A file that was not there must not hide one in a folder above.
+  if (Old.empty())
+    return ("InheritParentConfig: true\nChecks: " + OurChecks + "\n").str();
+  const size_t DocumentEnd = std::min(Old.find("\n..."), Old.size() - 1) + 1;
+  std::string New = appended(Old.take_front(DocumentEnd),
+                             ("Checks: " + OurChecks + "\n").str()) +
+                    Old.drop_front(DocumentEnd).str();
+  SourceMgr Sources;
+  yaml::Stream Stream(Old, Sources);
+  if (auto *Top =
+          dyn_cast_or_null<yaml::MappingNode>(Stream.begin()->getRoot()))
+    for (yaml::KeyValueNode &Pair : *Top)
+      if (auto *Key = dyn_cast<yaml::ScalarNode>(Pair.getKey());
+          Key && Key->getRawValue().trim("\"' ") == "Checks") {
+        New = addGlob(Old, *Key, *Pair.getValue());
+        break;
+      }
+  const auto After = Parse(New);
+  if (!After || !StringRef(After->Checks.value_or("")).contains(OurChecks))
+    return failure("cannot extend .clang-tidy; add " + OurChecks +
+                   " to its Checks and run this again");
+  return New;
+}
+
+static Expected<std::string> readIfThere(StringRef Path) {
+  return sys::fs::exists(Path) ? readText(Path, Mebibyte) : std::string();
+}
+
+Expected<ExitStatus> init(const Options &O) {
+  if (!O.Paths.empty())
+    return failure("'cusym init' takes no path; run it in the project's root");
+  Expected<Project> Sources = Project::open(O.Project);
+  if (!Sources)
+    return Sources.takeError();
+  const std::string Root = realPath(".");
+  std::string Build = sys::path::parent_path(Sources->database()).str();
+  if (Build.empty() && Sources->hasCudaEntries())
+    Build =
+        absolutePath(O.Project.Build.empty() ? "build" : O.Project.Build, Root);
+  if (!Sources->hasCudaEntries())
+    tell("note",
+         "no CUDA commands found; the editor will use the flags after '--'");
+  Flags Extra;
+  if (Error E = translateFlags(
+          O.Project.ExtraFlags.value_or(std::vector<std::string>()),
+          Spelling::Nvcc, Root, *vfs::getRealFileSystem(), Extra))
+    return E;
+  const std::string Live =
+      shownPath((Build.empty() ? Root : Build) + "/cusym-live", Root);
+
+  // Both files are worked out before either is written.
+  std::vector<std::pair<StringRef, std::string>> Changed;
+  for (const StringRef Name : {".clangd", ".clang-tidy"}) {
+    Expected<std::string> Old = readIfThere(Name);
+    Expected<std::string> New = !Old ? Old.takeError()
+                                : Name == ".clangd"
+                                    ? extendClangd(*Old, Live, Extra.Args)
+                                    : extendClangTidy(*Old);
+    if (!New)
+      return New.takeError();
+    if (*New != *Old)
+      Changed.emplace_back(Name, std::move(*New));
+  }
+  for (const auto &[Name, Text] : Changed) {
+    if (Error E = writeFile(Name, Text))
+      return E;
+    outs() << "Wrote " << Name << ".\n";
+  }
+  const std::string Server = quote(
+      sys::path::parent_path(sys::fs::getMainExecutable("", nullptr)).str() +
+      "/cusym-clangd");
+  outs() << (Changed.empty() ? "The project is already set up.\n" : "")
+         << "\nVS Code, in settings.json:\n  \"clangd.path\": " << Server
+         << "\nNeovim, in init.lua:\n  vim.lsp.config(\"clangd\", { cmd = { "
+         << Server << " } })\n";
+  return Clean;
+}
+
+} // namespace cusym

@@ -1,0 +1,69 @@
+#include "Build.h"
+#include "cli/Commands.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Process.h"
+
+using namespace cusym;
+using namespace llvm;
+
+void cusym::tell(StringRef Level, const Twine &Text) {
+  errs() << "cusym: " << Level << (Level.empty() ? "" : ": ")
+         << printable(Text.str()) << '\n';
+}
+
+static Expected<ExitStatus> explain(StringRef Name) {
+  for (const CheckPage &Page : checkPages())
+    if (Page.Name == Name || Page.Name == "cuda-symbol-" + Name.str()) {
+      outs() << Page.Markdown;
+      return Clean;
+    }
+  return failure("there is no check called " + Name + "; see --list-checks");
+}
+
+static Expected<ExitStatus> run(ArrayRef<const char *> Args) {
+  Expected<Options> O = parseOptions(Args);
+  if (!O)
+    return O.takeError();
+  outs().enable_colors(O->Colour.value_or(
+      sys::Process::GetEnv("NO_COLOR").value_or("").empty() &&
+      outs().has_colors()));
+  switch (O->Does) {
+  case Options::Check:
+    return check(*O);
+  case Options::Init:
+    return init(*O);
+  case Options::Compdb:
+    return compdb(*O);
+  case Options::Explain:
+    return explain(O->Explained);
+  case Options::Help:
+    printHelp(outs());
+    break;
+  case Options::Version:
+    outs() << "cusym " CUSYM_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+    break;
+  case Options::ListChecks:
+    for (const CheckPage &Page : checkPages())
+      outs() << left_justify(Page.Name, 35) << Page.Summary << '\n';
+    break;
+  }
+  return Clean;
+}
+
+int main(int Argc, const char **Argv) {
+  Expected<ExitStatus> Status = run(ArrayRef(Argv, Argc).drop_front());
+  outs().flush();
+  if (!Status) {
+    tell("error", toString(Status.takeError()));
+    return Trouble;
+  }
+  if (outs().has_error()) {
+    tell("error", "cannot write the output: " + outs().error().message());
+    outs().clear_error();
+    return Trouble;
+  }
+  return *Status;
+}

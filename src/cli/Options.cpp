@@ -1,0 +1,197 @@
+#include "cli/Options.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Threading.h"
+
+using namespace llvm;
+
+namespace cusym {
+namespace {
+
+struct Flag {
+  /// Value is empty for a flag that takes none.
+  StringLiteral Name, Value, Help;
+  /// False if the value is no good.
+  bool (*Set)(Options &, StringRef);
+};
+
+} // namespace
+
+template <class T, class U> static bool assign(T &Target, U Value) {
+  Target = T(Value);
+  return true;
+}
+
+static bool positive(StringRef Text, unsigned &Number) {
+  return !Text.getAsInteger(10, Number) && Number > 0;
+}
+
+static bool setFormat(Options &O, StringRef Name) {
+  O.Print = StringSwitch<decltype(O.Print)>(Name)
+                .Case("text", printText)
+                .Case("json", printJson)
+                .Case("sarif", printSarif)
+                .Case("github", printGitHub)
+                .Case("gitlab", printGitLab)
+                .Default(nullptr);
+  return O.Print;
+}
+
+static bool setChecks(Options &O, StringRef Globs) {
+  O.Batch.Checks += ("," + Globs).str();
+  // A misspelt name would otherwise turn a check off without a word.
+  return all_of(split(Globs, ','), [](StringRef Glob) {
+    return Glob.trim().empty() ||
+           !enabledChecks(Glob.trim().ltrim('-')).empty();
+  });
+}
+
+static constexpr Flag Table[] = {
+    {"-p", "BUILD_DIR", "the folder that holds compile_commands.json",
+     [](Options &O, StringRef V) { return assign(O.Project.Build, V); }},
+    {"--cuda-path", "DIR", "the CUDA Toolkit, unless the database names one",
+     [](Options &O, StringRef V) { return assign(O.Project.CudaPath, V); }},
+    {"--checks", "GLOBS", "turn checks on, or off with a leading '-'",
+     setChecks},
+    {"--fix", "", "repair what can be repaired with certainty",
+     [](Options &O, StringRef) { return assign(O.Fix, true); }},
+    {"--fix-notes", "", "also make the fixes that guess at intent",
+     [](Options &O, StringRef) { return assign(O.FixNotes, true); }},
+    {"--diff", "", "print the fixes as a patch and change nothing",
+     [](Options &O, StringRef) { return assign(O.Diff, true); }},
+    {"--export-fixes", "FILE", "write the fixes for clang-apply-replacements",
+     [](Options &O, StringRef V) { return assign(O.ExportFixes, V); }},
+    {"--format", "text|json|sarif|github|gitlab", "the form of the reports",
+     setFormat},
+    {"--color", "auto|always|never", "when to colour the reports",
+     [](Options &O, StringRef V) {
+       O.Colour = V == "auto" ? std::nullopt : std::optional(V == "always");
+       return is_contained({"auto", "always", "never"}, V);
+     }},
+    {"--baseline", "FILE", "hide the findings that FILE lists",
+     [](Options &O, StringRef V) { return assign(O.Baseline, V); }},
+    {"--write-baseline", "FILE", "accept all present findings in FILE",
+     [](Options &O, StringRef V) { return assign(O.WriteBaseline, V); }},
+    {"--allow-errors", "", "do not exit with 2 for files that have errors",
+     [](Options &O, StringRef) { return assign(O.AllowErrors, true); }},
+    {"-j", "N", "files to parse at once (default: all cores)",
+     [](Options &O, StringRef V) {
+       return positive(V, O.Batch.Limits.Processes);
+     }},
+    {"--timeout", "SECONDS", "the time allowed for one file (default: 600)",
+     [](Options &O, StringRef V) {
+       unsigned Seconds = 0;
+       return positive(V, Seconds) && assign(O.Batch.Limits.Time, Seconds);
+     }},
+    {"--shard", "I/N", "check only the I-th of N parts, from 1",
+     [](Options &O, StringRef V) {
+       return positive(V.split('/').first, O.Shard) &&
+              positive(V.split('/').second, O.Shards) && O.Shard <= O.Shards;
+     }},
+    {"--no-cache", "", "neither read nor write the cache",
+     [](Options &O, StringRef) { return assign(O.Batch.UseCache, false); }},
+    {"--no-shortcuts", "", "parse all of every file, with no cache",
+     [](Options &O, StringRef) { return assign(O.Batch.UseShortcuts, false); }},
+    {"-o", "DIR", "for compdb: where to write (default: BUILD_DIR/cusym)",
+     [](Options &O, StringRef V) { return assign(O.Output, V); }},
+    {"--list-checks", "", "list the checks",
+     [](Options &O, StringRef) { return assign(O.Does, Options::ListChecks); }},
+    {"--explain", "CHECK", "print the manual page of a check",
+     [](Options &O, StringRef V) {
+       return assign(O.Does, Options::Explain) && assign(O.Explained, V);
+     }},
+    {"--version", "", "print the version",
+     [](Options &O, StringRef) { return assign(O.Does, Options::Version); }},
+    {"--help", "", "print this text",
+     [](Options &O, StringRef) { return assign(O.Does, Options::Help); }},
+};
+
+static Error takeFlag(ArrayRef<const char *> &Args, Options &O) {
+  const StringRef Arg =
+      StringRef(Args.front()) == "-h" ? "--help" : Args.front();
+  Args = Args.drop_front();
+  const StringRef Name =
+      Arg.starts_with("--") ? Arg.split('=').first : Arg.take_front(2);
+  const Flag *F =
+      find_if(Table, [&](const Flag &Each) { return Each.Name == Name; });
+  if (F == std::end(Table))
+    return failure(
+        "unknown option " + Arg +
+        "; compiler flags go after '--', and --help lists the options");
+  StringRef Value = Arg.substr(Name.size());
+  if (F->Value.empty() && !Value.empty())
+    return failure(Name + " takes no value");
+  if (!F->Value.empty() && Value.empty() && !Args.empty()) {
+    Value = Args.front();
+    Args = Args.drop_front();
+  } else {
+    Value.consume_front("=");
+  }
+  if (!F->Value.empty() && Value.empty())
+    return failure(Name + " needs a value: " + F->Value);
+  if (!F->Set(O, Value))
+    return failure(
+        "invalid value '" + Value + "' for " + Name + "; expected " + F->Value +
+        (Name == "--checks" ? " that match names in --list-checks" : ""));
+  return Error::success();
+}
+
+Expected<Options> parseOptions(ArrayRef<const char *> Args) {
+  Options O;
+  O.Print = printText;
+  O.Batch.Limits.Processes = hardware_concurrency().compute_thread_count();
+  if (!Args.empty() && is_contained({"init", "compdb"}, StringRef(Args[0]))) {
+    O.Does = StringRef(Args[0]) == "init" ? Options::Init : Options::Compdb;
+    Args = Args.drop_front();
+  }
+  while (!Args.empty() && StringRef(Args[0]) != "--") {
+    if (!StringRef(Args[0]).starts_with("-")) {
+      O.Paths.emplace_back(Args[0]);
+      Args = Args.drop_front();
+    } else if (Error E = takeFlag(Args, O)) {
+      return E;
+    }
+  }
+  if (!Args.empty())
+    O.Project.ExtraFlags.emplace(Args.begin() + 1, Args.end());
+  O.Fix |= O.FixNotes && !O.plansFixes();
+  if (O.Diff && (O.Fix || O.Print != printText))
+    return failure("--diff cannot be combined with --fix or --format");
+  if (!O.WriteBaseline.empty() &&
+      (O.plansFixes() || !O.Baseline.empty() || O.Shards > 1))
+    return failure("--write-baseline cannot be combined with fixing, "
+                   "--baseline or --shard");
+  if (!O.Output.empty() && O.Does != Options::Compdb)
+    return failure(
+        "-o belongs to 'cusym compdb'; reports go to standard output");
+  return O;
+}
+
+void printHelp(raw_ostream &OS) {
+  OS << "cusym finds and repairs misuse of CUDA __device__ and __constant__ "
+        "variables.\n\n"
+        "usage: cusym [PATH...] [OPTION...] [-- COMPILER_FLAGS]\n"
+        "       cusym init [-p BUILD_DIR]             set up clangd and "
+        "clang-tidy\n"
+        "       cusym compdb [-p BUILD_DIR] [-o DIR]  translate the database "
+        "for clang\n\n"
+        "A PATH is a file, a header or a folder; with none, the whole project "
+        "is checked.\n"
+        "COMPILER_FLAGS may be in nvcc's or clang's spelling.\n\n";
+  constexpr unsigned Width = 24;
+  for (const Flag &F : Table) {
+    const std::string Usage = (F.Name + " " + F.Value).str();
+    OS << "  " << left_justify(Usage, Width);
+    if (Usage.size() >= Width)
+      (OS << '\n').indent(Width + 2);
+    OS << F.Help << '\n';
+  }
+  OS << "\nexit status: 0 clean or all fixed; 1 findings remain; 2 wrong use, "
+        "nothing\n"
+        "analysed, or a file that could not be analysed\n";
+}
+
+} // namespace cusym

@@ -1,0 +1,34 @@
+// The command line.
+#ifndef CUSYM_CLI_OPTIONS_H
+#define CUSYM_CLI_OPTIONS_H
+
+#include "compile/Project.h"
+#include "driver/Batch.h"
+#include "report/Finding.h"
+
+namespace cusym {
+
+struct Options {
+  enum Command { Check, Init, Compdb, Help, Version, ListChecks, Explain };
+
+  Command Does = Check;
+  std::vector<std::string> Paths;
+  ProjectOptions Project;
+  BatchOptions Batch;
+  void (*Print)(const Results &, llvm::raw_ostream &) = nullptr;
+  bool Fix = false, FixNotes = false, Diff = false, AllowErrors = false;
+  std::string ExportFixes, Baseline, WriteBaseline, Output, Explained;
+  /// From 1.
+  unsigned Shard = 1, Shards = 1;
+  std::optional<bool> Colour;
+
+  bool plansFixes() const { return Fix || Diff || !ExportFixes.empty(); }
+};
+
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Args);
+
+void printHelp(llvm::raw_ostream &OS);
+
+} // namespace cusym
+
+#endif

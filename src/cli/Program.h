@@ -1,0 +1,30 @@
+// The outcomes of all files of a run, and what follows from them together.
+#ifndef CUSYM_CLI_PROGRAM_H
+#define CUSYM_CLI_PROGRAM_H
+
+#include "compile/Project.h"
+#include "driver/Outcome.h"
+
+namespace cusym {
+
+/// What makes two findings the same, whichever file led to them.
+using FindingKey =
+    std::tuple<std::string, uint32_t, uint32_t, std::string, std::string>;
+FindingKey keyOf(const Finding &F);
+
+struct Program {
+  std::vector<const Job *> Jobs;
+  std::vector<Outcome> Outcomes;
+  /// The headers that were asked for; all that a carrier is heard on.
+  std::vector<std::string> Headers;
+  std::string Root;
+
+  /// Whether file \p I was asked for, or includes a header that was.
+  bool counts(size_t I) const;
+  /// Every finding once, in the order of files and lines.
+  std::vector<Finding> findings() const;
+};
+
+} // namespace cusym
+
+#endif

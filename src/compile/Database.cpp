@@ -1,0 +1,171 @@
+#include "compile/Database.h"
+#include "compile/Files.h"
+#include "compile/Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+static std::vector<std::string> subfolders(StringRef Folder) {
+  std::vector<std::string> Found;
+  std::error_code EC;
+  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
+       It.increment(EC))
+    if (sys::fs::is_directory(It->path()))
+      Found.push_back(It->path());
+  sort(Found);
+  return Found;
+}
+
+std::optional<std::string> findDatabase(StringRef Root) {
+  std::vector<std::string> Folders{Root.str(), (Root + "/build").str()};
+  for (const std::string &Folder : subfolders(Root)) {
+    const std::string Name = sys::path::filename(Folder).lower();
+    if (StringRef(Name).contains("build") || Name == "out")
+      Folders.push_back(Folder);
+  }
+  // Presets and IDEs use folders such as build/release and out/build/debug.
+  for (size_t I = 1, Shallow = Folders.size(); I < Shallow; ++I)
+    for (const std::string &Folder : subfolders(Folders[I])) {
+      const StringRef Name = sys::path::filename(Folder);
+      if (Name == "build")
+        append_range(Folders, subfolders(Folder));
+      else if (Name != "cusym")
+        Folders.push_back(Folder);
+    }
+  for (const std::string &Folder : Folders)
+    if (sys::fs::exists(Folder + "/compile_commands.json"))
+      return Folder + "/compile_commands.json";
+  return std::nullopt;
+}
+
+Expected<std::vector<Entry>> readDatabase(StringRef Path) {
+  Expected<std::string> Text = readText(Path, 1024 * Mebibyte);
+  if (!Text)
+    return Text.takeError();
+  if (Error E = checkNesting(*Text, Path))
+    return E;
+  Expected<json::Value> Root = json::parse(withoutMark(*Text));
+  if (!Root)
+    return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
+  const json::Array *List = Root->getAsArray();
+  if (!List)
+    return failure(Path +
+                   " is not a compilation database: it must hold an array");
+  std::vector<Entry> Entries;
+  for (const json::Value &Value : *List) {
+    json::Path::Root Where;
+    const std::string Number = utostr(Entries.size() + 1);
+    json::ObjectMapper Fields(Value, Where);
+    Entry E;
+    std::string Command;
+    if (!Fields || !Fields.map("directory", E.Directory) ||
+        !Fields.map("file", E.File) ||
+        !Fields.mapOptional("arguments", E.Words) ||
+        !Fields.mapOptional("command", Command) ||
+        (E.Words.empty() && Command.empty()))
+      return failure(Path + ": entry " + Number +
+                     " needs a \"directory\", a \"file\", and a \"command\" or "
+                     "\"arguments\", all of them strings");
+    if (E.Words.empty())
+      E.Words = splitCommand(Command);
+    E.Directory = absolutePath(E.Directory, sys::path::parent_path(Path));
+    E.File = absolutePath(E.File, E.Directory);
+    Entries.push_back(std::move(E));
+  }
+  return Entries;
+}
+
+/// Calls \p Visit with each file under \p Folder, entering folders that pass
+/// \p Enters. Links to folders are not followed, so there are no cycles.
+static void walk(StringRef Folder, function_ref<bool(StringRef)> Enters,
+                 function_ref<void(StringRef)> Visit) {
+  std::error_code EC;
+  for (sys::fs::recursive_directory_iterator It(Folder, EC, false), End;
+       It != End; It.increment(EC)) {
+    if (It->type() != sys::fs::file_type::directory_file)
+      Visit(It->path());
+    else if (!Enters(sys::path::filename(It->path())))
+      It.no_push();
+  }
+}
+
+/// The list that `set(NAME ...)` gives \p Name in \p Script.
+static std::vector<std::string> cmakeList(StringRef Script, StringRef Name) {
+  StringRef Value =
+      Script.split(("\nset(" + Name + " ").str()).second.split('\n').first;
+  Value = Value.split(") #").first.rtrim();
+  Value.consume_back(")");
+  std::vector<std::string> Words{
+      Value.split("[==[").second.split("]==]").first.str()};
+  if (!Value.contains("[==["))
+    Words = splitCommand(Value);
+  std::vector<std::string> Items;
+  for (const std::string &Word : Words)
+    for (const StringRef Item : split(Word, ';'))
+      if (!Item.empty())
+        Items.push_back(Item.str());
+  return Items;
+}
+
+static std::optional<Entry> readFindCudaScript(StringRef Path) {
+  const auto Buffer = MemoryBuffer::getFile(Path);
+  const StringRef Script = Buffer ? (*Buffer)->getBuffer() : "";
+  const std::vector<std::string> Source = cmakeList(Script, "source_file");
+  if (Source.size() != 1)
+    return std::nullopt;
+  Entry E{Path.split("/CMakeFiles/").first.str(), Source[0],
+          cmakeList(Script, "CUDA_NVCC_EXECUTABLE")};
+  // A script for one configuration is called NAME.cu.o.Release.cmake.
+  const std::string Configuration =
+      sys::path::extension(sys::path::stem(Path)).drop_front().upper();
+  for (const std::string &Name :
+       {std::string("nvcc_flags"), std::string("CUDA_NVCC_FLAGS"),
+        "CUDA_NVCC_FLAGS_" + Configuration})
+    append_range(E.Words, cmakeList(Script, Name));
+  for (const std::string &Name :
+       {std::string("CMAKE_HOST_FLAGS"), "CMAKE_HOST_FLAGS_" + Configuration})
+    for (const std::string &Flag : cmakeList(Script, Name))
+      E.Words.insert(E.Words.end(), {"-Xcompiler", Flag});
+  for (const std::string &Folder : cmakeList(Script, "CUDA_NVCC_INCLUDE_DIRS"))
+    E.Words.push_back("-I" + Folder);
+  for (const std::string &Macro :
+       cmakeList(Script, "CUDA_NVCC_COMPILE_DEFINITIONS"))
+    E.Words.push_back("-D" + Macro);
+  E.Words.insert(E.Words.end(), {"-DNVCC", "-x", "cu", E.File});
+  return E;
+}
+
+std::vector<Entry> readFindCudaScripts(StringRef BuildDirectory) {
+  std::vector<Entry> Entries;
+  walk(
+      BuildDirectory, [](StringRef Name) { return !Name.starts_with("."); },
+      [&](StringRef Path) {
+        if (Path.ends_with(".cmake") &&
+            sys::path::filename(Path).contains("_generated_"))
+          if (std::optional<Entry> E = readFindCudaScript(Path))
+            Entries.push_back(std::move(*E));
+      });
+  return Entries;
+}
+
+std::vector<std::string> findCudaFiles(StringRef Folder) {
+  std::vector<std::string> Files;
+  walk(
+      Folder,
+      [](StringRef Name) {
+        return !Name.starts_with(".") && Name != "CMakeFiles";
+      },
+      [&](StringRef Path) {
+        if (Path.ends_with(".cu"))
+          Files.push_back(Path.str());
+      });
+  sort(Files);
+  return Files;
+}
+
+} // namespace cusym

@@ -1,0 +1,149 @@
+#include "compile/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace cusym {
+
+std::string absolutePath(StringRef Path, StringRef Directory) {
+  SmallString<256> Result(sys::path::is_absolute(Path) ? "" : Directory);
+  sys::path::append(Result, Path);
+  if (sys::fs::make_absolute(Result))
+    return Path.str();
+  sys::path::remove_dots(Result);
+  return Result.str().str();
+}
+
+std::string realPath(StringRef Path, StringRef Directory) {
+  SmallString<256> Absolute(absolutePath(Path, Directory)), Real;
+  if (!sys::fs::real_path(Absolute, Real))
+    return Real.str().str();
+  sys::path::remove_dots(Absolute, /*remove_dot_dot=*/true);
+  return Absolute.str().str();
+}
+
+bool isInside(StringRef Path, StringRef Directory) {
+  return Path.consume_front(Directory.rtrim('/')) &&
+         (Path.empty() || Path.front() == '/');
+}
+
+std::string relativePath(StringRef Path, StringRef Directory) {
+  std::string Up;
+  for (; !isInside(Path, Directory);
+       Directory = sys::path::parent_path(Directory))
+    Up += "../";
+  const std::string Result =
+      Up + Path.substr(Directory.rtrim('/').size()).ltrim('/').str();
+  return Result.empty() ? "." : Result;
+}
+
+Expected<std::string> readText(StringRef Path, uint64_t Limit,
+                               vfs::FileSystem &FS) {
+  const ErrorOr<vfs::Status> Status = FS.status(Path);
+  if (!Status)
+    return failure("cannot read " + Path + ": " + Status.getError().message());
+  if (!Status->isRegularFile())
+    return failure(Path + " is not a regular file");
+  if (Status->getSize() > Limit)
+    return failure(Path + " is larger than the limit of " +
+                   Twine(Limit / Mebibyte) + " MiB");
+  const auto Buffer = FS.getBufferForFile(Path, -1, true, /*IsVolatile=*/true);
+  if (!Buffer)
+    return failure("cannot read " + Path + ": " + Buffer.getError().message());
+  const StringRef Text = (*Buffer)->getBuffer();
+  if (Text.starts_with("\xff\xfe") || Text.starts_with("\xfe\xff") ||
+      Text.take_front(4).contains('\0'))
+    return failure(Path +
+                   " is in UTF-16 or UTF-32, or is not text; save it as UTF-8");
+  return Text.str();
+}
+
+StringRef withoutMark(StringRef Text) {
+  Text.consume_front("\xef\xbb\xbf");
+  return Text;
+}
+
+Error checkNesting(StringRef Json, StringRef Path) {
+  constexpr int Limit = 64;
+  int Depth = 0;
+  bool InString = false;
+  for (size_t I = 0; I < Json.size(); ++I) {
+    const char C = Json[I];
+    I += InString && C == '\\';
+    InString ^= C == '"';
+    if (!InString)
+      Depth += (C == '[' || C == '{') - (C == ']' || C == '}');
+    if (Depth > Limit)
+      return failure(Path + " is nested deeper than the limit of " +
+                     Twine(Limit));
+  }
+  return Error::success();
+}
+
+Expected<StagedFile> StagedFile::create(StringRef Path, StringRef Content) {
+  std::string Target = realPath(Path);
+  int Descriptor = -1;
+  SmallString<256> Name;
+  // A '%' in the folder's name must not be taken for a random character.
+  std::error_code EC = std::make_error_code(std::errc::file_exists);
+  for (int Try = 0; EC == std::errc::file_exists && Try < 100; ++Try) {
+    Name = sys::path::parent_path(Target);
+    sys::path::append(Name, ".cusym-" + Twine(getpid()) + "-" + Twine(Try) +
+                                "-" + Twine(hash_value(Target)));
+    EC = sys::fs::openFileForWrite(Name, Descriptor, sys::fs::CD_CreateNew);
+  }
+  if (EC)
+    return failure("cannot write " + Path + ": " + EC.message());
+  StagedFile Staged(std::move(Target), Name.str().str());
+  sys::RemoveFileOnSignal(Staged.Temporary);
+  raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
+  if (sys::fs::file_status Old; !sys::fs::status(Staged.Target, Old)) {
+    // Only root may give a file away, and for others it is theirs already.
+    std::ignore =
+        sys::fs::changeFileOwnership(Descriptor, Old.getUser(), Old.getGroup());
+    EC = sys::fs::setPermissions(Descriptor, Old.permissions());
+  }
+  Out << Content;
+  Out.close();
+  if (!EC)
+    EC = Out.error();
+  Out.clear_error();
+  if (EC)
+    return failure("cannot write " + Path + ": " + EC.message());
+  return Staged;
+}
+
+StagedFile::~StagedFile() {
+  if (Temporary.empty())
+    return;
+  std::ignore = sys::fs::remove(Temporary);
+  sys::DontRemoveFileOnSignal(Temporary);
+}
+
+Error StagedFile::commit() {
+  if (const std::error_code EC = sys::fs::rename(Temporary, Target))
+    return failure("cannot write " + Target + ": " + EC.message());
+  return Error::success();
+}
+
+Error writeFile(StringRef Path, StringRef Content) {
+  // Renaming over /dev/stdout or a pipe would replace it.
+  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)) {
+    std::error_code EC;
+    raw_fd_ostream Out(Path, EC);
+    if (!EC)
+      (Out << Content).flush();
+    if (!EC)
+      EC = Out.error();
+    Out.clear_error();
+    return EC ? failure("cannot write " + Path + ": " + EC.message())
+              : Error::success();
+  }
+  Expected<StagedFile> Staged = StagedFile::create(Path, Content);
+  return Staged ? Staged->commit() : Staged.takeError();
+}
+
+} // namespace cusym

@@ -1,0 +1,65 @@
+// Reading and writing whole files, with errors that name the file and cause.
+#ifndef CUSYM_COMPILE_FILES_H
+#define CUSYM_COMPILE_FILES_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
+
+namespace cusym {
+
+inline llvm::Error failure(const llvm::Twine &Message) {
+  return llvm::createStringError(llvm::inconvertibleErrorCode(), Message);
+}
+
+/// \p Path made absolute against \p Directory, or the working directory if that
+/// is empty, with "." removed.
+std::string absolutePath(llvm::StringRef Path, llvm::StringRef Directory = "");
+
+/// absolutePath() with symbolic links resolved, if the file exists.
+std::string realPath(llvm::StringRef Path, llvm::StringRef Directory = "");
+
+/// \p Path as seen from \p Directory; both are absolute.
+std::string relativePath(llvm::StringRef Path, llvm::StringRef Directory);
+
+bool isInside(llvm::StringRef Path, llvm::StringRef Directory);
+
+/// The bytes of a regular file of at most \p Limit bytes that is not UTF-16.
+llvm::Expected<std::string>
+readText(llvm::StringRef Path, uint64_t Limit,
+         llvm::vfs::FileSystem &FS = *llvm::vfs::getRealFileSystem());
+
+/// \p Text without a UTF-8 byte-order mark.
+llvm::StringRef withoutMark(llvm::StringRef Text);
+
+/// Refuses JSON that is nested deeply enough to exhaust a parser's stack.
+llvm::Error checkNesting(llvm::StringRef Json, llvm::StringRef Path);
+
+/// New content for a file, kept beside it until it takes the file's place in
+/// one step. The file keeps its permissions, and links to it stay links.
+class StagedFile {
+public:
+  static llvm::Expected<StagedFile> create(llvm::StringRef Path,
+                                           llvm::StringRef Content);
+  StagedFile(StagedFile &&Other) noexcept
+      : Target(std::move(Other.Target)),
+        Temporary(std::exchange(Other.Temporary, "")) {}
+  ~StagedFile();
+
+  llvm::Error commit();
+
+private:
+  StagedFile(std::string Target, std::string Temporary)
+      : Target(std::move(Target)), Temporary(std::move(Temporary)) {}
+
+  std::string Target, Temporary;
+};
+
+/// Replaces or creates \p Path, whole or not at all.
+llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content);
+
+constexpr uint64_t Mebibyte = uint64_t{1} << 20;
+
+} // namespace cusym
+
+#endif

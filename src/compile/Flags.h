@@ -1,0 +1,45 @@
+// Translates the flags of nvcc, and of its host compiler, for clang.
+#ifndef CUSYM_COMPILE_FLAGS_H
+#define CUSYM_COMPILE_FLAGS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/VirtualFileSystem.h"
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+enum class Spelling { Nvcc, Clang };
+
+/// What a command line says about how a file is parsed. Only flags that are
+/// known to do no more than that get through, so nothing that a database names
+/// is ever run, loaded or written.
+struct Flags {
+  /// In clang's spelling, with absolute paths.
+  std::vector<std::string> Args;
+  std::vector<std::string> Unknown;
+  /// From -x: "cu", "cuda", "c++" and so on.
+  std::string Language;
+  std::string CudaPath;
+  /// Virtual architectures as __CUDA_ARCH__ gives them, such as 900.
+  std::vector<unsigned> Architectures;
+};
+
+/// Adds \p Words, a command line without its program, to \p Result. Paths are
+/// relative to \p Directory.
+llvm::Error translateFlags(llvm::ArrayRef<std::string> Words, Spelling From,
+                           llvm::StringRef Directory, llvm::vfs::FileSystem &FS,
+                           Flags &Result);
+
+/// Splits a command, or the text of an options file, as a shell would.
+std::vector<std::string> splitCommand(llvm::StringRef Text);
+
+/// The position of the compiler in \p Words, after launchers such as ccache.
+size_t compilerPosition(llvm::ArrayRef<std::string> Words);
+
+bool isNvcc(llvm::StringRef Program);
+
+} // namespace cusym
+
+#endif

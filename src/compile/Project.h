@@ -1,0 +1,79 @@
+// Decides which files to parse, and with which command.
+#ifndef CUSYM_COMPILE_PROJECT_H
+#define CUSYM_COMPILE_PROJECT_H
+
+#include "compile/Database.h"
+#include "compile/Toolkit.h"
+#include <map>
+#include <set>
+
+namespace cusym {
+
+/// One file to parse.
+struct Job {
+  std::string File, Directory;
+  /// A clang command without the file.
+  std::vector<std::string> Command;
+  std::string CudaVersion;
+  /// Why there is no command, if there is none.
+  std::string Error;
+  /// Whether the user named this very file.
+  bool IsNamed = false;
+  /// Whether it is parsed only in case it includes a header that was named.
+  bool IsCarrier = false;
+};
+
+struct ProjectOptions {
+  /// Where the search for a database and for files starts.
+  std::string Root;
+  /// A build folder or a database; found if empty.
+  std::string Build;
+  std::string CudaPath;
+  /// In nvcc's or clang's spelling. Unset differs from empty: with flags given,
+  /// a file that the database lacks borrows none from its neighbours.
+  std::optional<std::vector<std::string>> ExtraFlags;
+};
+
+class Project {
+public:
+  static llvm::Expected<Project> open(ProjectOptions Options);
+
+  /// The jobs for files, folders and headers; for the whole project if none.
+  llvm::Expected<std::vector<Job>> jobs(llvm::ArrayRef<std::string> Paths);
+  /// The job for \p File, whether or not the database has it.
+  Job jobFor(llvm::StringRef File);
+
+  /// The database's path, or empty.
+  const std::string &database() const { return Database; }
+  bool hasCudaEntries() const { return !Cuda.empty(); }
+  const std::vector<Entry> &hostEntries() const { return Host; }
+  /// The headers among the paths given to jobs().
+  const std::vector<std::string> &headers() const { return Headers; }
+  /// What the user should know about how files and flags were chosen.
+  const std::vector<std::string> &notes() const { return Notes; }
+
+private:
+  explicit Project(ProjectOptions Options) : Options(std::move(Options)) {}
+
+  llvm::Error load();
+  Job translate(const Entry &E);
+  llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
+                                     llvm::StringRef Named);
+  void addFolder(llvm::StringRef Folder, std::vector<Job> &Jobs);
+  void addFile(llvm::StringRef File, std::vector<Job> &Jobs);
+  void note(const llvm::Twine &Text);
+
+  ProjectOptions Options;
+  std::string Database, Dialect;
+  /// By real path.
+  std::multimap<std::string, Entry> Cuda;
+  std::vector<Entry> Host;
+  bool ExtraFlagsSayCuda = false;
+  std::map<std::string, Toolkit> Toolkits;
+  std::vector<std::string> Headers, Notes;
+  std::set<std::string> Noted;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,135 @@
+#include "compile/Toolkit.h"
+#include "Build.h"
+#include "compile/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+std::string Toolkit::version() const {
+  return std::to_string(Major) + "." + std::to_string(Minor);
+}
+
+std::optional<Toolkit> Toolkit::at(StringRef Root) {
+  const std::string Machine =
+      StringRef(sys::getProcessTriple()).split('-').first.str();
+  for (const std::string &Folder :
+       {std::string("include"), "targets/" + Machine + "-linux/include",
+        std::string("targets/sbsa-linux/include")}) {
+    Toolkit Found{realPath(Folder, absolutePath(Root))};
+    const auto Header =
+        MemoryBuffer::getFile(Found.Include + "/cuda_runtime_api.h");
+    if (!Header || !sys::fs::exists(Found.Include + "/crt/host_defines.h"))
+      continue;
+    StringRef Number =
+        (*Header)->getBuffer().split("#define CUDART_VERSION").second.ltrim();
+    unsigned Version = 0;
+    if (Number.consumeInteger(10, Version))
+      continue;
+    Found.Major = Version / 1000;
+    Found.Minor = Version % 1000 / 10;
+    return Found;
+  }
+  return std::nullopt;
+}
+
+std::optional<Toolkit> Toolkit::of(StringRef Nvcc) {
+  const ErrorOr<std::string> Path = sys::findProgramByName(Nvcc);
+  if (!Path || !sys::fs::exists(*Path))
+    return std::nullopt;
+  // Debian's nvcc lies in /usr/lib/nvidia-cuda-toolkit/bin, its headers in
+  // /usr.
+  for (const std::string &Program : {realPath(*Path), *Path}) {
+    StringRef Root = sys::path::parent_path(sys::path::parent_path(Program));
+    Root.consume_back("/lib/nvidia-cuda-toolkit");
+    if (std::optional<Toolkit> Found = at(Root))
+      return Found;
+  }
+  return std::nullopt;
+}
+
+Expected<Toolkit> Toolkit::find() {
+  for (const char *Name :
+       {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT"})
+    if (const std::optional<std::string> Root = sys::Process::GetEnv(Name))
+      if (std::optional<Toolkit> Found =
+              Root->empty() ? std::nullopt : at(*Root))
+        return *Found;
+  for (const std::string &Nvcc :
+       {sys::Process::GetEnv("CUDACXX").value_or(""), std::string("nvcc")})
+    if (std::optional<Toolkit> Found = Nvcc.empty() ? std::nullopt : of(Nvcc))
+      return *Found;
+  for (const std::string &Root :
+       {sys::Process::GetEnv("CONDA_PREFIX").value_or("/usr/local/cuda"),
+        std::string("/usr/local/cuda"), std::string("/opt/cuda"),
+        std::string("/usr")})
+    if (std::optional<Toolkit> Found = at(Root))
+      return *Found;
+  return failure(
+      "no CUDA Toolkit found; put nvcc on PATH, set CUDA_PATH or pass "
+      "--cuda-path");
+}
+
+Expected<std::string> dialectFolder() {
+  const std::string Program = sys::fs::getMainExecutable("", nullptr);
+  const std::string Folder =
+      realPath("../share/cusym/include", sys::path::parent_path(Program));
+  if (!sys::fs::exists(Folder + "/cusym_nvcc.h"))
+    return failure("cusym's headers are missing from " + Folder +
+                   "; reinstall it");
+  return Folder;
+}
+
+static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,
+                          std::vector<std::string> &Command) {
+  std::vector<unsigned> Architectures = Translated.Architectures;
+  if (Architectures.empty())
+    Architectures.push_back(Cuda.Major >= 13 ? 750 : 520);
+  sort(Architectures);
+  Architectures.erase(llvm::unique(Architectures), Architectures.end());
+  const std::string Major = utostr(Cuda.Major), Minor = utostr(Cuda.Minor);
+  Command.insert(
+      Command.end(),
+      {"-D__NVCC__", "-D__CUDACC_VER_MAJOR__=" + Major,
+       "-D__CUDACC_VER_MINOR__=" + Minor, "-D__CUDACC_VER_BUILD__=0",
+       "-D__CUDA_API_VER_MAJOR__=" + Major, "-D__CUDA_API_VER_MINOR__=" + Minor,
+       "-D__CUDA_ARCH_LIST__=" +
+           join(map_range(Architectures, [](unsigned A) { return utostr(A); }),
+                ",")});
+}
+
+std::vector<std::string> clangCommand(const Flags &Translated,
+                                      const Toolkit &Cuda, StringRef Dialect,
+                                      bool AsNvcc) {
+  // Clang's own search for a toolkit knows too few layouts, so it is left out.
+  // Any SDK version from 9.2 selects the current way of launching kernels.
+  std::vector<std::string> Command = {
+      CUSYM_CLANG, "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
+      "-Xclang", "-target-sdk-version=12.0", "-std=gnu++17", "-isystem",
+      Dialect.str(), "-include", "cusym_nvcc.h",
+      // These are errors by default, where nvcc at most warns.
+      "-Wno-unknown-warning-option", "-Wno-unknown-cuda-version",
+      "-Wno-c++11-narrowing", "-Wno-register",
+      "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",
+      "-Wno-invalid-constexpr", "-Wno-address-of-temporary",
+      "-Wno-return-mismatch", "-Wno-enum-constexpr-conversion",
+      "-Wno-missing-template-arg-list-after-template-kw",
+      "-Wno-dynamic-exception-spec", "-Wno-pragma-once-outside-header"};
+  if (AsNvcc)
+    addNvccMacros(Translated, Cuda, Command);
+  append_range(Command, Translated.Args);
+  // Listing /usr/include early would break the C++ library's #include_next.
+  if (Cuda.Include != "/usr/include")
+    Command.insert(Command.end(), {"-isystem", Cuda.Include});
+  if (sys::fs::is_directory(Cuda.Include + "/cccl"))
+    Command.insert(Command.end(), {"-isystem", Cuda.Include + "/cccl"});
+  return Command;
+}
+
+} // namespace cusym

@@ -1,0 +1,37 @@
+// Finds a CUDA Toolkit and builds the command that parses a file with it.
+#ifndef CUSYM_COMPILE_TOOLKIT_H
+#define CUSYM_COMPILE_TOOLKIT_H
+
+#include "compile/Flags.h"
+#include <optional>
+
+namespace cusym {
+
+struct Toolkit {
+  /// The folder that holds cuda_runtime.h.
+  std::string Include;
+  unsigned Major = 0, Minor = 0;
+
+  /// The toolkit installed under \p Root, in NVIDIA's, Debian's or
+  /// conda-forge's layout.
+  static std::optional<Toolkit> at(llvm::StringRef Root);
+  /// The toolkit that the program \p Nvcc belongs to. The program is not run.
+  static std::optional<Toolkit> of(llvm::StringRef Nvcc);
+  /// The toolkit that the environment names, or that is in a usual place.
+  static llvm::Expected<Toolkit> find();
+
+  std::string version() const;
+};
+
+/// The folder of cusym's own headers, found from where the program is.
+llvm::Expected<std::string> dialectFolder();
+
+/// The clang command, without a file, that parses the host pass as nvcc would,
+/// or as clang would if \p AsNvcc is false.
+std::vector<std::string> clangCommand(const Flags &Translated,
+                                      const Toolkit &Cuda,
+                                      llvm::StringRef Dialect, bool AsNvcc);
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,73 @@
+// Makes clang read CUDA as nvcc does. It is included before each file in place
+// of clang's own CUDA prelude. Code is only parsed with it, never compiled, so
+// declarations are enough.
+#ifndef CUSYM_NVCC_H
+#define CUSYM_NVCC_H
+#pragma clang system_header
+
+// CUDA's headers take __NVCC__ as leave to use builtins that clang lacks.
+#pragma push_macro("__NVCC__")
+#undef __NVCC__
+
+// Clang gives the index variables types of its own; nvcc's code expects uint3
+// and dim3. Clang's prelude still defines conversions for its own types.
+#define __CUDA_BUILTIN_VARS_H
+struct uint3;
+struct dim3;
+#define CUSYM_INDEX_VARIABLE(Type, Name)                                       \
+  struct __cuda_builtin_##Name##_t {                                           \
+    unsigned x, y, z;                                                          \
+    __attribute__((device)) operator dim3() const;                             \
+    __attribute__((device)) operator uint3() const;                            \
+  };                                                                           \
+  extern const __attribute__((device)) Type Name
+CUSYM_INDEX_VARIABLE(uint3, threadIdx);
+CUSYM_INDEX_VARIABLE(uint3, blockIdx);
+CUSYM_INDEX_VARIABLE(dim3, blockDim);
+CUSYM_INDEX_VARIABLE(dim3, gridDim);
+#undef CUSYM_INDEX_VARIABLE
+__attribute__((device)) const int warpSize = 32;
+
+// The prelude includes a cuRAND header only to adapt it to clang's index types.
+// The file of that name in this folder leaves it out.
+#define CUSYM_IN_PRELUDE
+#include <__clang_cuda_runtime_wrapper.h>
+#undef CUSYM_IN_PRELUDE
+
+// nvcc's own prelude brings these.
+#include <ctype.h>
+#include <math.h>
+#include <new>
+#include <stdio.h>
+#include <time.h>
+
+#pragma pop_macro("__NVCC__")
+
+// Clang ignores the attribute, and then takes the variable for a host one.
+#undef __managed__
+#define __managed__ __attribute__((device))
+
+// nvcc accepts it in places where clang does not, and it changes no finding.
+#define __restrict__
+
+#ifndef __grid_constant__
+#define __grid_constant__
+#endif
+
+// With nvcc, host code can call the global min and max too.
+#define CUSYM_MIN_MAX(Result, A, B)                                            \
+  __attribute__((host)) Result min(A, B);                                      \
+  __attribute__((host)) Result max(A, B);
+#define CUSYM_MIXED_MIN_MAX(Wide, Narrow)                                      \
+  CUSYM_MIN_MAX(Wide, Wide, Wide)                                              \
+  CUSYM_MIN_MAX(Wide, Wide, Narrow)                                            \
+  CUSYM_MIN_MAX(Wide, Narrow, Wide)                                            \
+  CUSYM_MIN_MAX(Narrow, Narrow, Narrow)
+CUSYM_MIXED_MIN_MAX(unsigned, int)
+CUSYM_MIXED_MIN_MAX(unsigned long, long)
+CUSYM_MIXED_MIN_MAX(unsigned long long, long long)
+CUSYM_MIXED_MIN_MAX(double, float)
+#undef CUSYM_MIXED_MIN_MAX
+#undef CUSYM_MIN_MAX
+
+#endif

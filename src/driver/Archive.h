@@ -1,0 +1,93 @@
+// A byte format for what passes between processes and into the cache. Source
+// text need not be UTF-8, which rules out JSON. Only the build that wrote an
+// archive reads it.
+#ifndef CUSYM_DRIVER_ARCHIVE_H
+#define CUSYM_DRIVER_ARCHIVE_H
+
+#include "llvm/ADT/StringRef.h"
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+/// A struct takes part by having `template <class A> void visit(A &)`.
+class Packer {
+public:
+  template <class... T> void operator()(T &...Values) { (put(Values), ...); }
+  std::string Bytes;
+
+private:
+  template <class T> void put(T &Value) {
+    if constexpr (std::is_scalar_v<T>)
+      Bytes.append(reinterpret_cast<const char *>(&Value), sizeof Value);
+    else
+      Value.visit(*this);
+  }
+  void put(std::string &Text) {
+    size_t Size = Text.size();
+    put(Size);
+    Bytes += Text;
+  }
+  template <class T> void put(std::vector<T> &List) {
+    size_t Size = List.size();
+    put(Size);
+    for (T &Item : List)
+      put(Item);
+  }
+};
+
+class Unpacker {
+public:
+  explicit Unpacker(llvm::StringRef Bytes) : Bytes(Bytes) {}
+  template <class... T> void operator()(T &...Values) { (get(Values), ...); }
+  bool isComplete() const { return !Short && Bytes.empty(); }
+
+private:
+  llvm::StringRef take(size_t Size) {
+    Short |= Size > Bytes.size();
+    const llvm::StringRef Front = Bytes.take_front(Size);
+    Bytes = Bytes.substr(Size);
+    return Front;
+  }
+  template <class T> void get(T &Value) {
+    if constexpr (std::is_scalar_v<T>) {
+      const llvm::StringRef Raw = take(sizeof Value);
+      if (!Short)
+        std::memcpy(&Value, Raw.data(), sizeof Value);
+    } else {
+      Value.visit(*this);
+    }
+  }
+  void get(std::string &Text) {
+    size_t Size = 0;
+    get(Size);
+    Text = take(Size).str();
+  }
+  template <class T> void get(std::vector<T> &List) {
+    size_t Size = 0;
+    for (get(Size); Size > 0 && !Short; --Size)
+      get(List.emplace_back());
+  }
+
+  llvm::StringRef Bytes;
+  bool Short = false;
+};
+
+template <class T> std::string pack(T Value) {
+  Packer P;
+  P(Value);
+  return std::move(P.Bytes);
+}
+
+template <class T> std::optional<T> unpack(llvm::StringRef Bytes) {
+  T Value;
+  Unpacker U(Bytes);
+  U(Value);
+  return U.isComplete() ? std::optional(std::move(Value)) : std::nullopt;
+}
+
+} // namespace cusym
+
+#endif

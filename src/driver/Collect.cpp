@@ -1,0 +1,126 @@
+#include "driver/Collect.h"
+#include "compile/Files.h"
+#include "driver/Inputs.h"
+#include "engine/Runner.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static std::string pathOf(FileID File, const SourceManager &SM) {
+  const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
+  return Entry ? SM.getFileManager().getCanonicalName(*Entry).str()
+               : SM.getBufferName(SM.getLocForStartOfFile(File)).str();
+}
+
+static Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
+  const SourceManager &SM = Ctx.getSourceManager();
+  Loc = SM.getFileLoc(Loc);
+  const auto [File, Offset] = SM.getDecomposedLoc(Loc);
+  const StringRef Text = SM.getBufferData(File);
+  size_t Start = Offset - (SM.getColumnNumber(File, Offset) - 1);
+  if (Start == 0 && Offset >= 3)
+    Start = Text.size() - withoutMark(Text).size();
+  Position At;
+  At.File = pathOf(File, SM);
+  At.Line = SM.getLineNumber(File, Offset);
+  At.Column = Offset - Start + 1;
+  At.Text = Text.slice(Start, Text.find_first_of("\r\n", Offset)).str();
+  At.EndColumn = std::min<size_t>(
+      At.Column + Lexer::MeasureTokenLength(Loc, SM, Ctx.getLangOpts()),
+      At.Text.size() + 1);
+  return At;
+}
+
+/// The position of \p M, with as much of its expression as its line holds.
+static Position positionOf(const Misuse &M, const ASTContext &Ctx) {
+  Position At = positionOf(M.Loc, Ctx);
+  const Node *Marked = M.At && M.Of ? &widestPart(*M.At) : M.At;
+  if (!Marked || Marked->S->getEndLoc().isInvalid())
+    return At;
+  const Position End = positionOf(Marked->S->getEndLoc(), Ctx);
+  if (End.File == At.File && End.Line == At.Line)
+    At.EndColumn = std::max(At.EndColumn, End.EndColumn);
+  return At;
+}
+
+static UnitFinding findingOf(const Report &R, bool IsError,
+                             const ASTContext &Ctx) {
+  const SourceManager &SM = Ctx.getSourceManager();
+  const Misuse &M = *R.Of;
+  UnitFinding Result;
+  Finding &F = Result.Shown;
+  F.Check = R.Check.str();
+  F.Message = R.Text;
+  F.Variable = M.Var ? M.Var->getNameAsString() : "";
+  F.At = positionOf(M, Ctx);
+  F.IsError = IsError;
+  for (const Report::Note &N : R.Notes)
+    F.Notes.push_back({positionOf(N.Loc, Ctx), N.Text});
+  if (M.Is >= Mistake::HeaderUpload) {
+    Result.Holds = M.Is == Mistake::HeaderUpload
+                       ? UnitFinding::IfUploadMissed
+                       : UnitFinding::IfDownloadMissed;
+    Result.Identity = identityOf(*M.Var);
+  }
+  if (!R.Repair || R.Repair->Is == Safety::None)
+    return Result;
+  F.Fix = R.Repair->Is == Safety::Certain ? FixKind::Certain : FixKind::Guess;
+  F.FixText = R.Repair->Text;
+  Result.Group = R.Repair->Group;
+  for (const FixItHint &Hint : R.Repair->Edits) {
+    const SourceLocation Begin = Hint.RemoveRange.getBegin(),
+                         End = Hint.RemoveRange.getEnd();
+    F.Edits.push_back({pathOf(SM.getFileID(Begin), SM), SM.getFileOffset(Begin),
+                       SM.getFileOffset(End) - SM.getFileOffset(Begin),
+                       Hint.CodeToInsert, positionOf(Begin, Ctx),
+                       positionOf(End, Ctx)});
+  }
+  return Result;
+}
+
+void collectFindings(ASTContext &Ctx, Preprocessor &PP,
+                     const tidy::ClangTidyOptions &Options, Outcome &Result) {
+  RunHooks Hooks;
+  Hooks.SeesAllFiles = true;
+  Hooks.OnReport = [&](const Report &R, bool IsError) {
+    Result.Findings.push_back(findingOf(R, IsError, Ctx));
+  };
+  Hooks.OnConfigurationError = [&](StringRef Text) {
+    Result.Error = Text.str();
+    Result.Cure = "correct the configuration";
+  };
+  Hooks.OnAnalysis = [&](const Analysis &A, const FixPlan &Plan) {
+    for (const auto &[Group, Variables] : Plan.Converts)
+      for (const VarDecl *Var : Variables)
+        if (isLinkedAcrossFiles(*Var))
+          Result.Conversions.push_back({Group, identityOf(*Var)});
+    for (const VarDecl *Var : Plan.Unconverted)
+      Result.Unconverted.push_back(identityOf(*Var));
+    for (const FileCopy &Copy : A.fileCopies())
+      Result.Copies.push_back({Copy});
+    Result.DefinesMain = llvm::any_of(A.index().bodies(), [](const Body &B) {
+      return B.function() && B.function()->isMain();
+    });
+  };
+  runChecks(Ctx, PP, Options, Hooks);
+}
+
+void collectSources(const SourceManager &SM, Outcome &Result) {
+  llvm::DenseSet<const SrcMgr::ContentCache *> Seen;
+  for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
+    const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
+    if (!Entry.isFile() ||
+        SrcMgr::isSystem(Entry.getFile().getFileCharacteristic()))
+      continue;
+    const SrcMgr::ContentCache &Content = Entry.getFile().getContentCache();
+    if (Content.OrigEntry && Seen.insert(&Content).second)
+      Result.Sources.push_back(
+          {SM.getFileManager().getCanonicalName(*Content.OrigEntry).str(),
+           digest(Content.getBufferDataIfLoaded().value_or(""))});
+  }
+}
+
+} // namespace cusym

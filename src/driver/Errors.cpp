@@ -1,0 +1,85 @@
+#include "driver/Errors.h"
+#include "compile/Files.h"
+#include "clang/Basic/SourceManager.h"
+#include "llvm/Config/llvm-config.h"
+
+using namespace clang;
+
+namespace cusym {
+namespace {
+
+struct Removal {
+  /// How clang's message quotes the name, or its start.
+  llvm::StringLiteral Quoted, What;
+  unsigned Major;
+};
+
+} // namespace
+
+static constexpr Removal Removals[] = {
+    {"'texture'", "texture references", 12},
+    {"'textureReference'", "texture references", 12},
+    {"'cudaBindTexture", "texture references", 12},
+    {"'cudaUnbindTexture'", "texture references", 12},
+    {"'surface'", "surface references", 12},
+    {"'cudaBindSurfaceToArray'", "surface references", 12},
+    {"'cudaThread", "the cudaThread functions", 13},
+    {"'clockRate'", "the clock fields of cudaDeviceProp", 13},
+    {"'memoryClockRate'", "the clock fields of cudaDeviceProp", 13},
+    {"'deviceOverlap'", "several fields of cudaDeviceProp", 13},
+    {"'computeMode'", "several fields of cudaDeviceProp", 13},
+    {"'kernelExecTimeoutEnabled'", "several fields of cudaDeviceProp", 13},
+    {"'cudaLaunchCooperativeKernelMultiDevice'", "multi-device launches", 13},
+    {"'nvToolsExt.h'", "version 2 of NVTX", 13},
+    {"'cutil", "the cutil library", 5},
+};
+
+std::string FirstError::cureFor(StringRef Text) const {
+  unsigned Major = 0;
+  StringRef(CudaVersion).split('.').first.getAsInteger(10, Major);
+  for (const Removal &R : Removals)
+    if (Major >= R.Major && Text.contains(R.Quoted))
+      return ("CUDA " + Twine(R.Major) + " removed " + R.What +
+              ", and the toolkit in use is " + CudaVersion +
+              "; pass --cuda-path for an older one, or port the code")
+          .str();
+  if (Major >= 13 && LLVM_VERSION_MAJOR < 22)
+    return "this cusym is built on LLVM " LLVM_VERSION_STRING
+           ", which cannot parse "
+           "CUDA 13; pass --cuda-path for CUDA 12, or build cusym on LLVM 22";
+  if (Text.contains("file not found"))
+    return "give its folder with '-- -I FOLDER', or the build folder with -p; "
+           "a "
+           "generated header needs a build first";
+  if (Text.contains("kernel launch from") ||
+      Text.contains("__global__ function"))
+    return "if kernels launch kernels, add -rdc=true after '--'";
+  if (Text.contains("UTF-16") || Text.contains("UTF-32"))
+    return "save the file as UTF-8";
+  return "check that nvcc compiles the file with the same flags; a missing -D "
+         "or "
+         "-std can be added after '--'";
+}
+
+void FirstError::HandleDiagnostic(DiagnosticsEngine::Level Level,
+                                  const Diagnostic &Info) {
+  if (Level < DiagnosticsEngine::Error)
+    return;
+  DiagnosticConsumer::HandleDiagnostic(Level, Info);
+  if (!Message.empty())
+    return;
+  SmallString<256> Text;
+  Info.FormatDiagnostic(Text);
+  if (Info.hasSourceManager() && Info.getLocation().isValid()) {
+    const SourceManager &SM = Info.getSourceManager();
+    const PresumedLoc At = SM.getPresumedLoc(SM.getFileLoc(Info.getLocation()));
+    if (At.isValid())
+      Message = (realPath(At.getFilename()) + ":" + Twine(At.getLine()) + ":" +
+                 Twine(At.getColumn()) + ": ")
+                    .str();
+  }
+  Message += Text;
+  Cure = cureFor(Text);
+}
+
+} // namespace cusym

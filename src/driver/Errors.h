@@ -1,0 +1,27 @@
+// Keeps the first error of a parse, and guesses what would cure it.
+#ifndef CUSYM_DRIVER_ERRORS_H
+#define CUSYM_DRIVER_ERRORS_H
+
+#include "clang/Basic/Diagnostic.h"
+
+namespace cusym {
+
+class FirstError : public clang::DiagnosticConsumer {
+public:
+  explicit FirstError(llvm::StringRef CudaVersion) : CudaVersion(CudaVersion) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
+                        const clang::Diagnostic &Info) override;
+
+  /// "file:line:column: text", or empty if there was no error.
+  std::string Message, Cure;
+
+private:
+  std::string cureFor(llvm::StringRef Text) const;
+
+  std::string CudaVersion;
+};
+
+} // namespace cusym
+
+#endif

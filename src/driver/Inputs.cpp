@@ -1,0 +1,141 @@
+#include "driver/Inputs.h"
+#include "compile/Files.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/xxhash.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+std::string digest(StringRef Bytes) {
+  const XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
+  return utohexstr(Hash.high64, true, 16) + utohexstr(Hash.low64, true, 16);
+}
+
+static std::string kindOf(const ErrorOr<vfs::Status> &Status) {
+  return !Status ? "" : Status->isDirectory() ? "d" : "f";
+}
+
+static std::string listingOf(StringRef Folder) {
+  std::vector<std::string> Names;
+  std::error_code EC;
+  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
+       It.increment(EC))
+    Names.push_back(It->path());
+  sort(Names);
+  return digest(join(Names, "\n"));
+}
+
+/// A link may come to lead to another file with the same bytes, and findings
+/// name the file that it leads to.
+static std::string contentOf(StringRef Path, StringRef Bytes) {
+  return digest(Bytes) + (sys::fs::is_symlink_file(Path) ? realPath(Path) : "");
+}
+
+class RecordingFileSystem::RecordingFile : public vfs::File {
+public:
+  RecordingFile(RecordingFileSystem &FS, std::string Path,
+                std::unique_ptr<File> Real)
+      : FS(FS), Path(std::move(Path)), Real(std::move(Real)),
+        New(FS.changed(this->Path)) {}
+
+  ErrorOr<vfs::Status> status() override {
+    ErrorOr<vfs::Status> Status = Real->status();
+    return Status && New ? vfs::Status::copyWithNewSize(*Status, New->size())
+                         : Status;
+  }
+  ErrorOr<std::string> getName() override { return Real->getName(); }
+  std::error_code close() override { return Real->close(); }
+
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &Name,
+                                                   int64_t Size, bool NeedsNull,
+                                                   bool IsVolatile) override {
+    if (New)
+      return MemoryBuffer::getMemBuffer(*New, Name.str());
+    auto Buffer = Real->getBuffer(Name, Size, NeedsNull, IsVolatile);
+    // A precompiled header is accounted for by the inputs it was made from.
+    if (Buffer && !StringRef(Path).ends_with(".pch"))
+      FS.Seen[{Path, Input::Content}] = contentOf(Path, (*Buffer)->getBuffer());
+    return Buffer;
+  }
+
+private:
+  RecordingFileSystem &FS;
+  std::string Path;
+  std::unique_ptr<File> Real;
+  const std::string *New;
+};
+
+RecordingFileSystem::RecordingFileSystem(StringRef Directory,
+                                         const Overlay &Changed)
+    : ProxyFileSystem(vfs::createPhysicalFileSystem().release()),
+      Changed(Changed) {
+  std::ignore = getUnderlyingFS().setCurrentWorkingDirectory(Directory);
+}
+
+std::string RecordingFileSystem::absolute(const Twine &Path) const {
+  SmallString<256> Result;
+  Path.toVector(Result);
+  std::ignore = makeAbsolute(Result);
+  return Result.str().str();
+}
+
+const std::string *RecordingFileSystem::changed(StringRef Path) const {
+  const auto It =
+      Changed.empty() ? Changed.end() : Changed.find(realPath(Path));
+  return It == Changed.end() ? nullptr : &It->second;
+}
+
+ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
+  ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
+  const std::string Absolute = absolute(Path);
+  if (!StringRef(Absolute).ends_with(".pch"))
+    Seen[{Absolute, Input::Existence}] = kindOf(Status);
+  const std::string *New = Status ? changed(Absolute) : nullptr;
+  return New ? vfs::Status::copyWithNewSize(*Status, New->size()) : Status;
+}
+
+ErrorOr<std::unique_ptr<vfs::File>>
+RecordingFileSystem::openFileForRead(const Twine &Path) {
+  auto Real = ProxyFileSystem::openFileForRead(Path);
+  if (Real)
+    return std::make_unique<RecordingFile>(*this, absolute(Path),
+                                           std::move(*Real));
+  std::ignore = status(Path);
+  return Real;
+}
+
+vfs::directory_iterator RecordingFileSystem::dir_begin(const Twine &Path,
+                                                       std::error_code &EC) {
+  const std::string Absolute = absolute(Path);
+  Seen[{Absolute, Input::Listing}] = listingOf(Absolute);
+  return ProxyFileSystem::dir_begin(Path, EC);
+}
+
+std::vector<Input> RecordingFileSystem::inputs() const {
+  std::vector<Input> All;
+  for (const auto &[Key, What] : Seen)
+    All.push_back({Key.second, Key.first, What});
+  return All;
+}
+
+static std::string look(const Input &I) {
+  if (I.Is == Input::Existence)
+    return kindOf(vfs::getRealFileSystem()->status(I.Path));
+  if (I.Is == Input::Listing)
+    return listingOf(I.Path);
+  const auto Buffer = MemoryBuffer::getFile(I.Path, false, false);
+  return Buffer ? contentOf(I.Path, (*Buffer)->getBuffer()) : "";
+}
+
+bool InputChecker::holds(ArrayRef<Input> Inputs) {
+  return all_of(Inputs, [&](const Input &I) {
+    const auto [Entry, IsNew] = Current[I.Is].try_emplace(I.Path);
+    if (IsNew)
+      Entry->second = look(I);
+    return Entry->second == I.Seen;
+  });
+}
+
+} // namespace cusym

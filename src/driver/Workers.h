@@ -1,0 +1,27 @@
+// Runs tasks in child processes, so that a crash or a hang in clang costs only
+// the file that caused it.
+#ifndef CUSYM_DRIVER_WORKERS_H
+#define CUSYM_DRIVER_WORKERS_H
+
+#include "llvm/ADT/STLFunctionalExtras.h"
+#include "llvm/Support/Error.h"
+#include <chrono>
+#include <string>
+
+namespace cusym {
+
+struct WorkerLimits {
+  unsigned Processes = 1;
+  std::chrono::seconds Time{600};
+};
+
+/// Calls \p Task in a child for each number below \p Count, and \p Done in this
+/// process with what it returned or why it did not.
+void runInChildren(
+    size_t Count, WorkerLimits Limits,
+    llvm::function_ref<std::string(size_t)> Task,
+    llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,89 @@
+#include "report/Baseline.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+constexpr int64_t FormatVersion = 1;
+
+static std::string folderOf(StringRef Path) {
+  return realPath(sys::path::parent_path(absolutePath(Path)));
+}
+
+Expected<Baseline> Baseline::read(StringRef Path) {
+  Expected<std::string> Text = readText(Path, 256 * Mebibyte);
+  if (!Text)
+    return Text.takeError();
+  if (Error E = checkNesting(*Text, Path))
+    return E;
+  Expected<json::Value> Root = json::parse(withoutMark(*Text));
+  if (!Root)
+    return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
+  const json::Object *Top = Root->getAsObject();
+  const std::optional<int64_t> Version =
+      Top ? Top->getInteger("cusymBaseline") : std::nullopt;
+  if (Version && *Version > FormatVersion)
+    return failure(Path + " has format version " + Twine(*Version) +
+                   ", which needs a newer cusym");
+  if (Version != FormatVersion || !Top->getArray("findings"))
+    return failure(Path + " is not a baseline; make one with --write-baseline");
+  Baseline B;
+  B.Folder = folderOf(Path);
+  for (const json::Value &Value : *Top->getArray("findings")) {
+    json::Path::Root Where;
+    json::ObjectMapper Fields(Value, Where);
+    Entry &E = B.Entries.emplace_back();
+    if (!Fields || !Fields.map("check", E.Check) ||
+        !Fields.map("file", E.File) || !Fields.map("variable", E.Variable) ||
+        !Fields.map("fingerprint", E.Fingerprint))
+      return failure(Path + ": finding " + Twine(B.Entries.size()) + ": " +
+                     toString(Where.getError()));
+  }
+  return B;
+}
+
+Error Baseline::write(StringRef Path, ArrayRef<Finding> Findings) {
+  const std::string Folder = folderOf(Path);
+  const std::vector<std::string> Keys = fingerprints(Findings, Folder);
+  json::Array List;
+  for (const auto &[F, Key] : zip(Findings, Keys))
+    List.push_back(
+        json::Object{{"check", F.Check},
+                     {"file", asUtf8(relativePath(F.At.File, Folder))},
+                     {"variable", asUtf8(F.Variable)},
+                     {"fingerprint", Key}});
+  return writeFile(
+      Path, formatv("{0:2}\n",
+                    json::Value(json::Object{{"cusymBaseline", FormatVersion},
+                                             {"findings", std::move(List)}}))
+                .str());
+}
+
+std::vector<bool> Baseline::accepts(ArrayRef<Finding> Findings) const {
+  StringSet<> Known;
+  for (const Entry &E : Entries)
+    Known.insert(E.Fingerprint);
+  std::vector<bool> Accepted;
+  for (const std::string &Key : fingerprints(Findings, Folder))
+    Accepted.push_back(Known.contains(Key));
+  return Accepted;
+}
+
+std::vector<Baseline::Entry>
+Baseline::unmatched(ArrayRef<Finding> Findings) const {
+  StringSet<> Present;
+  for (const std::string &Key : fingerprints(Findings, Folder))
+    Present.insert(Key);
+  std::vector<Entry> Left;
+  copy_if(Entries, std::back_inserter(Left),
+          [&](const Entry &E) { return !Present.contains(E.Fingerprint); });
+  return Left;
+}
+
+} // namespace cusym

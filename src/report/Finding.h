@@ -1,0 +1,82 @@
+// A report as plain data, with nothing of the AST left in it.
+#ifndef CUSYM_REPORT_FINDING_H
+#define CUSYM_REPORT_FINDING_H
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+/// A range within one line, or the start of a longer one.
+struct Position {
+  /// The real path.
+  std::string File;
+  /// From 1. Columns count bytes, and EndColumn is just past the range.
+  uint32_t Line = 0, Column = 0, EndColumn = 0;
+  /// The line's bytes, without its end.
+  std::string Text;
+
+  template <class Archive> void visit(Archive &A) {
+    A(File, Line, Column, EndColumn, Text);
+  }
+};
+
+struct Note {
+  Position At;
+  std::string Message;
+
+  template <class Archive> void visit(Archive &A) { A(At, Message); }
+};
+
+struct TextEdit {
+  std::string File;
+  uint32_t Offset = 0, Length = 0;
+  std::string Text;
+  /// The ends of the range, for formats that count lines and characters.
+  Position From, To;
+
+  template <class Archive> void visit(Archive &A) {
+    A(File, Offset, Length, Text, From, To);
+  }
+};
+
+enum class FixKind : uint32_t { None, Guess, Certain };
+
+struct Finding {
+  std::string Check, Message;
+  /// The variable that it is about; may be empty.
+  std::string Variable;
+  Position At;
+  bool IsError = false;
+  std::vector<Note> Notes;
+  FixKind Fix = FixKind::None;
+  std::string FixText;
+  /// Findings that share a statement share their edits, and the first has all.
+  std::vector<TextEdit> Edits;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Check, Message, Variable, At, IsError, Notes, Fix, FixText, Edits);
+  }
+};
+
+/// A file that could not be analysed in full.
+struct Failure {
+  std::string File, Message, Cure;
+};
+
+struct CheckPage {
+  std::string Name, Summary, Markdown;
+};
+
+struct Results {
+  std::vector<Finding> Findings;
+  std::vector<Failure> Failures;
+  uint32_t Analysed = 0, PassedOver = 0;
+  /// What paths are shown relative to.
+  std::string Root;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,36 @@
+// The forms in which results are printed.
+#ifndef CUSYM_REPORT_FORMATS_H
+#define CUSYM_REPORT_FORMATS_H
+
+#include "report/Finding.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+namespace cusym {
+
+void printText(const Results &R, llvm::raw_ostream &OS);
+void printJson(const Results &R, llvm::raw_ostream &OS);
+void printSarif(const Results &R, llvm::raw_ostream &OS);
+void printGitHub(const Results &R, llvm::raw_ostream &OS);
+void printGitLab(const Results &R, llvm::raw_ostream &OS);
+
+/// The manual page of each check, in the order of their names.
+std::vector<CheckPage> checkPages();
+
+/// \p File relative to \p Root if it lies there, else as it is.
+std::string shownPath(llvm::StringRef File, llvm::StringRef Root);
+
+/// \p Bytes as UTF-8; text that is not valid UTF-8 is taken for Latin-1.
+std::string asUtf8(llvm::StringRef Bytes);
+
+/// \p Text with nothing left that a terminal or a log would act on.
+std::string printable(llvm::StringRef Text);
+
+/// For each finding, a key that survives moved lines and changed indentation.
+/// Equal lines in one file are told apart by their order.
+std::vector<std::string> fingerprints(llvm::ArrayRef<Finding> Findings,
+                                      llvm::StringRef Root);
+
+} // namespace cusym
+
+#endif

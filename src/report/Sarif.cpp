@@ -1,0 +1,136 @@
+// SARIF 2.1.0, with the parts that GitHub code scanning requires.
+#include "Build.h"
+#include "compile/Files.h"
+#include "report/Formats.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
+
+using namespace llvm;
+using json::Array;
+using json::Object;
+
+namespace cusym {
+
+static std::string uriOf(StringRef Path) {
+  std::string Uri;
+  for (const char C : Path)
+    Uri += isAlnum(C) || StringRef("/-._~").contains(C)
+               ? std::string(1, C)
+               : "%" + toHex(StringRef(&C, 1));
+  return Uri;
+}
+
+static Object artifact(StringRef File, StringRef Root) {
+  if (!isInside(File, Root))
+    return Object{{"uri", "file://" + uriOf(File)}};
+  return Object{{"uri", uriOf(relativePath(File, Root))},
+                {"uriBaseId", "SRCROOT"}};
+}
+
+/// Square brackets would make a link, and braces a placeholder.
+static Object message(StringRef Text) {
+  std::string Escaped;
+  for (const char C : asUtf8(Text)) {
+    if (C == '[' || C == ']')
+      Escaped += '\\';
+    Escaped.append(C == '{' || C == '}' ? 2 : 1, C);
+  }
+  return Object{{"text", std::move(Escaped)}};
+}
+
+static int64_t characterColumn(const Position &At, uint32_t ByteColumn) {
+  return 1 + count_if(asUtf8(StringRef(At.Text).take_front(ByteColumn - 1)),
+                      [](char C) { return (C & 0xc0) != 0x80; });
+}
+
+static Object region(const Position &From, const Position &To,
+                     uint32_t EndColumn) {
+  return Object{{"startLine", From.Line},
+                {"startColumn", characterColumn(From, From.Column)},
+                {"endLine", To.Line},
+                {"endColumn", characterColumn(To, EndColumn)}};
+}
+
+static Object location(const Position &At, StringRef Root) {
+  return Object{
+      {"physicalLocation", Object{{"artifactLocation", artifact(At.File, Root)},
+                                  {"region", region(At, At, At.EndColumn)}}}};
+}
+
+static Object fixOf(const Finding &F, StringRef Root) {
+  MapVector<StringRef, Array> ByFile;
+  for (const TextEdit &E : F.Edits)
+    ByFile[E.File].push_back(
+        Object{{"deletedRegion", region(E.From, E.To, E.To.Column)},
+               {"insertedContent", Object{{"text", asUtf8(E.Text)}}}});
+  Array Changes;
+  for (auto &[File, Replacements] : ByFile)
+    Changes.push_back(Object{{"artifactLocation", artifact(File, Root)},
+                             {"replacements", std::move(Replacements)}});
+  return Object{{"description", message(F.FixText)},
+                {"artifactChanges", std::move(Changes)}};
+}
+
+static Object resultOf(const Finding &F, StringRef Key, StringRef Root) {
+  Array Related;
+  for (const Note &N : F.Notes) {
+    Object Entry = location(N.At, Root);
+    Entry["id"] = Related.size();
+    Entry["message"] = message(N.Message);
+    Related.push_back(std::move(Entry));
+  }
+  Object Result{{"ruleId", F.Check},
+                {"level", F.IsError ? "error" : "warning"},
+                {"message", message(F.Message)},
+                {"locations", Array{location(F.At, Root)}},
+                {"relatedLocations", std::move(Related)},
+                {"partialFingerprints", Object{{"cusym/v1", Key.str()}}}};
+  if (!F.Edits.empty())
+    Result["fixes"] = Array{fixOf(F, Root)};
+  return Result;
+}
+
+void printSarif(const Results &R, raw_ostream &OS) {
+  Array Rules, Found, Unread;
+  for (const CheckPage &Page : checkPages())
+    Rules.push_back(Object{
+        {"id", Page.Name},
+        {"shortDescription", Object{{"text", Page.Summary}}},
+        {"fullDescription", Object{{"text", Page.Summary}}},
+        {"help", Object{{"text", Page.Markdown}, {"markdown", Page.Markdown}}},
+        {"defaultConfiguration", Object{{"level", "warning"}}},
+        {"properties", Object{{"tags", Array{"correctness", "cuda"}}}}});
+  const std::vector<std::string> Keys = fingerprints(R.Findings, R.Root);
+  for (const auto &[F, Key] : zip(R.Findings, Keys))
+    Found.push_back(resultOf(F, Key, R.Root));
+  for (const Failure &F : R.Failures)
+    Unread.push_back(Object{
+        {"level", "error"},
+        {"message", message(F.Message)},
+        {"locations", Array{Object{{"physicalLocation",
+                                    Object{{"artifactLocation",
+                                            artifact(F.File, R.Root)}}}}}}});
+  Object Run{
+      {"tool", Object{{"driver", Object{{"name", "cusym"},
+                                        {"version", CUSYM_VERSION},
+                                        {"rules", std::move(Rules)}}}}},
+      {"columnKind", "unicodeCodePoints"},
+      {"originalUriBaseIds",
+       Object{{"SRCROOT",
+               Object{{"uri", "file://" + uriOf(StringRef(R.Root).rtrim('/')) +
+                                  "/"}}}}},
+      {"invocations",
+       Array{Object{{"executionSuccessful", R.Failures.empty()},
+                    {"toolExecutionNotifications", std::move(Unread)}}}},
+      {"results", std::move(Found)}};
+  OS << formatv(
+      "{0:2}\n",
+      json::Value(
+          Object{{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                 {"version", "2.1.0"},
+                 {"runs", Array{std::move(Run)}}}));
+}
+
+} // namespace cusym
