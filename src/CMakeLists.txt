@@ -25,6 +25,11 @@ target_compile_options(cusym-options INTERFACE
   -Wall -Wextra -Wno-unused-parameter -fno-exceptions -fvisibility-inlines-hidden
   $<$<BOOL:${CUSYM_WERROR}>:-Werror>)
 target_link_libraries(cusym-options INTERFACE LLVM::Headers)
+if(CUSYM_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(cusym-options INTERFACE ${sanitizers} -fsanitize=fuzzer-no-link -O1 -g1)
+  target_link_options(cusym-options INTERFACE ${sanitizers})
+endif()
 
 # cusym_library(NAME FOLDER): the .cpp files of FOLDER, but for its Main.cpp.
 function(cusym_library name folder)
@@ -36,7 +41,7 @@ function(cusym_library name folder)
   if(name STREQUAL "cusym-analysis")
     target_precompile_headers(${name} PRIVATE <clang-tidy/ClangTidyCheck.h>
       <clang/Frontend/CompilerInstance.h> <clang/Lex/Preprocessor.h>)
-  else()
+  elseif(NOT CUSYM_SANITIZE)
     target_precompile_headers(${name} REUSE_FROM cusym-analysis)
   endif()
 endfunction()
@@ -73,3 +78,5 @@ add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Module.
 target_link_libraries(cusym-clangd PRIVATE cusym-checks cusym-compile
   -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive
   -Wl,--start-group ${clangd_libraries} -Wl,--end-group LLVM::Clang Threads::Threads)
+
+add_custom_target(tools DEPENDS cusym cusym-tidy cusym-plugin cusym-clangd)

@@ -119,6 +119,8 @@ public:
 
   /// One for each place in the text.
   const std::deque<Misuse> &misuses() const { return Misuses; }
+  /// The device variables that the code names.
+  llvm::ArrayRef<const clang::VarDecl *> variables() const { return Variables; }
   llvm::ArrayRef<const Use *> usesOf(const clang::VarDecl &Var) const;
   const std::deque<SymbolCall> &symbolCalls() const { return SymbolCalls; }
   const std::vector<FileCopy> &fileCopies() const { return Copies; }
@@ -161,6 +163,7 @@ private:
   std::unique_ptr<ArchConditions> Arch;
   mutable MemorySpaces Spaces;
   CodeIndex Index;
+  std::vector<const clang::VarDecl *> Variables;
   std::deque<Use> Uses;
   llvm::DenseMap<const clang::VarDecl *, std::vector<const Use *>> UsesOf;
   std::deque<SymbolCall> SymbolCalls;

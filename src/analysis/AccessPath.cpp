@@ -247,7 +247,7 @@ const Node &widestPart(const Node &Start) {
                   P.isCast(CK_UncheckedDerivedToBase);
     if (!Continues)
       break;
-    if (P.expr()->isGLValue() && !P.is<ImplicitCastExpr>())
+    if (P.expr()->isGLValue() && !P.is<ImplicitCastExpr, ParenExpr>())
       Widest = &P;
   }
   return *Widest;

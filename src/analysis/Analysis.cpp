@@ -9,8 +9,9 @@ namespace cusym {
 Analysis::Analysis(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
                    const ProjectFunctions &Project)
     : PP(PP), Project(Project), Arch(std::make_unique<ArchConditions>(PP)),
-      Spaces(PP, *Arch), Index(Ctx, *Arch) {
-  for (const VarDecl *Var : Found.Variables)
+      Spaces(PP, *Arch), Index(Ctx, *Arch),
+      Variables(Found.Variables.begin(), Found.Variables.end()) {
+  for (const VarDecl *Var : Variables)
     for (const Node *Ref : Index.references(Var))
       if (Ref->In->OnHost && Ref->variable() && hasShadow(spaceOf(*Var))) {
         Uses.push_back({Ref, Var, follow(*Ref, Start::Object)});
@@ -28,7 +29,7 @@ Analysis::Analysis(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
   }
   for (const Use &U : Uses)
     judgeUse(U);
-  for (const VarDecl *Var : Found.Variables)
+  for (const VarDecl *Var : Variables)
     judgeLinkage(*Var);
 }
 

@@ -17,7 +17,7 @@ static bool isFolded(const Use &U, const CodeIndex &Index) {
   if (!Load || !Load->isCast(CK_LValueToRValue))
     return false;
   if (U.Var->getType()->isScalarType())
-    return &Part.inner() == U.Ref;
+    return &Part == U.Ref;
   if (!U.Var->getAnyInitializer() || !U.Ref->variable()->isConstexpr())
     return false;
   Expr::EvalResult Value;

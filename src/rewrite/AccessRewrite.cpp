@@ -69,8 +69,16 @@ struct Access {
   void read(Editor &E) const {
     Lines Out;
     const Place P = locate(E, Out);
-    const std::string Copy = E.fresh("h_" + P.Name, *Object, Where);
-    load(P, Copy, E, Out);
+    // Reads that go before one statement all see the same value.
+    std::string Unshared;
+    std::string &Copy =
+        Where.Anchor && P.Pointer.empty()
+            ? E.Fetched[{Where.Anchor, P.download("", P.Sample)}]
+            : Unshared;
+    if (Copy.empty()) {
+      Copy = E.fresh("h_" + P.Name, *Object, Where);
+      load(P, Copy, E, Out);
+    }
     E.deliver(*Object, Where, Out, Copy, P.Suffix);
   }
 

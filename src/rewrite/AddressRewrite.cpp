@@ -141,7 +141,7 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
       TypeName = "decltype(&" + P.Sample + (Decays ? "[0])" : ")");
     std::string Unshared;
     std::string &Name = Where.Anchor
-                            ? E.Lookups[{Where.Anchor, *TypeName + P.Sample}]
+                            ? E.Fetched[{Where.Anchor, *TypeName + P.Sample}]
                             : Unshared;
     Lines Out;
     if (Name.empty()) {

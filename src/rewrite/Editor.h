@@ -79,8 +79,8 @@ public:
   void settleAll();
 
   llvm::DenseMap<const clang::VarDecl *, AliasTarget> Aliases;
-  /// The device addresses already looked up before a statement.
-  std::map<std::pair<const Node *, std::string>, std::string> Lookups;
+  /// The variables that already hold a value or an address before a statement.
+  std::map<std::pair<const Node *, std::string>, std::string> Fetched;
 
 private:
   struct Pending {
@@ -90,7 +90,7 @@ private:
   };
 
   Pending *pendingAt(const Node &Anchor);
-  std::string separator(Span Statement) const;
+  std::string separator(Span Statement, const Node &Anchor) const;
   void settle(Span Statement, const Pending &P);
   void addBraces(Span Statement, const Node &Anchor);
   void guardForDevice(Span Statements);

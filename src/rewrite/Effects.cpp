@@ -96,7 +96,7 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
           DeviceCalls.insert(&N);
         if (Var && !A.usesOf(*Var).empty() && !isFoldable(*Var)) {
           Touching.insert(&B);
-          const Node *Load = widestPart(N).Parent;
+          const Node *Load = widestPart(N).outer().Parent;
           if (Load && Load->isCast(CK_LValueToRValue) &&
               Load->type()->isPointerType() && &widestPart(*Load) != Load)
             DeviceCalls.insert(&widestPart(*Load));
@@ -176,7 +176,8 @@ Effects EffectAnalysis::of(const Node &Top) const {
       for (const Decl *D : Declarations->decls())
         if (const auto *Var = dyn_cast<VarDecl>(D))
           E.Writes.insert(Var);
-    if (const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises))
+    if (const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises);
+        Var && &N != &Top)
       E.Writes.insert(Var);
     if (N.variable()) {
       addVariable(N, E);

@@ -60,29 +60,26 @@ static bool isQuoted(const Node &Ref, const Survey &S) {
   });
 }
 
-StringRef textObstacle(const Misuse &M, const Survey &S) {
-  const Node &Ref = *M.At;
-  const SourceManager &SM = S.Src.manager();
-  const SourceLocation Loc = Ref.S->getBeginLoc();
+StringRef textObstacle(const Node &Ref, const Survey &S) {
   if (macroUses(Ref, S, [](StringRef Word) { return Word == "##"; }))
     return "a macro pastes its argument into other names; write this use of it "
            "out";
   if (isQuoted(Ref, S))
     return "a macro turns its argument into text, which would change; copy the "
            "variable to a host one and pass that";
-  bool IsShared = Loc.isMacroID() || Ref.In->isInstantiation();
-  for (const Node *N = &Ref; N; N = N->Parent)
-    IsShared |= N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>();
-  if (!IsShared)
-    return "";
-  for (const Node *Other : S.Index.references(M.Var)) {
-    if (Other == &Ref ||
-        SM.getFileLoc(Other->S->getBeginLoc()) != SM.getFileLoc(Loc) ||
+  return "";
+}
+
+StringRef sharingObstacle(const Misuse &M, ArrayRef<const Node *> SameText) {
+  const Body &Own = *M.At->In;
+  for (const Node *Other : SameText) {
+    if (Other == M.At ||
+        Other->variable()->getLocation() != M.At->variable()->getLocation() ||
         llvm::any_of(M.Twins, [&](const Misuse &T) { return T.At == Other; }))
       continue;
-    const bool IsSameFunction =
-        Other->In->Owner->getLocation() == Ref.In->Owner->getLocation();
-    if (Other->In->OnHost || !IsSameFunction || Ref.In->Declared != Side::Both)
+    // The fix of a __host__ __device__ template keeps the device's version.
+    if (Other->In->OnHost || Own.Declared != Side::Both ||
+        Other->In->Owner->getLocation() != Own.Owner->getLocation())
       return "the same text is also used where it is correct, by a macro, a "
              "template or a default argument; separate the two uses";
   }
@@ -93,7 +90,7 @@ StringRef callObstacle(const Node &N, const Survey &S) {
   if (!S.Ctx.getLangOpts().CPlusPlus11)
     return "fixes are written in C++11; build with -std=c++11 or later";
   const FunctionDecl *Function = N.In->function();
-  if (Function && Function->isConstexprSpecified())
+  if (Function && !N.In->Creator && Function->isConstexprSpecified())
     return "a constexpr function cannot call the runtime; pass it a host copy "
            "of the variable";
   return S.Forbidden.at(N);

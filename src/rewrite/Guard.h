@@ -11,8 +11,12 @@ constexpr llvm::StringLiteral InMacroBody =
     "the code is in a macro's definition, which other code may share; change "
     "the macro, or write this use of it out";
 
-/// Why the text of the reference \p Ref, which \p M reports, cannot change.
-llvm::StringRef textObstacle(const Misuse &M, const Survey &S);
+/// Why the text of the reference \p Ref cannot change.
+llvm::StringRef textObstacle(const Node &Ref, const Survey &S);
+
+/// Why \p M cannot be fixed, given all references that come from its text.
+llvm::StringRef sharingObstacle(const Misuse &M,
+                                llvm::ArrayRef<const Node *> SameText);
 
 /// Why new calls to the runtime cannot be made at \p N.
 llvm::StringRef callObstacle(const Node &N, const Survey &S);

@@ -38,14 +38,13 @@ void Editor::addBraces(Span Statement, const Node &Anchor) {
       Parent.is<CompoundStmt>() || !Src.startsLine(Statement.Begin)
           ? SourceLocation()
           : previousTokenEnd(Header, Statement.Begin, Src);
-  const std::string Break = separator(Statement);
-  if (HeaderEnd.isInvalid() || !Tail) {
+  const std::string Break = separator(Statement, Anchor);
+  if (HeaderEnd.isValid() && Tail)
+    Edits.append(HeaderEnd, " {");
+  else
     Edits.prepend(Statement.Begin, "{" + Break);
-    Edits.append(Break == " " ? Statement.End : Tail.value_or(Statement.End),
-                 Break + "}");
-    return;
-  }
-  Edits.append(HeaderEnd, " {");
+  if (!Tail)
+    return Edits.append(Statement.End, Break + "}");
   const std::optional<Token> Next = Src.nextToken(Statement.End);
   const bool Continues =
       (If && If->getThen() == Anchor.S && If->getElse()) || Parent.is<DoStmt>();
@@ -53,23 +52,30 @@ void Editor::addBraces(Span Statement, const Node &Anchor) {
       Src.after(*Tail).ltrim().starts_with(Next->getRawIdentifier()))
     Edits.prepend(Next->getLocation(), "} ");
   else
-    Edits.append(*Tail,
-                 (Src.newline(Header) + Src.indentation(Header) + "}").str());
+    Edits.append(
+        *Tail,
+        (Src.newline(Header) +
+         Src.indentation(HeaderEnd.isValid() ? Header : Statement.Begin) + "}")
+            .str());
 }
 
 /// What goes between new statements: they get lines of their own if
-/// \p Statement has one.
-std::string Editor::separator(Span Statement) const {
-  if (!S.Src.startsLine(Statement.Begin))
-    return " ";
-  return (S.Src.newline(Statement.Begin) + S.Src.indentation(Statement.Begin))
-      .str();
+/// \p Statement has one, or ends its line and is to get a block.
+std::string Editor::separator(Span Statement, const Node &Anchor) const {
+  const Source &Src = S.Src;
+  std::string Break =
+      (Src.newline(Statement.Begin) + Src.indentation(Statement.Begin)).str();
+  if (Src.startsLine(Statement.Begin))
+    return Break;
+  return needsBraces(Anchor) && Src.lineTail(Statement.End)
+             ? Break + Src.indentStep(Statement.Begin)
+             : " ";
 }
 
 void Editor::settle(Span Statement, const Pending &P) {
   Edits.workFor(P.Owner);
   const Source &Src = S.Src;
-  const std::string Break = separator(Statement);
+  const std::string Break = separator(Statement, *P.Anchor);
   if (!P.Before.empty()) {
     const SourceLocation Top = aboveAnyPragma(Statement.Begin, Src);
     const StringRef Missing =
@@ -87,9 +93,9 @@ void Editor::settle(Span Statement, const Pending &P) {
     const bool OnOwnLine =
         Tail && (Break != " " || Src.text(Statement).contains('\n'));
     const std::string Gap =
-        OnOwnLine
+        OnOwnLine && Break == " "
             ? (Src.newline(*Tail) + Src.indentation(Statement.Begin)).str()
-            : " ";
+            : Break;
     Edits.append(OnOwnLine ? *Tail : Statement.End,
                  Gap + llvm::join(P.After, Gap));
   }

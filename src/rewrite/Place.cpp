@@ -252,6 +252,9 @@ std::string declareCopy(const Place &P, StringRef Name, const Node &At,
     E.refuse("the object is too large for a copy on the stack, or its size is "
              "unknown; copy it to a buffer on the heap");
   std::string Text = declaration(hostType(P, At, E), Name);
+  if (P.Type->isArrayType() &&
+      !Ctx.getBaseElementType(P.Type).hasQualifiers() && P.Sample.back() != ']')
+    return ("decltype(" + P.Sample + ") " + Name + "{};").str();
   std::string Sample = P.Sample;
   for (const ConstantArrayType *Array = Ctx.getAsConstantArrayType(P.Type);
        Array; Array = Ctx.getAsConstantArrayType(Array->getElementType())) {

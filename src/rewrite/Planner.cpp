@@ -25,6 +25,10 @@ public:
       : S(A, Options.ErrorCheckMacro), Options(Options) {
     for (const Misuse &M : A.misuses())
       Misuses.push_back(&M);
+    for (const VarDecl *Var : A.variables())
+      for (const Node *Ref : S.Index.references(Var))
+        if (Ref->variable())
+          ReferencesAt[placeOf(*Ref)].push_back(Ref);
   }
 
   FixPlan run() {
@@ -47,6 +51,10 @@ public:
   }
 
 private:
+  SourceLocation placeOf(const Node &Ref) const {
+    return S.Src.manager().getFileLoc(Ref.expr()->getExprLoc());
+  }
+
   Proposal proposeForUse(const Misuse &M) {
     const Use &U = *M.Of;
     if (S.A.spaceOf(*U.Var) == MemorySpace::Shared)
@@ -60,7 +68,7 @@ private:
         llvm::any_of(U.Ends.Fates, [](const Fate &F) { return F.writes(); }))
       return Proposal::refuse(
           "the variable is const; declare it without 'const'");
-    if (const StringRef Why = textObstacle(M, S); !Why.empty())
+    if (const StringRef Why = textObstacle(*U.Ref, S); !Why.empty())
       return Proposal::refuse(Why);
     const auto [Entry, IsNew] = Mirrors.try_emplace(U.Var);
     if (IsNew && !isFoldable(*U.Var))
@@ -124,6 +132,11 @@ private:
       return Proposal::refuse("the file has errors, so not every use is known");
     if (!Options.IsReported(M))
       return {};
+    if (const StringRef Why =
+            usesShadow(M) ? sharingObstacle(M, ReferencesAt[placeOf(*M.At)])
+                          : "";
+        !Why.empty())
+      return Proposal::refuse(Why);
     auto Checked = [&](const Misuse &Each) {
       Proposal P = propose(Each);
       for (const Rewrite &R : P.Rewrites) {
@@ -288,6 +301,7 @@ private:
   const FixOptions &Options;
   std::vector<const Misuse *> Misuses;
   std::vector<Proposal> Proposals;
+  llvm::DenseMap<SourceLocation, SmallVector<const Node *, 1>> ReferencesAt;
   std::map<const VarDecl *, llvm::DenseMap<const Use *, Proposal>> Mirrors;
   llvm::DenseMap<SourceLocation, const Misuse *> Held;
   llvm::DenseMap<const VarDecl *, StringRef> HiddenUses;

@@ -18,6 +18,19 @@ std::optional<Span> Source::span(SourceRange Range) const {
   return Span{Chars.getBegin(), Chars.getEnd()};
 }
 
+std::optional<Span> Source::span(const Node &N) const {
+  std::optional<Span> Found = span(N.S->getSourceRange());
+  for (const Node *In = &N; !Found && In->is<ParenExpr, ImplicitCastExpr>();) {
+    In = In->Children[0];
+    Found = span(In->S->getSourceRange());
+  }
+  for (const Node *Out = &N; !Found && Out->parentAs<ParenExpr>();) {
+    Out = Out->Parent;
+    Found = span(Out->S->getSourceRange());
+  }
+  return Found;
+}
+
 Span Source::expansion(SourceLocation Loc) const {
   const CharSourceRange Range = SM.getExpansionRange(Loc);
   return {Range.getBegin(),

@@ -41,9 +41,8 @@ public:
   /// The characters that produce exactly \p Range, unless they are part of a
   /// macro's definition.
   std::optional<Span> span(clang::SourceRange Range) const;
-  std::optional<Span> span(const Node &N) const {
-    return span(N.S->getSourceRange());
-  }
+  /// Likewise, with or without the parentheses that a macro puts around \p N.
+  std::optional<Span> span(const Node &N) const;
   /// The characters of a statement with its semicolon, if it is written outside
   /// macros or is a whole use of one.
   std::optional<Span> statement(const Node &N) const;

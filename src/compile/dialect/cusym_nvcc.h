@@ -41,6 +41,10 @@ __attribute__((device)) const int warpSize = 32;
 #include <stdio.h>
 #include <time.h>
 
+// Thrust, CUB and libcu++ decide here, once, which compiler they are under.
+#if __has_include(<cuda/std/__cccl/compiler.h>)
+#include <cuda/std/__cccl/compiler.h>
+#endif
 #pragma pop_macro("__NVCC__")
 
 // Clang ignores the attribute, and then takes the variable for a host one.
@@ -49,6 +53,11 @@ __attribute__((device)) const int warpSize = 32;
 
 // nvcc accepts it in places where clang does not, and it changes no finding.
 #define __restrict__
+
+// nvcc's traits for its extended lambdas. Clang's lambdas need no special care.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
 #ifndef __grid_constant__
 #define __grid_constant__

@@ -1,0 +1,35 @@
+// New declarations must not be skipped by a case label or a goto, and a macro that
+// jumps cannot go inside a lambda.
+#define TRY(call) do { if ((call) != cudaSuccess) goto failed; } while (0)
+
+__device__ int mode;
+__device__ int steps = 2;
+
+__global__ void check(int *ok) { *ok = mode == 7 && steps == 0; }
+
+static bool device_agrees() {
+  int *d_ok = nullptr, ok = 0;
+  if (cudaMalloc(&d_ok, sizeof ok) != cudaSuccess) return false;
+  check<<<1, 1>>>(d_ok);
+  return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
+}
+
+int main(int argc, char **) {
+  int seen = 0;
+  TRY(cudaSetDevice(0));
+  switch (argc) {
+  case 1:
+    mode = 3; // BUG
+    mode += 4; // BUG
+    break;
+  case 2: mode = 100; break; // BUG
+  default:
+    seen = mode; // BUG
+  }
+again:
+  --steps; // BUG
+  if (++seen < 9 && steps > 0) goto again; // BUG
+  return seen == 2 && device_agrees() ? 0 : 1;
+failed:
+  return 2;
+}

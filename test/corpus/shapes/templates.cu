@@ -1,0 +1,33 @@
+// One fix must serve every instantiation, of functions and of variables.
+template <class T> __device__ T total;
+template <class T> struct Pair { T first, second; };
+template <class T> __device__ Pair<T> pair;
+__device__ int calls;
+
+__global__ void check(int *ok) {
+  *ok = total<int> == 2 && total<double> == 2.5 && pair<char>.second == 7 &&
+        pair<long long>.second == 8 && calls == 2;
+}
+
+static bool device_agrees() {
+  int *d_ok = nullptr, ok = 0;
+  if (cudaMalloc(&d_ok, sizeof ok) != cudaSuccess) return false;
+  check<<<1, 1>>>(d_ok);
+  return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
+}
+
+template <class T> T add(double amount) {
+  total<T> += amount; // BUG
+  ++calls; // BUG
+  return total<T>; // BUG
+}
+
+template <class T> struct Setter {
+  void set(T value) { pair<T>.second = value; } // BUG
+};
+
+int main() {
+  Setter<char>().set(7);
+  Setter<long long>().set(8);
+  return add<int>(2.5) == 2 && add<double>(2.5) == 2.5 && device_agrees() ? 0 : 1;
+}
