@@ -32,6 +32,8 @@ static std::string argument(const Misuse &M, const Analysis &A) {
       return "device pointer " + quoted(*Pointer);
     return "the device address of " + Name;
   default:
+    if (const auto *Member = M.At->inner().as<MemberExpr>(); Member && !M.Var)
+      return "host member " + quoted(*Member->getMemberDecl());
     return M.Var ? "host variable " + Name : "a temporary host value";
   }
 }

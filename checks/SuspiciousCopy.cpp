@@ -39,9 +39,9 @@ void describeSuspiciousCopy(const Misuse &M, const Analysis &A, Report &R) {
     R.Text = "an element count is given as the size in a copy of " + Var +
              "; only that many bytes are copied";
     break;
-  case Mistake::SizeOfPointer:
-    R.Text = "the size of a pointer is given in a copy of " + Var +
-             "; the size of the data does not decide how much is copied";
+  case Mistake::WrongSizeOf:
+    R.Text = "'sizeof' measures something other than the data in a copy of " +
+             Var + "; " + bytes(M.In->Bytes.value_or(0)) + " would be copied";
     break;
   default:
     R.Text = Var + " holds " + elementType(M.Var->getType(), A) +

@@ -23,7 +23,9 @@ std::string calleeOf(const Call &C) {
 
 std::string calleeOf(const Fate &F) {
   const std::optional<Call> C = Call::taking(*F.At);
-  return C ? calleeOf(*C) : "'delete'";
+  if (C)
+    return calleeOf(*C);
+  return F.Is == Fate::Freed ? "'delete'" : "a texture's resource";
 }
 
 std::string bytes(int64_t Count) {

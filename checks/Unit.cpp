@@ -113,8 +113,14 @@ const FixPlan &Unit::plan() {
            passesFilters(M.Loc) && !mayBeSuppressed(M.Loc);
   };
   if (!Plan)
-    Plan =
-        Result ? planFixes(*Result, {ErrorCheckMacro, IsReported}) : FixPlan();
+    Plan = Result
+               ? planFixes(
+                     *Result,
+                     {ErrorCheckMacro,
+                      HasErrors.value_or(
+                          PP->getDiagnostics().hasUncompilableErrorOccurred()),
+                      IsReported})
+               : FixPlan();
   return *Plan;
 }
 

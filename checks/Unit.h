@@ -47,6 +47,8 @@ public:
 
   /// Set by a front end that compares all files before it shows reports.
   bool SeesAllFiles = false;
+  /// Set by a front end that excuses some of clang's errors.
+  std::optional<bool> HasErrors;
   /// If set, told of each report right after its warning is emitted.
   std::function<void(const Report &)> Observer;
 

@@ -43,6 +43,8 @@ struct SymbolCall {
   const Node *Buffer = nullptr;
   const Node *Count = nullptr;
   std::optional<int64_t> Bytes, Offset;
+  /// Whether this is a wrapper whose result is the device address.
+  bool ReturnsAddress = false;
   /// The variable, or part of one, whose address the runtime gets.
   std::optional<AccessPath> Key;
 
@@ -77,7 +79,8 @@ enum class Mistake {
   MissingAmpersand,
   ExtraAmpersand,
   CountNotBytes,
-  SizeOfPointer,
+
+  WrongSizeOf,
   TypeMismatch,
 
   ImpossibleKind,
@@ -174,6 +177,9 @@ private:
   /// Symbol arguments that a flow reaches, and the variable it came from.
   llvm::DenseMap<const Node *, const clang::VarDecl *> HoldsShadow,
       HoldsAddress;
+  llvm::DenseSet<const Node *> IsShadow;
+  /// The look-ups whose address is copied to, and those it is copied from.
+  llvm::DenseSet<const SymbolCall *> CopiedTo, CopiedFrom;
   /// References whose fault is reported as part of another mistake.
   llvm::DenseSet<const Node *> Explained;
   std::deque<Misuse> Misuses;

@@ -169,6 +169,7 @@ private:
   std::vector<const clang::VarDecl *> Globals;
   /// Bodies whose text is for the device pass only.
   llvm::DenseSet<const Body *> DevicePassOnly;
+  llvm::DenseSet<const clang::Decl *> NamedInDeadCode;
   mutable llvm::DenseMap<const clang::VarDecl *, bool> Unchanged;
 };
 

@@ -61,6 +61,9 @@ const RuntimeFunction *runtimeFunction(llvm::StringRef Name);
 /// The entry for \p Function, if it is the runtime's and not a namesake.
 const RuntimeFunction *runtimeFunction(const clang::FunctionDecl *Function);
 
+/// Whether all that ever changes the pointer \p Var is an allocation.
+bool isAllocated(const clang::VarDecl &Var, const CodeIndex &Index);
+
 /// The direction that the call \p C of \p Function is given, if constant.
 std::optional<CopyKind> copyKind(const Call &C, const RuntimeFunction &Function,
                                  const CodeIndex &Index);

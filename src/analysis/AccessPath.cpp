@@ -1,4 +1,5 @@
 #include "cusym/AccessPath.h"
+#include "analysis/LibraryModel.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/RecordLayout.h"
 #include "llvm/Support/CheckedArithmetic.h"
@@ -213,6 +214,10 @@ std::optional<AccessPath> pointeePath(const Node &Pointer,
   if (const auto *Op = N.as<UnaryOperator>();
       Op && Op->getOpcode() == UO_AddrOf)
     return objectPath(Operand, Index, Mode);
+  if (const std::optional<Call> C = Call::at(N);
+      C && Mode == Aliases::Follow && C->name() == "data" && C->Object &&
+      standardClass(C->Object->type()) == "array")
+    return objectPath(*C->Object, Index, Mode);
   if (const auto *Op = N.as<BinaryOperator>(); Op && Op->isAdditiveOp()) {
     const bool PointerFirst = Operand.type()->isPointerType();
     std::optional<AccessPath> Path =

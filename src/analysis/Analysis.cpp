@@ -1,5 +1,6 @@
 #include "cusym/Analysis.h"
 #include "analysis/ArchConditions.h"
+#include "analysis/DeadCode.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -13,12 +14,15 @@ Analysis::Analysis(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
       Variables(Found.Variables.begin(), Found.Variables.end()) {
   for (const VarDecl *Var : Variables)
     for (const Node *Ref : Index.references(Var))
-      if (Ref->In->OnHost && Ref->variable() && hasShadow(spaceOf(*Var))) {
+      if (Ref->In->OnHost && Ref->variable() && hasShadow(spaceOf(*Var)) &&
+          !(Ref->In->Declared == Side::Both && isSwitchedOff(*Ref, Index))) {
         Uses.push_back({Ref, Var, follow(*Ref, Start::Object)});
         UsesOf[Var].push_back(&Uses.back());
         for (const Fate &F : Uses.back().Ends.Fates)
           if (F.Is == Fate::SymbolHolder)
             HoldsShadow[F.At] = Var;
+          else if (F.Is == Fate::Symbol)
+            IsShadow.insert(F.At);
       }
   findSymbolCalls(Found);
   for (const SymbolCall &SC : SymbolCalls)

@@ -37,7 +37,8 @@ void ArchConditions::scan(FileID File) {
     }
     Words.clear();
   };
-  bool InDirective = false;
+  bool InDirective = false, InAlias = false;
+  StringRef Previous;
   lexFrom(PP, Start, [&](const Token &Tok) {
     if (Tok.isAtStartOfLine()) {
       FinishDirective();
@@ -46,6 +47,15 @@ void ArchConditions::scan(FileID File) {
     } else if (InDirective && Tok.is(tok::raw_identifier)) {
       Words.push_back(Tok.getRawIdentifier());
     }
+    // Like a macro, an alias can stand for something else in each pass.
+    const StringRef Word =
+        Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+    if (InAlias && Tok.isOneOf(tok::equal, tok::semi))
+      for (Directive &Group : Open)
+        Group.Defines.push_back(Previous);
+    InAlias = Word == "using" || Word == "namespace" ||
+              (InAlias && !Tok.isOneOf(tok::equal, tok::semi, tok::l_brace));
+    Previous = Word;
     return true;
   });
   FinishDirective();

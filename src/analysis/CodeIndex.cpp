@@ -1,5 +1,7 @@
 #include "cusym/CodeIndex.h"
 #include "analysis/ArchConditions.h"
+#include "analysis/Attributes.h"
+#include "analysis/DeadCode.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
@@ -10,11 +12,6 @@ using namespace clang;
 
 namespace cusym {
 
-template <class AttrT> static bool hasWritten(const Decl &D) {
-  return llvm::any_of(D.specific_attrs<AttrT>(),
-                      [](const AttrT *A) { return !A->isImplicit(); });
-}
-
 static Side sideOf(const FunctionDecl &Function, const Node *Creator) {
   if (Function.hasAttr<CUDAGlobalAttr>())
     return Side::Device;
@@ -23,7 +20,11 @@ static Side sideOf(const FunctionDecl &Function, const Node *Creator) {
   // Clang lets an unmarked lambda run anywhere; nvcc keeps it where it is.
   if (Creator)
     return Creator->In->Declared;
-  return Function.hasAttr<CUDADeviceAttr>() ? Side::Both : Side::Host;
+  // Other functions have implicit attributes only where they are forced.
+  return Function.hasAttr<CUDADeviceAttr>() &&
+                 (Function.isConstexpr() || Function.isDefaulted())
+             ? Side::Both
+             : Side::Host;
 }
 
 static bool isUnevaluated(const Stmt &S, const ASTContext &Ctx) {
@@ -35,32 +36,17 @@ static bool isUnevaluated(const Stmt &S, const ASTContext &Ctx) {
              ConstantExpr, PseudoObjectExpr>(S);
 }
 
-static bool hasLabel(const Stmt *S) {
-  return S && !isa<Expr, SwitchStmt>(S) &&
-         (isa<LabelStmt, SwitchCase>(S) ||
-          llvm::any_of(S->children(), hasLabel));
-}
-
-/// The child of \p S that a constant condition rules out, if any.
-static const Stmt *deadChild(const Stmt &S, const ASTContext &Ctx) {
-  auto Choose = [&](const Expr *Condition, const Stmt *IfTrue,
-                    const Stmt *IfFalse) -> const Stmt * {
-    bool Value = false;
-    if (!Condition || Condition->isValueDependent() ||
-        !Condition->EvaluateAsBooleanCondition(Value, Ctx))
-      return nullptr;
-    const Stmt *Dead = Value ? IfFalse : IfTrue;
-    return hasLabel(Dead) ? nullptr : Dead;
-  };
-  if (const auto *If = dyn_cast<IfStmt>(&S))
-    return Choose(If->getCond(), If->getThen(), If->getElse());
-  if (const auto *Op = dyn_cast<ConditionalOperator>(&S))
-    return Choose(Op->getCond(), Op->getTrueExpr(), Op->getFalseExpr());
-  if (const auto *Op = dyn_cast<BinaryOperator>(&S); Op && Op->isLogicalOp())
-    return Op->getOpcode() == BO_LAnd
-               ? Choose(Op->getLHS(), Op->getRHS(), nullptr)
-               : Choose(Op->getLHS(), nullptr, Op->getRHS());
-  return nullptr;
+/// Calls \p Visit with each declaration that \p S names, evaluated or not.
+static void eachNamed(const Stmt *S,
+                      llvm::function_ref<void(const ValueDecl &)> Visit) {
+  if (!S)
+    return;
+  if (const auto *Ref = dyn_cast<DeclRefExpr>(S))
+    Visit(*Ref->getDecl());
+  else if (const auto *Member = dyn_cast<MemberExpr>(S))
+    Visit(*Member->getMemberDecl());
+  for (const Stmt *Child : S->children())
+    eachNamed(Child, Visit);
 }
 
 class CodeIndex::Builder {
@@ -165,13 +151,6 @@ private:
       Index.Initialisers[Var] = &N;
     if (const auto *Ref = N.as<DeclRefExpr>()) {
       Index.References[Ref->getDecl()->getCanonicalDecl()].push_back(&N);
-      // A constant such as "bool OnDevice" may be defined once for each pass.
-      const VarDecl *Var = N.variable();
-      if (Var && Var->hasGlobalStorage() && N.In->Declared != Side::Device &&
-          Index.Ctx.getLangOpts().CUDAIsDevice && !isLibrary(*Var) &&
-          Var->getType().isConstQualified() && Var->getType()->isScalarType() &&
-          Arch.affect(Var->getSourceRange()))
-        Index.DevicePassOnly.insert(N.In);
     } else if (const auto *Member = N.as<MemberExpr>()) {
       Index.References[Member->getMemberDecl()->getCanonicalDecl()].push_back(
           &N);
@@ -179,7 +158,22 @@ private:
       Index.This[N.In->outermost().Owner->getCanonicalDecl()].push_back(&N);
     } else if (const auto *E = N.as<CallExpr>()) {
       Index.Calls[E].push_back(&N);
+    } else if (const auto *If = N.as<IfStmt>()) {
+      notePassTest(If->getCond(), *N.In);
+    } else if (const auto *Op = N.as<ConditionalOperator>()) {
+      notePassTest(Op->getCond(), *N.In);
     }
+  }
+
+  /// A constant or a constexpr function may be defined once for each pass.
+  void notePassTest(const Expr *Condition, const Body &B) {
+    if (B.Declared == Side::Device || !Index.Ctx.getLangOpts().CUDAIsDevice)
+      return;
+    eachNamed(Condition, [&](const ValueDecl &D) {
+      if (!isLibrary(D) && !D.getParentFunctionOrMethod() &&
+          Arch.affect(D.getSourceRange()))
+        Index.DevicePassOnly.insert(&B);
+    });
   }
 
   void addLambda(const LambdaExpr &Lambda, Node &N, Body &B) {
@@ -217,15 +211,13 @@ private:
       if (const auto *Binding = dyn_cast<BindingDecl>(Ref->getDecl()))
         addNode(Binding->getBinding(), &N, B);
     } else {
-      const Stmt *Dead = deadChild(*N.S, Index.Ctx);
-      bool Unreachable = false;
-      for (const Stmt *Child : N.S->children()) {
-        if (Child == Dead || (Unreachable && !hasLabel(Child)))
-          continue;
-        addNode(Child, &N, B);
-        Unreachable =
-            N.is<CompoundStmt>() && isa_and_nonnull<ReturnStmt>(Child);
-      }
+      eachChild(N, [&](const Stmt *Child, bool Runs) {
+        if (Runs)
+          return addNode(Child, &N, B);
+        eachNamed(Child, [&](const ValueDecl &D) {
+          Index.NamedInDeadCode.insert(D.getCanonicalDecl());
+        });
+      });
     }
   }
 

@@ -1,5 +1,6 @@
 #include "cusym/DeviceVariable.h"
 #include "analysis/ArchConditions.h"
+#include "analysis/Attributes.h"
 #include "cusym/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
@@ -50,12 +51,6 @@ std::string identityOf(const VarDecl &Var) {
   if (const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File))
     OS << '@' << SM.getFileManager().getCanonicalName(*Entry);
   return Identity;
-}
-
-/// Clang adds implicit attributes to plain constants in the device pass.
-template <class AttrT> static bool hasWritten(const VarDecl &Var) {
-  return llvm::any_of(Var.getMostRecentDecl()->specific_attrs<AttrT>(),
-                      [](const AttrT *A) { return !A->isImplicit(); });
 }
 
 /// The text that may hold specifiers of \p Var: from the end of the previous

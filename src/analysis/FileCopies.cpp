@@ -50,11 +50,15 @@ void Analysis::judgeLinkage(const VarDecl &Var) {
   const bool InHeader = !SM.isInMainFile(Var.getLocation());
   llvm::DenseSet<const Node *> Copied;
   for (const SymbolCall *SC : CallsOf.lookup(&Var)) {
-    if (SC->Goes == SymbolCall::Query || !SC->Key || !SC->C.At->In->Live)
+    const bool IsUpload =
+        SC->Goes == SymbolCall::Upload || CopiedTo.contains(SC);
+    if (!SC->Key || !SC->C.At->In->Live ||
+        !(IsUpload || SC->Goes == SymbolCall::Download ||
+          CopiedFrom.contains(SC)))
       continue;
-    const bool IsUpload = SC->Goes == SymbolCall::Upload;
     (IsUpload ? Copy.HostSets : Copy.HostGets) = true;
-    Copied.insert(SC->Key->Root);
+    if (SC->Goes != SymbolCall::Query)
+      Copied.insert(SC->Key->Root);
     if (InHeader)
       add(IsUpload ? Mistake::HeaderUpload : Mistake::HeaderDownload, *SC,
           *SC->Symbol, &Var);

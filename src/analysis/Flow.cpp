@@ -21,6 +21,8 @@ Flow Tracer::run(const Node &From, Start How) {
     reach({&From, How == Start::Pointer ? Pointer : nullptr, nullptr, Sure});
   for (; !Work.empty(); Work.pop_front())
     step(Work.front());
+  for (Fate &F : Result.Fates)
+    F.Doubtful |= ResolvedInPlace;
   return std::move(Result);
 }
 
@@ -106,7 +108,9 @@ void Tracer::step(State S) {
     Result.Escapes = true;
     return reach(S.at(*P).with(prepend(Route::Deref, S.R)));
   }
-  if (P->is<CXXDeleteExpr>()) {
+  if (P->is<AtomicExpr>() && isPlainPointer(S.R) && S.At == P->Children[0]) {
+    end(S, Fate::Update);
+  } else if (P->is<CXXDeleteExpr>()) {
     if (isPlainPointer(S.R))
       end(S, Fate::Freed);
   } else if (P->is<LambdaExpr>()) {
@@ -134,6 +138,11 @@ void Tracer::stepCast(State S, const CastExpr &Cast) {
       reach(S.at(P).with(prepend(Route::Deref, S.R->Rest, S.R->Index)));
     return;
   case CK_PointerToIntegral:
+    if (const std::optional<Call> C =
+            Call::taking(P.Parent && P.Parent->isCast(CK_NoOp) ? *P.Parent : P);
+        C && C->name().starts_with("cuMem") && isLibrary(*C->Callee) &&
+        isPlainPointer(S.R))
+      return end(S.at(P), Fate::Device);
     return end(S, Fate::Compared);
   case CK_PointerToBoolean:
   case CK_ToVoid:

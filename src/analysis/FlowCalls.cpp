@@ -93,6 +93,11 @@ void Tracer::stepRuntime(State S, const Call &C,
     const bool ByReference =
         C.Callee->getParamDecl(Position)->getType()->isReferenceType();
     const bool IsKey = ByReference ? !S.R : isPlainPointer(S.R);
+    const Node *Slot = C.arg(Function.position(Role::Result));
+    const VarDecl *Holder = S.At->core().variable();
+    ResolvedInPlace |=
+        Slot && Holder && Holder->getType()->isReferenceType() &&
+        Slot->any([&](const Node &N) { return N.variable() == Holder; });
     return end(S, IsKey ? Fate::Symbol : Fate::SymbolHolder);
   }
   if (Is == Role::KernelArguments && S.R && S.R->Rest)
@@ -206,6 +211,17 @@ void Tracer::enter(State S, const Call &C, const Body &Callee) {
 }
 
 void Tracer::leave(State S, const Decl *Through) {
+  // The function may return other values too, depending on its arguments.
+  if (!Through &&
+      (S.At->core().is<ConditionalOperator>() ||
+       S.At->In->any([&](const Node &N) {
+         return N.is<ReturnStmt>() && !N.contains(*S.At) &&
+                !N.Children.empty() &&
+                !N.Children[0]
+                     ->core()
+                     .is<CXXNullPtrLiteralExpr, GNUNullExpr, IntegerLiteral>();
+       })))
+    S = S.atLeast(Mixed);
   const Exit E{Through, S.R, S.Level};
   if (S.In && S.In->Callee == S.At->In) {
     if (llvm::any_of(S.In->Exits,
@@ -219,12 +235,8 @@ void Tracer::leave(State S, const Decl *Through) {
   Result.Escapes = true;
   if (!Returned.insert({S.At->In, E}).second)
     return;
-  // The function may return other values too, depending on its arguments.
-  const Exit Merged{Through, S.R,
-                    S.At->isConditional() ? std::max(S.Level, Joined)
-                                          : S.Level};
   for (const Node *CallSite : S.At->In->Callers)
-    resume(Merged, *CallSite, nullptr);
+    resume(E, *CallSite, nullptr);
 }
 
 void Tracer::resume(const Exit &E, const Node &CallSite, Frame *In) {
@@ -240,9 +252,17 @@ void Tracer::resume(const Exit &E, const Node &CallSite, Frame *In) {
     store(S, *C->Object);
   } else if (startsWith(E.R, Route::Deref)) {
     if (C->Object)
-      store(S.with(E.R->Rest), *C->Object);
-    else
-      reach(S.with(E.R->Rest));
+      return store(S.with(E.R->Rest), *C->Object);
+    reach(S.with(E.R->Rest));
+    // The destructor is the one use of an object that has no node.
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(C->Callee);
+    const FunctionDecl *Destructor =
+        Constructor ? Constructor->getParent()->getDestructor() : nullptr;
+    if (Destructor && Destructor->isUserProvided() && !Index.bodyOf(Destructor))
+      end(S, Fate::Unknown);
+    for (const Node *This :
+         Destructor ? Index.thisIn(Destructor) : ArrayRef<const Node *>())
+      reach({This, E.R, nullptr, std::max(E.Level, Joined)});
   }
 }
 

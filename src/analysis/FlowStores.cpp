@@ -40,6 +40,10 @@ void Tracer::store(State S, const Node &Target) {
     const auto *Op = N->as<UnaryOperator>();
     const auto *Subscript = N->as<ArraySubscriptExpr>();
     if (Member && isa<FieldDecl>(Member->getMemberDecl())) {
+      // The resource of a texture object.
+      if (isPlainPointer(S.R) && isLibrary(*Member->getMemberDecl()) &&
+          Member->getMemberDecl()->getName() == "devPtr")
+        return end(S, Fate::Device);
       S.R = prepend(Route::Member, S.R, Route::AnyIndex,
                     cast<FieldDecl>(Member->getMemberDecl()));
       if (Member->isArrow())
@@ -125,15 +129,20 @@ bool Tracer::isReassigned(const FieldDecl &Field) const {
   return !Field.getType()->isReferenceType() &&
          llvm::any_of(Index.references(&Field), [&](const Node *Reference) {
            const Node *Store = overwrite(*Reference, &Pointer);
-           return Store && !assignsNull(*Store);
+           return Store && !assignsNull(*Store) && !Definitions.contains(Store);
          });
 }
 
-/// Whether \p A and \p B are in different arms of one `if`.
+/// Whether \p A and \p B are in different arms of one `if` or `switch`.
 static bool areExclusive(const Node &A, const Node &B) {
   const Node *Arm = &A;
   while (Arm->Parent && !Arm->Parent->contains(B))
     Arm = Arm->Parent;
+  if (Arm->Parent && Arm->Parent->parentAs<SwitchStmt>())
+    return llvm::any_of(Arm->Parent->Children, [&](const Node *Between) {
+      return Between->is<SwitchCase>() && Between->First > A.First &&
+             Between->First <= B.First;
+    });
   return Arm->parentAs<IfStmt>() && Arm->isBranch() && !Arm->contains(B);
 }
 
@@ -150,6 +159,7 @@ void Tracer::assign(State S, const Decl &Holder,
       return end(S, Fate::Unknown);
   }
   const Node &Definition = *S.At;
+  Definitions.insert(&Definition);
   const bool AtEntry =
       S.In && &Definition == S.In->Callee->Roots.front() &&
       !(isa<FunctionDecl>(Holder) && Definition.Initialises && S.R &&

@@ -1,5 +1,6 @@
 // Decides from a flow's ends whether host code misuses a shadow or a device
 // address.
+#include "analysis/DeadCode.h"
 #include "cusym/Analysis.h"
 #include "clang/AST/ASTContext.h"
 
@@ -24,14 +25,6 @@ static bool isFolded(const Use &U, const CodeIndex &Index) {
   return U.Ref->as<DeclRefExpr>()->isNonOdrUse() ||
          (!Load->expr()->isValueDependent() &&
           Load->expr()->EvaluateAsRValue(Value, Index.context()));
-}
-
-/// Whether \p N is part of something that the compiler must evaluate.
-static bool isCompileTime(const Node &N) {
-  for (const Node *Up = &N; Up; Up = Up->Parent)
-    if (const auto *Var = dyn_cast_or_null<VarDecl>(Up->Initialises))
-      return Var->isConstexpr() && Var->getType()->isArithmeticType();
-  return false;
 }
 
 /// The lower the rank, the better \p F explains what goes wrong. Ends that are
@@ -100,16 +93,18 @@ void Analysis::judgeUse(const Use &U) {
 }
 
 void Analysis::judgeDeviceAddress(const SymbolCall &SC) {
-  if (!SC.Api || SC.Api->Name != "cudaGetSymbolAddress" || !SC.Key ||
+  const bool IsLookup = SC.Api && SC.Api->Name == "cudaGetSymbolAddress";
+  if (!(IsLookup || SC.ReturnsAddress) || !SC.Key ||
       !hasShadow(spaceOf(*SC.Key->Var)))
     return;
-  const Flow Address = follow(*SC.arg(Role::Result), Start::ResultSlot);
-  const bool HasProperUse = llvm::any_of(Address.Fates, [](const Fate &F) {
-    return F.Is == Fate::Device || F.isUnknown() ||
-           (F.isCopy() && F.Expected != Fate::Placement::Host);
-  });
+  const Flow Address = IsLookup
+                           ? follow(*SC.arg(Role::Result), Start::ResultSlot)
+                           : follow(*SC.C.At, Start::Pointer);
   for (const Fate &F : Address.Fates) {
-    if (F.Doubtful && (HasProperUse || F.Is == Fate::Freed))
+    if (F.isCopy())
+      (F.writes() ? CopiedTo : CopiedFrom).insert(&SC);
+    // Unlike a shadow, a host pointer that shares the variable is no fault.
+    if (F.Doubtful)
       continue;
     std::optional<Mistake> Is;
     if (F.Is == Fate::Symbol || F.Is == Fate::SymbolHolder)

@@ -111,16 +111,33 @@ static LibraryEffect algorithmEffect(const Call &C, int Position,
           ReturnsIterator};
 }
 
-static LibraryEffect variadicEffect(const Call &C, QualType Pointee) {
+/// The conversion in \p Format that takes the argument \p Number, from 0.
+static char conversionOf(StringRef Format, int Number) {
+  while (Format.contains('%')) {
+    Format = Format.split('%').second;
+    const StringRef Modifiers =
+        Format.take_front(Format.find_first_not_of("-+ #0123456789.*hlLjzt'"));
+    const char Conversion =
+        Modifiers.size() < Format.size() ? Format[Modifiers.size()] : '\0';
+    Format = Format.substr(Modifiers.size() + 1);
+    Number -= static_cast<int>(Modifiers.count('*'));
+    if (Conversion != '%' && Number-- == 0)
+      return Conversion;
+  }
+  return '\0';
+}
+
+static LibraryEffect variadicEffect(const Call &C, int Position) {
   if (C.name().ends_with("scanf"))
     return {Fate::LibraryWrite};
-  if (!C.name().contains("printf"))
+  const int Named = static_cast<int>(C.Callee->getNumParams());
+  const auto *Format =
+      C.arg(Named - 1) ? C.arg(Named - 1)->core().as<StringLiteral>() : nullptr;
+  if (!C.name().contains("printf") || !Format)
     return {Fate::Unknown};
-  const Node *Format = C.arg(static_cast<int>(C.Callee->getNumParams()) - 1);
-  const auto *Text = Format ? Format->core().as<StringLiteral>() : nullptr;
-  const bool MayPrintAddress = !Text || Text->getBytes().contains("%p");
-  return {Pointee->isCharType() && !MayPrintAddress ? Fate::LibraryRead
-                                                    : Fate::Compared};
+  return {conversionOf(Format->getBytes(), Position - Named) == 's'
+              ? Fate::LibraryRead
+              : Fate::Compared};
 }
 
 static LibraryEffect gpuLibraryEffect(const Call &C, StringRef Parameter) {
@@ -162,10 +179,12 @@ static LibraryEffect pointerEffect(const Call &C, int Position) {
     return {Fate::Unknown};
   const QualType Pointee = Type->getPointeeType();
   if (static_cast<unsigned>(Position) >= Callee.getNumParams())
-    return variadicEffect(C, Pointee);
+    return variadicEffect(C, Position);
   const ParmVarDecl &Parameter = *Callee.getParamDecl(Position);
   if (isGpuLibrary(C.name()))
     return gpuLibraryEffect(C, Parameter.getName());
+  if (C.name() == "make_cudaPitchedPtr")
+    return {Fate::AnyMemory};
   if (isInNamespace(Callee, "cub"))
     return {Fate::Device};
   if (isInNamespace(Callee, "thrust"))
@@ -263,6 +282,19 @@ static LibraryEffect referenceEffect(const Call &C, const Node &Argument) {
       (Constructor->isCopyConstructor() ||
        Constructor->getParent()->getName().ends_with("vector") ||
        Constructor->getParent()->getName() == "complex");
+  // A pair of numbers, or a new number, can only copy its argument.
+  const auto *Made = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      C.At->type()->getAsCXXRecordDecl());
+  if (Made && !IsArray &&
+      isOneOf(standardClass(C.At->type()),
+              "pair optional unique_ptr shared_ptr") &&
+      llvm::all_of(Made->getTemplateArgs().asArray(),
+                   [](const TemplateArgument &A) {
+                     return A.getKind() == TemplateArgument::Type &&
+                            (A.getAsType()->isArithmeticType() ||
+                             standardClass(A.getAsType()) == "default_delete");
+                   }))
+    return {Fate::LibraryRead};
   const bool EmplacesScalar =
       C.name() == "emplace_back" && C.At->type()->isArithmeticType();
   return {CopiesValue || EmplacesScalar ? Fate::LibraryRead : Fate::Unknown};

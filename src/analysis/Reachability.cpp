@@ -1,4 +1,6 @@
 // Links bodies to each other and works out which side runs each of them.
+#include "analysis/Attributes.h"
+#include "analysis/DeadCode.h"
 #include "analysis/LibraryModel.h"
 #include "cusym/CodeIndex.h"
 #include "clang/AST/ASTContext.h"
@@ -80,11 +82,14 @@ void CodeIndex::link() {
 /// Whether host code at \p At, which mentions \p Target, runs it on the host.
 static bool runsOnHost(const Node &At, const Body &Target,
                        const CodeIndex &Index) {
+  if (isCompileTime(At) ||
+      (Target.Declared == Side::Both && isSwitchedOff(At, Index)))
+    return false;
   if (At.is<LambdaExpr>())
-    return !isa<FunctionDecl>(Target.Owner) ||
-           (At.In->Declared == Side::Both &&
-            llvm::none_of(Target.Owner->specific_attrs<CUDADeviceAttr>(),
-                          [](const Attr *A) { return !A->isImplicit(); }));
+    return At.In->Declared == Side::Both &&
+           !hasWritten<CUDADeviceAttr>(*Target.Owner);
+  if (Target.Declared == Side::Host)
+    return true;
   const std::optional<Call> C = Call::at(At);
   if (!C)
     return false;
@@ -103,7 +108,14 @@ void CodeIndex::markHostCode() {
   for (Body &B : Bodies) {
     if (B.Creator && B.Declared == Side::Host && B.OnDevice)
       B.Declared = Side::Both;
-    if (B.Declared == Side::Host && !DevicePassOnly.contains(&B)) {
+    // An instantiation may exist only for a call that never happens. With no
+    // call in sight, a library makes it.
+    const bool NeedsCall =
+        B.isInstantiation() && !B.Creator &&
+        (!B.Callers.empty() ||
+         NamedInDeadCode.contains(B.Owner->getCanonicalDecl()));
+    if (B.Declared == Side::Host && !NeedsCall &&
+        !DevicePassOnly.contains(&B)) {
       B.OnHost = true;
       Work.push_back(&B);
     }
@@ -111,12 +123,12 @@ void CodeIndex::markHostCode() {
   // Breadth first, so that a note shows the shortest way from host code.
   for (size_t I = 0; I < Work.size(); ++I)
     for (const auto &[At, Target] : Work[I]->Mentions) {
-      if (Target->OnHost || Target->Declared != Side::Both ||
+      if (Target->OnHost || Target->Declared == Side::Device ||
           DevicePassOnly.contains(Target) || !runsOnHost(*At, *Target, *this))
         continue;
       Body &Reached = *BodyOf.lookup(Target->Owner->getCanonicalDecl());
       Reached.OnHost = true;
-      Reached.HostCall = At;
+      Reached.HostCall = Reached.Declared == Side::Both ? At : nullptr;
       Work.push_back(&Reached);
     }
 }
@@ -140,9 +152,15 @@ void CodeIndex::markLiveCode() {
   Spread(
       &Body::Live,
       [&](const Body &B) {
-        if (B.Creator || B.Declared == Side::Device)
-          return false;
         const FunctionDecl *Function = B.function();
+        // Other files can launch a kernel, but not call a device function.
+        if (B.Creator ||
+            (B.Declared == Side::Device && !B.Owner->hasAttr<CUDAGlobalAttr>()))
+          return false;
+        if (B.Declared == Side::Device)
+          return Function->isExternallyVisible() && !Function->isInlined() &&
+                 Function->getTemplateSpecializationKind() !=
+                     TSK_ImplicitInstantiation;
         const auto *Method = dyn_cast<CXXMethodDecl>(B.Owner);
         return !Function || (Method && Method->isVirtual()) ||
                !isDiscardableGVALinkage(Ctx.GetGVALinkageForFunction(Function));

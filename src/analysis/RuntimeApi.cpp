@@ -86,6 +86,23 @@ const RuntimeFunction *runtimeFunction(const FunctionDecl *Function) {
              : nullptr;
 }
 
+bool isAllocated(const VarDecl &Var, const CodeIndex &Index) {
+  bool Allocated = false;
+  for (const Node *Ref : Index.references(&Var)) {
+    const Node *Use = Ref;
+    while (Use->Parent && (Use->Parent->is<CastExpr, UnaryOperator>() ||
+                           Use->Parent->isWrapper()))
+      Use = Use->Parent;
+    const std::optional<Call> C = Call::taking(*Use);
+    if (C && C->name().starts_with("cudaMalloc") && C->indexOf(*Use) == 0)
+      Allocated = true;
+    else if (const auto *Op = Use->parentAs<BinaryOperator>();
+             Op && Op->isAssignmentOp() && Op->getLHS() == Use->S)
+      return false;
+  }
+  return Allocated;
+}
+
 std::optional<CopyKind> copyKind(const Call &C, const RuntimeFunction &Function,
                                  const CodeIndex &Index) {
   const Node *Kind = C.arg(Function.position(Role::Kind));

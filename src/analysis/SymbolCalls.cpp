@@ -82,6 +82,22 @@ static const ParmVarDecl *forwardedParameter(const SymbolCall &SC,
              : nullptr;
 }
 
+/// Whether the function that makes the call \p SC returns the address it gets.
+static bool returnsAddress(const SymbolCall &SC) {
+  const bool IsLookup = SC.Api && SC.Api->Name == "cudaGetSymbolAddress";
+  const Node *Slot = IsLookup ? &SC.arg(Role::Result)->core() : nullptr;
+  const VarDecl *Address = Slot && Slot->is<UnaryOperator>()
+                               ? Slot->Children[0]->variable()
+                               : nullptr;
+  return SC.C.At->In->any([&](const Node &N) {
+    if (!N.is<ReturnStmt>() || N.Children.empty() || N.isConditional())
+      return false;
+    const Node &Value = N.Children[0]->core();
+    return Address ? Value.variable() == Address
+                   : SC.ReturnsAddress && &Value == SC.C.At;
+  });
+}
+
 void Analysis::addWrapperCalls(const SymbolCall &Inner) {
   const Node &Site = *Inner.C.At;
   const ParmVarDecl *Parameter = forwardedParameter(Inner, Index);
@@ -92,6 +108,19 @@ void Analysis::addWrapperCalls(const SymbolCall &Inner) {
         return N.Last < Site.First && N.is<ReturnStmt>();
       }))
     return;
+  // A function that asks whether it was given a symbol, or that has another use
+  // for the pointer, is prepared for the answer no.
+  const FunctionDecl &Function = *Site.In->function();
+  if ((Inner.Goes == SymbolCall::Query &&
+       Function.getReturnType()->isBooleanType()) ||
+      (!Inner.Key &&
+       llvm::any_of(Index.references(Parameter), [&](const Node *Ref) {
+         while (Ref && !SymbolArguments.contains(Ref) && !Ref->Initialises)
+           Ref = Ref->Parent;
+         return !Ref;
+       })))
+    return;
+  const bool ReturnsAddress = returnsAddress(Inner);
   const int Position = static_cast<int>(Parameter->getFunctionScopeIndex());
   for (const Node *Caller : Site.In->Callers) {
     const std::optional<Call> C = Call::at(*Caller);
@@ -106,6 +135,7 @@ void Analysis::addWrapperCalls(const SymbolCall &Inner) {
     };
     SymbolCall &SC = SymbolCalls.emplace_back(describe(*C, Position, Index));
     SC.Goes = Inner.Goes;
+    SC.ReturnsAddress = ReturnsAddress;
     SC.Buffer = Outer(Inner.Buffer);
     SC.Count = Outer(Inner.Count);
     SC.Bytes = SC.Count ? constantValue(*SC.Count, Index) : Inner.Bytes;
@@ -129,24 +159,6 @@ const VarDecl *Analysis::deviceVariableNamed(StringRef Name) const {
     for (const VarDecl *Var : Index.globals())
       Consider(Var);
   return Found.size() == 1 ? Found.front() : nullptr;
-}
-
-/// Whether all that ever changes the pointer \p Var is an allocation.
-static bool isAllocated(const VarDecl &Var, const CodeIndex &Index) {
-  bool Allocated = false;
-  for (const Node *Ref : Index.references(&Var)) {
-    const Node *Use = Ref;
-    while (Use->Parent && (Use->Parent->is<CastExpr, UnaryOperator>() ||
-                           Use->Parent->isWrapper()))
-      Use = Use->Parent;
-    const std::optional<Call> C = Call::taking(*Use);
-    if (C && C->name().starts_with("cudaMalloc") && C->indexOf(*Use) == 0)
-      Allocated = true;
-    else if (const auto *Op = Use->parentAs<BinaryOperator>();
-             Op && Op->isAssignmentOp() && Op->getLHS() == Use->S)
-      return false;
-  }
-  return Allocated;
 }
 
 void Analysis::judgeHostSymbol(const SymbolCall &SC, const VarDecl &Var) {
@@ -214,7 +226,15 @@ void Analysis::judgeSymbol(const SymbolCall &SC) {
   if (SC.ByReference && Value.expr()->isGLValue()) {
     // A member or an element that holds an address is no better than a local.
     if (const VarDecl *Held = HoldsShadow.lookup(&Symbol))
-      add(Mistake::SymbolIsHolder, SC, Symbol, Held);
+      return add(Mistake::SymbolIsHolder, SC, Symbol, Held);
+    // A method may be called on a device variable, but hardly only elsewhere.
+    const auto *Member = Value.as<MemberExpr>();
+    const auto *Field =
+        Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+    if (Field && !Field->getType()->isReferenceType() &&
+        Value.Children[0]->core().is<CXXThisExpr>() &&
+        !IsShadow.contains(&Symbol))
+      add(Mistake::SymbolIsHostObject, SC, Symbol, nullptr);
     return;
   }
   const VarDecl *Named = Symbol.core().variable();

@@ -1,6 +1,8 @@
 // Judges the size, the buffer and the direction of a symbol copy.
+#include "analysis/LibraryModel.h"
 #include "cusym/Analysis.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/TypeLoc.h"
 
 using namespace clang;
 
@@ -23,12 +25,19 @@ public:
   std::optional<Mistake> suspicion() const {
     if (Pointee.isNull())
       return std::nullopt;
-    if (Key.type()->isPointerType() && Key.Steps.empty())
-      return pointerSuspicion();
+    if (Key.type()->isPointerType() && Key.Steps.empty()) {
+      const std::optional<Mistake> Is = pointerSuspicion();
+      if (Is == Mistake::MissingAmpersand && !canLackAmpersand())
+        return std::nullopt;
+      return Is || !measuresSomethingElse() ? Is : Mistake::WrongSizeOf;
+    }
+    if (isSizeOfBuffer() && same(Pointer.type(), symbolElement()) &&
+        canLackAmpersand())
+      return Mistake::MissingAmpersand;
     if (hasExtraAmpersand())
       return Mistake::ExtraAmpersand;
-    if (measuresPointer())
-      return Mistake::SizeOfPointer;
+    if (measuresPointer() || measuresSomethingElse())
+      return Mistake::WrongSizeOf;
     if (countsElements())
       return Mistake::CountNotBytes;
     if (mismatches())
@@ -93,6 +102,28 @@ private:
     return Mistake::PointerTakenForBuffer;
   }
 
+  /// Untyped or device memory may really hold the pointer to copy.
+  bool canLackAmpersand() const {
+    if (!Pointer.expr()->isGLValue() ||
+        (SC.Api && copyKind(SC.C, *SC.Api, Index) == CopyKind::DeviceToDevice))
+      return false;
+    return !(Pointee->isVoidType() || Pointee->isCharType()) ||
+           (Pointer.variable() && isAllocated(*Pointer.variable(), Index));
+  }
+
+  /// Whether the count is one `sizeof`, too small, of what cannot be the data.
+  bool measuresSomethingElse() const {
+    const auto *SizeOf =
+        definingValue(*SC.Count, Index).as<UnaryExprOrTypeTraitExpr>();
+    if (!SizeOf || !SC.Bytes || !(SC.Bytes < sizeOf(Key.type(), Ctx)))
+      return false;
+    const QualType Measured = SizeOf->getTypeOfArgument();
+    if (standardClass(Measured) == "vector")
+      return true;
+    return same(Pointee, Key.type()) &&
+           (Key.type()->isScalarType() || Measured->isPointerType());
+  }
+
   bool hasExtraAmpersand() const {
     return takesAddress() && Pointee->isPointerType() &&
            !symbolElement()->isPointerType() &&
@@ -137,16 +168,52 @@ private:
     if (!SC.Bytes || (SC.Bytes != Extent && SC.Bytes != BufferExtent) ||
         (!IsQuotient && usesSizeOf([](const auto &) { return true; })))
       return false;
-    // A bare number that is a whole number of elements may be meant as bytes.
-    const bool IsNamed =
-        !Count.is<IntegerLiteral>() ||
-        Ctx.getSourceManager().getFileLoc(Count.S->getBeginLoc()) !=
-            Ctx.getSourceManager().getSpellingLoc(Count.S->getBeginLoc());
     if (IsQuotient || *SC.Bytes % Stride != 0)
       return true;
+    // A whole number of elements may be meant as bytes.
     if (BufferExtent)
-      return SC.Bytes == Extent && Extent == BufferExtent;
-    return IsNamed && !Object && SC.Bytes == Extent;
+      return SC.Bytes == Extent && Extent == BufferExtent && !Op;
+    return !Object && SC.Bytes == Extent && isDeclaredExtent(Count);
+  }
+
+  /// Whether \p Count is the constant or macro that sizes the symbol.
+  bool isDeclaredExtent(const Node &Count) const {
+    const TypeSourceInfo *Declared = Key.Var->getTypeSourceInfo();
+    const auto Array =
+        Declared ? Declared->getTypeLoc().getAsAdjusted<ArrayTypeLoc>()
+                 : ArrayTypeLoc();
+    const Expr *Extent = Array && Array.getSizeExpr()
+                             ? Array.getSizeExpr()->IgnoreParenCasts()
+                             : nullptr;
+    if (const auto *Ref = dyn_cast_or_null<DeclRefExpr>(Extent))
+      return Ref->getDecl() == Count.variable();
+    const SourceManager &SM = Ctx.getSourceManager();
+    return Extent &&
+           SM.getSpellingLoc(Extent->getBeginLoc()) ==
+               SM.getSpellingLoc(Count.S->getBeginLoc()) &&
+           SM.getSpellingLoc(Extent->getEndLoc()) ==
+               SM.getSpellingLoc(Count.S->getEndLoc());
+  }
+
+  /// Zero has the same bits in every type.
+  bool uploadsZeros() const {
+    const Node *Init = Object && SC.Goes == SymbolCall::Upload
+                           ? Index.initialiser(Object->Var)
+                           : nullptr;
+    return Init && !Init->any([](const Node &N) {
+      const auto *Integer = N.as<IntegerLiteral>();
+      const auto *Real = N.as<FloatingLiteral>();
+      return !N.is<InitListExpr, CastExpr, ImplicitValueInitExpr>() &&
+             !(Integer && Integer->getValue().isZero()) &&
+             !(Real && Real->getValue().isZero());
+    }) && llvm::all_of(Index.references(Object->Var), [](const Node *Ref) {
+             while (Ref->parentAs<Expr>() && !Ref->parentAs<CallExpr>())
+               Ref = Ref->Parent;
+             const std::optional<Call> C = Call::taking(*Ref);
+             const RuntimeFunction *Api =
+                 C ? runtimeFunction(C->Callee) : nullptr;
+             return Api && Api->role(C->indexOf(*Ref)) == Role::Source;
+           });
   }
 
   /// Whether some kernel reinterprets bits, as atomicMax on floats needs.
@@ -171,6 +238,10 @@ private:
     // A cast to a typed pointer says that the bytes are meant.
     if (!IsNumber(Device) || !IsNumber(Host) || same(Device, Host) ||
         (isa<ExplicitCastExpr>(Cast) && !Cast->getType()->isVoidPointerType()))
+      return false;
+    // An array that is given a single value may be storage for any type.
+    if (uploadsZeros() || (Key.type()->isArrayType() && takesAddress() &&
+                           SC.C.At->In->isInstantiation()))
       return false;
     const bool SameSize = sizeOf(Device, Ctx) == sizeOf(Host, Ctx);
     if (Device->isFloatingType() && Host->isFloatingType())
@@ -237,7 +308,7 @@ void Analysis::judgeCopy(const SymbolCall &SC) {
             Copy(SC, *SC.Key, Index).suspicion()) {
       const bool BlamesCount = Is == Mistake::PointerSizedAsBuffer ||
                                Is == Mistake::CountNotBytes ||
-                               Is == Mistake::SizeOfPointer;
+                               Is == Mistake::WrongSizeOf;
       // An overflow is the more definite of the two faults.
       if (Is != Mistake::TypeMismatch ||
           !(SC.Bytes > sizeOf(Var->getType(), context())))

@@ -119,7 +119,12 @@ private:
       Frames;
   std::set<std::tuple<const Node *, const Route *, Frame *, Certainty>> Seen;
   std::set<std::pair<const Body *, Exit>> Returned;
+  /// Where the traced value is stored.
+  llvm::DenseSet<const Node *> Definitions;
   std::deque<State> Work;
+  /// Whether a look-up overwrites the pointer that it takes the symbol from,
+  /// perhaps through an alias, after which that holds a device address.
+  bool ResolvedInPlace = false;
   Flow Result;
 };
 

@@ -85,6 +85,7 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
                      const tidy::ClangTidyOptions &Options, Outcome &Result) {
   RunHooks Hooks;
   Hooks.SeesAllFiles = true;
+  Hooks.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
   Hooks.OnReport = [&](const Report &R, bool IsError) {
     Result.Findings.push_back(findingOf(R, IsError, Ctx));
   };

@@ -1,5 +1,6 @@
 #include "driver/Errors.h"
 #include "compile/Files.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Config/llvm-config.h"
 
@@ -34,6 +35,13 @@ static constexpr Removal Removals[] = {
     {"'cutil", "the cutil library", 5},
 };
 
+bool isRemoved(StringRef Name) {
+  return llvm::any_of(Removals, [&](const Removal &R) {
+    StringRef Own = R.Quoted.drop_front();
+    return Own.consume_back("'") ? Name == Own : Name.starts_with(Own);
+  });
+}
+
 std::string FirstError::cureFor(StringRef Text) const {
   unsigned Major = 0;
   StringRef(CudaVersion).split('.').first.getAsInteger(10, Major);
@@ -63,8 +71,21 @@ std::string FirstError::cureFor(StringRef Text) const {
 
 void FirstError::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                   const Diagnostic &Info) {
-  if (Level < DiagnosticsEngine::Error)
+  // nvcc accepts these, and they concern only the inside of device code.
+  if (Level < DiagnosticsEngine::Error ||
+      llvm::is_contained<unsigned>({diag::err_shared_var_init,
+                                    diag::err_cuda_nonstatic_constdev,
+                                    diag::err_pragma_loop_precedes_nonloop},
+                                   Info.getID()))
     return;
+  MayBeAboutSides |= llvm::is_contained<unsigned>(
+      {diag::err_cuda_ovl_target, diag::err_ref_bad_target,
+       diag::err_member_decl_does_not_match,
+       diag::err_ovl_no_viable_function_in_init,
+       diag::err_ovl_no_viable_function_in_call,
+       diag::err_ovl_no_viable_member_function_in_call,
+       diag::err_ovl_ambiguous_call},
+      Info.getID());
   DiagnosticConsumer::HandleDiagnostic(Level, Info);
   if (!Message.empty())
     return;

@@ -15,12 +15,18 @@ public:
 
   /// "file:line:column: text", or empty if there was no error.
   std::string Message, Cure;
+  /// Whether an error may come from clang's stricter rules on __host__ and
+  /// __device__.
+  bool MayBeAboutSides = false;
 
 private:
   std::string cureFor(llvm::StringRef Text) const;
 
   std::string CudaVersion;
 };
+
+/// Whether some release of CUDA removed the API called \p Name.
+bool isRemoved(llvm::StringRef Name);
 
 } // namespace cusym
 

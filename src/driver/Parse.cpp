@@ -10,6 +10,8 @@
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/MultiplexConsumer.h"
 #include "clang/Lex/PreprocessorOptions.h"
+#include "clang/Sema/Sema.h"
+#include "clang/Sema/SemaCUDA.h"
 #include "clang/Tooling/Tooling.h"
 
 using namespace clang;
@@ -24,10 +26,34 @@ static bool isSkippable(const Decl &D) {
 
 namespace {
 
+/// nvcc merges the __host__ and __device__ of a function's declarations, where
+/// clang sees overloads. Making all of the user's functions both has the same
+/// effect, and the analysis goes by the attributes that are written.
+class MergeSides : public PPCallbacks {
+public:
+  explicit MergeSides(CompilerInstance &CI) : CI(CI) {}
+
+  void FileChanged(SourceLocation, FileChangeReason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    const bool IsUserCode = !SrcMgr::isSystem(Kind);
+    if (!CI.hasSema() || std::exchange(IsForced, IsUserCode) == IsUserCode)
+      return;
+    if (IsUserCode)
+      CI.getSema().CUDA().PushForceHostDevice();
+    else
+      CI.getSema().CUDA().PopForceHostDevice();
+  }
+
+private:
+  CompilerInstance &CI;
+  bool IsForced = false;
+};
+
 class CheckAction : public ASTFrontendAction {
 public:
-  CheckAction(const tidy::ClangTidyOptions &Options, Outcome &Result)
-      : Options(Options), Result(Result) {}
+  CheckAction(const tidy::ClangTidyOptions &Options, bool Lenient,
+              Outcome &Result)
+      : Options(Options), Lenient(Lenient), Result(Result) {}
 
 private:
   class Consumer : public ASTConsumer {
@@ -45,12 +71,17 @@ private:
     CheckAction &Action;
   };
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
                                                  StringRef) override {
+    // The headers after a missing one may hold findings too.
+    CI.getDiagnostics().setFatalsAsError(true);
+    if (Lenient)
+      CI.getPreprocessor().addPPCallbacks(std::make_unique<MergeSides>(CI));
     return std::make_unique<Consumer>(*this);
   }
 
   const tidy::ClangTidyOptions &Options;
+  bool Lenient;
   Outcome &Result;
 };
 
@@ -156,8 +187,16 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     Result = Outcome();
   }
   FirstError Errors(J.CudaVersion);
-  Factory Check(std::make_unique<CheckAction>(Options, Result), Adjust);
+  Factory Check(std::make_unique<CheckAction>(Options, false, Result), Adjust);
   run(J.Command, J.File, Check, Errors, FS);
+  if (Errors.MayBeAboutSides) {
+    Outcome Merged;
+    FirstError Left(J.CudaVersion);
+    Factory Retry(std::make_unique<CheckAction>(Options, true, Merged), Adjust);
+    run(J.Command, J.File, Retry, Left, FS);
+    if (Left.Message.empty() && Merged.Error.empty())
+      return Merged;
+  }
   if (!Errors.Message.empty()) {
     Result.Error = Errors.Message;
     Result.Cure = Errors.Cure;

@@ -1,5 +1,6 @@
 #include "driver/Scan.h"
 #include "cusym/RuntimeApi.h"
+#include "driver/Errors.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -37,7 +38,8 @@ private:
     if (Tok.is(tok::identifier)) {
       const RuntimeFunction *F =
           runtimeFunction(Tok.getIdentifierInfo()->getName());
-      Suspect |= F && F->has(Role::Symbol);
+      Suspect |= (F && F->has(Role::Symbol)) ||
+                 isRemoved(Tok.getIdentifierInfo()->getName());
     } else if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       Open.push_back(Tok.getKind());
       if (Tok.is(tok::l_brace) && std::exchange(BodyFollows, false) &&

@@ -9,7 +9,8 @@ class Preprocessor;
 namespace cusym {
 
 /// Preprocesses the main file until the user's code shows what may be a device
-/// variable or a symbol call, or is plainly malformed. False if it never does.
+/// variable or a symbol call, or an error that shows without parsing. False if
+/// it never does.
 bool mayHoldFinding(clang::Preprocessor &PP);
 
 } // namespace cusym

@@ -61,6 +61,7 @@ void runChecks(ASTContext &Ctx, Preprocessor &PP,
   registerChecks(Factories, Shared);
   const std::shared_ptr<Unit> Work = Shared->of(Context);
   Work->SeesAllFiles = Hooks.SeesAllFiles;
+  Work->HasErrors = Hooks.HasErrors;
   Work->Observer = [&](const Report &R) {
     if (!Consumer.Hidden && Work->passesFilters(R.Of->Loc))
       Hooks.OnReport(R, Context.treatAsError(R.Check));

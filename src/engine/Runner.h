@@ -9,6 +9,8 @@ namespace cusym {
 struct RunHooks {
   /// Whether to report what only a comparison of all files can confirm.
   bool SeesAllFiles = false;
+  /// Overrides clang's opinion, where some of its errors are excused.
+  std::optional<bool> HasErrors;
   /// Gets each report that neither NOLINT nor a filter hides, and whether the
   /// configuration makes it an error.
   std::function<void(const Report &, bool IsError)> OnReport;

@@ -53,7 +53,8 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
   const bool Uploads = C->indexOf(Address) == 0;
   const Node &Other = *C->Args[Uploads ? 1 : 0];
   // A copy between two variables gets the address of each looked up instead.
-  if (!Old || !S.Src.span(*C->At) ||
+  const std::optional<Span> Whole = S.Src.span(*C->At);
+  if (!Old || !Whole ||
       isDeviceVariable(pointeePath(Other, S.Index, Aliases::Follow), S))
     return std::nullopt;
 
@@ -61,19 +62,30 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
   const Node *Stream = IsAsync ? C->arg(4) : nullptr;
   if (Stream && Stream->is<CXXDefaultArgExpr>())
     Stream = nullptr;
-  auto Apply = [=, &Other, C = *C, Path = *Path](Editor &E) {
+  const StringRef Written = S.Src.text(*Whole);
+  auto Apply = [=, &Other, &Address, C = *C, Path = *Path](Editor &E) {
     const Place P = placeOf(Path, E);
     std::string Text = Uploads ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol";
-    Text += IsAsync ? "Async(" : "(";
+    Text += IsAsync ? "Async" : "";
+    const std::string KindName =
+        nameOf(Kind.value_or(Uploads ? CopyKind::HostToDevice
+                                     : CopyKind::DeviceToHost))
+            .str();
+    const std::string Offset = P.Offset.empty() ? "0" : P.Offset;
+    // Changing single arguments keeps line breaks and comments where they are.
+    if (!IsLibc && (Written.contains('\n') || Written.contains("/*"))) {
+      E.replace(*C.At->Children[0], Text);
+      E.replace(Address, P.Symbol);
+      return E.replace(*C.Args[3], Offset + ", " + KindName);
+    }
+    Text += "(";
     Text += Uploads ? P.Symbol + ", " + E.text(Other)
                     : E.text(Other) + ", " + P.Symbol;
     Text += ", " + E.text(*C.Args[2]);
     if (!P.Offset.empty() || Kind || Stream)
-      Text += ", " + (P.Offset.empty() ? "0" : P.Offset);
+      Text += ", " + Offset;
     if (Kind || Stream)
-      Text += ", " + nameOf(Kind.value_or(Uploads ? CopyKind::HostToDevice
-                                                  : CopyKind::DeviceToHost))
-                         .str();
+      Text += ", " + KindName;
     Text += (Stream ? ", " + E.text(*Stream) : "") + ")";
     const Placement Where{&C.At->outer(), true};
     if (IsLibc)
@@ -87,6 +99,13 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
 
 /// Why the ends of \p U cannot all be given a device address.
 static StringRef lookupObstacle(const Use &U) {
+  if (!U.Ends.Extent->is<Expr>() && U.Ends.Extent->any([&](const Node &N) {
+        const std::optional<Call> C = Call::at(N);
+        return C && C->name() == "cudaSetDevice" && N.First > U.Ref->First &&
+               N.First < U.Ends.LastStep->First;
+      }))
+    return "the device changes before the address is used, and each has its "
+           "own; call cudaGetSymbolAddress after cudaSetDevice";
   if (U.Ends.Kept)
     return "the address is kept in a static variable, and each device has its "
            "own; call cudaGetSymbolAddress where the address is used";
@@ -107,12 +126,23 @@ static StringRef lookupObstacle(const Use &U) {
   return "";
 }
 
+bool isPlainMemset(const Use &U) {
+  const std::optional<Call> C =
+      U.Ends.Fates.size() == 1 && U.Ends.Fates[0].At->contains(*U.Ref)
+          ? Call::taking(*U.Ends.Fates[0].At)
+          : std::nullopt;
+  return C && C->name() == "memset" && isLibrary(*C->Callee) &&
+         !C->At->parentAs<Expr>() && C->At->isDiscarded() &&
+         C->At->S->getBeginLoc().isFileID();
+}
+
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
-  if (llvm::none_of(U.Ends.Fates, [](const Fate &F) {
+  const bool IsMemset = isPlainMemset(U);
+  if (!IsMemset && llvm::none_of(U.Ends.Fates, [](const Fate &F) {
         return F.Is == Fate::Device || F.Is == Fate::AnyMemory || F.isCopy();
       }))
     return std::nullopt;
-  if (const StringRef Why = lookupObstacle(U); !Why.empty())
+  if (const StringRef Why = IsMemset ? "" : lookupObstacle(U); !Why.empty())
     return Proposal::refuse(Why);
   const Node &Ref = *U.Ref;
   if (isMeasuredByMacro(Ref, S))
@@ -165,8 +195,21 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
     else
       E.replace(Ref, "(*" + Pointer + ")");
   };
-  return Proposal{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
+  Proposal Result{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
                   "look up the device address with cudaGetSymbolAddress"};
+  if (const Node *Memset = IsMemset ? U.Ends.Fates[0].At->Parent : nullptr)
+    Result.Rewrites.push_back(
+        {Rewrite::Copy, Memset, [Memset](Editor &E) {
+           E.replace(*Memset->Children[0], "cudaMemset");
+           std::string Statement = E.checked(
+               E.text(*Memset), *Memset,
+               {isAnchor(*Memset, E.survey().Src) ? Memset : nullptr});
+           Statement.pop_back();
+           if (Memset->parentAs<CompoundStmt>())
+             E.replace(*Memset, Statement);
+           E.hostOnly(*Memset, *Memset);
+         }});
+  return Result;
 }
 
 } // namespace cusym

@@ -207,7 +207,7 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
                             "and fill shared memory in the kernel");
 
   case Mistake::SymbolOverflow:
-  case Mistake::SizeOfPointer:
+  case Mistake::WrongSizeOf:
     return guess(measureSymbol(M, S));
   case Mistake::PointerSizedAsBuffer:
     return measureSymbol(M, S);

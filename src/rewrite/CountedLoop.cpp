@@ -30,13 +30,16 @@ std::optional<CountedLoop> CountedLoop::at(const Node &N, const Survey &S) {
       S.Code.of(*L.Body).Writes.contains(L.Counter))
     return std::nullopt;
   const auto *Increment = Step.as<UnaryOperator>();
-  if (Compare->getOpcode() == BO_LT && Increment && Increment->isIncrementOp())
+  L.IsInclusive = Compare->getOpcode() == BO_LE;
+  if ((Compare->getOpcode() == BO_LT || L.IsInclusive) && Increment &&
+      Increment->isIncrementOp())
     L.Below = Test.Children[1];
   return L;
 }
 
 bool CountedLoop::runsInFull(const Survey &S) const {
-  if (!Below || !Below->core().type()->isIntegerType())
+  if (!Below || !Below->core().type()->isIntegerType() ||
+      !From->core().type()->isIntegerType())
     return false;
   Effects Bounds = S.Code.of(*Below);
   Bounds |= S.Code.of(From->core());
@@ -76,7 +79,7 @@ std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
     }
     const ConstantArrayType *Row =
         S.Ctx.getAsConstantArrayType(Path.Steps[Prefix + I - 1].Type);
-    if (!Row || Path.Root->In->isInstantiation() ||
+    if (!Row || L->IsInclusive || Path.Root->In->isInstantiation() ||
         constantValue(*L->From, S.Index) != 0 ||
         constantValue(*L->Below, S.Index) != Row->getSExtSize())
       return std::nullopt;

@@ -10,6 +10,8 @@ struct CountedLoop {
   const Node *Loop, *Body;
   const clang::VarDecl *Counter;
   const Node *From, *Below;
+  /// Whether the test is <=, so that the end is one past Below.
+  bool IsInclusive = false;
 
   /// The loop at \p N, if only its header changes the counter.
   static std::optional<CountedLoop> at(const Node &N, const Survey &S);

@@ -98,7 +98,9 @@ std::string Editor::fresh(StringRef Wanted, const Node &At, Placement P) {
 }
 
 std::string Editor::checked(StringRef CallText, const Node &At, Placement P) {
-  return S.Checks.statement(CallText, P.Anchor ? *P.Anchor : At, P.inPlace());
+  const bool IsHidden = Names::hidesGlobal(CallText.split('(').first, At);
+  return S.Checks.statement((IsHidden ? "::" : "") + CallText.str(),
+                            P.Anchor ? *P.Anchor : At, P.inPlace());
 }
 
 std::string Editor::lambda(const Node &Expression, const Lines &Statements,

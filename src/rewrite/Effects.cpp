@@ -36,6 +36,10 @@ Effects &Effects::operator|=(const Effects &Other) {
 static bool handsOver(const Call &C) {
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   const StringRef Class = Method ? Method->getParent()->getName() : "";
+  // A smart pointer runs the destructor of what it lets go.
+  if (Class.ends_with("_ptr") && !Method->isConst() &&
+      !isa<CXXConstructorDecl>(Method))
+    return true;
   for (const StringRef Word :
        {"thread", "mutex", "lock", "atomic", "future", "condition", "function",
         "barrier", "sleep", "MPI_", "omp_", "sem_", "qsort"})
@@ -77,7 +81,7 @@ static bool isIndirection(const Node &N) {
 
 EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
   llvm::DenseMap<const Body *, SmallVector<const Node *, 2>> MentionedAt;
-  llvm::SetVector<const Body *> Touching;
+  llvm::SetVector<const Body *> Touching, Throwing;
   // A device pointer may point into any device variable.
   for (const Misuse &M : A.misuses())
     if (M.Is == Mistake::DeviceAddressAccessed)
@@ -92,8 +96,12 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
       Root->each([&](const Node &N) {
         const VarDecl *Var = N.variable();
         const std::optional<Call> C = Call::at(N);
-        if (C && mayReachDevice(*C, A.index()))
+        if (N.is<CXXDeleteExpr>() || (C && mayReachDevice(*C, A.index())))
           DeviceCalls.insert(&N);
+        if (N.is<CXXThrowExpr>() || (C && C->name() == "at")) {
+          ThrowingCalls.insert(&N);
+          Throwing.insert(&B);
+        }
         if (Var && !A.usesOf(*Var).empty() && !isFoldable(*Var)) {
           Touching.insert(&B);
           const Node *Load = widestPart(N).outer().Parent;
@@ -105,11 +113,16 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
           Touching.insert(&B);
       });
   }
-  for (size_t I = 0; I < Touching.size(); ++I)
-    for (const Node *At : MentionedAt.lookup(Touching[I])) {
-      DeviceCalls.insert(At);
-      Touching.insert(At->In);
-    }
+  auto SpreadToCallers = [&](llvm::SetVector<const Body *> &Bodies,
+                             llvm::DenseSet<const Node *> &Calls) {
+    for (size_t I = 0; I < Bodies.size(); ++I)
+      for (const Node *At : MentionedAt.lookup(Bodies[I])) {
+        Calls.insert(At);
+        Bodies.insert(At->In);
+      }
+  };
+  SpreadToCallers(Touching, DeviceCalls);
+  SpreadToCallers(Throwing, ThrowingCalls);
 }
 
 static bool isLoaded(const Node &Object) {

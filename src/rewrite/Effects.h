@@ -34,12 +34,15 @@ public:
     return N.any([&](const Node &Part) { return DeviceCalls.contains(&Part); });
   }
 
+  /// Whether \p N is a throw, or a call that is seen to lead to one.
+  bool mayThrow(const Node &N) const { return ThrowingCalls.contains(&N); }
+
 private:
   void addVariable(const Node &Ref, Effects &E) const;
   bool isPrivate(const clang::VarDecl &Var) const;
 
   const Analysis &A;
-  llvm::DenseSet<const Node *> DeviceCalls;
+  llvm::DenseSet<const Node *> DeviceCalls, ThrowingCalls;
   mutable llvm::DenseMap<const clang::VarDecl *, bool> Private;
 };
 

@@ -1,5 +1,5 @@
 #include "rewrite/ErrorChecks.h"
-#include "cusym/Spelling.h"
+#include "cusym/AccessPath.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
@@ -45,11 +45,82 @@ static bool returnsCudaError(const Call &C) {
          isLibrary(*C.Callee);
 }
 
+namespace {
+
+/// Tells a check of the status from other things that take one, such as a
+/// logger, or a test that expects the call to fail.
+struct Behaviour {
+  bool Tests = false, ActsOnSuccess = false, Throws = false;
+
+  void add(const Node &Code, const Node *CallSite, const CodeIndex &Index,
+           int Depth = 0) {
+    bool HasReturned = false;
+    Code.each([&](const Node &N) {
+      if (CallSite && CallSite->contains(N))
+        return;
+      Tests |= N.isBranch();
+      Throws |= N.is<CXXThrowExpr>();
+      HasReturned |= N.is<ReturnStmt>() && N.isConditional(&Code);
+      const std::optional<Call> C = Call::at(N);
+      if (!C || !C->Callee ||
+          (C->name().starts_with("cuda") && isLibrary(*C->Callee)))
+        return;
+      const bool IsGuarded = HasReturned || N.isConditional(&Code);
+      const Body *Callee = Index.bodyOf(C->Callee);
+      if (IsGuarded) {
+        ActsOnSuccess |= runsOnSuccess(N, Code, Index);
+        Throws |= Callee && Callee->any([](const Node &Part) {
+          return Part.is<CXXThrowExpr>();
+        });
+      } else if (Callee && Depth < 4) {
+        add(*Callee->Roots.back(), nullptr, Index, Depth + 1);
+      } else if (!isLibrary(*C->Callee) && soundsLikeCheck(C->name())) {
+        Tests = true;
+      } else {
+        ActsOnSuccess |=
+            N.is<CallExpr>() && !C->name().starts_with("__builtin");
+      }
+    });
+  }
+
+private:
+  static bool soundsLikeCheck(StringRef Name) {
+    return llvm::any_of(
+        ArrayRef<StringRef>{"check", "chk", "assert", "err", "safe", "verify"},
+        [&](StringRef Word) { return Name.contains_insensitive(Word); });
+  }
+
+  static bool runsOnSuccess(const Node &Action, const Node &Top,
+                            const CodeIndex &Index) {
+    for (const Node *N = &Action; N != &Top; N = N->Parent) {
+      const auto *If = N->parentAs<IfStmt>();
+      const Node *Test =
+          If && N->isBranch() ? N->Parent->child(If->getCond()) : nullptr;
+      const auto *Op = Test ? Test->core().as<BinaryOperator>() : nullptr;
+      if (Op && Op->isEqualityOp() &&
+          (Op->getOpcode() == BO_EQ) == (N->S == If->getThen()) &&
+          llvm::any_of(Test->core().Children, [&](const Node *Side) {
+            return Side->core().type()->isEnumeralType() &&
+                   constantValue(*Side, Index) == 0;
+          }))
+        return true;
+    }
+    return false;
+  }
+};
+
+} // namespace
+
 void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
                           const Node &CallSite) const {
   llvm::DenseSet<const Decl *> Own;
   // A macro that ignores the status, or declares a name for good, will not do.
-  W.Unusable |= CallSite.isDiscarded() || Whole.is<DeclStmt, ReturnStmt>();
+  W.Unusable |= CallSite.isDiscarded() ||
+                Whole.inner().is<DeclStmt, ReturnStmt, CXXOperatorCallExpr>();
+  Behaviour Does;
+  Does.add(Whole, &CallSite, Index);
+  W.Unusable |= !Does.Tests || Does.ActsOnSuccess;
+  W.Throws |= Does.Throws;
   Whole.each([&](const Node &N) {
     if (const auto *Declarations = N.as<DeclStmt>())
       for (const Decl *D : Declarations->decls())
@@ -58,6 +129,7 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
           W.Declares.insert(Var->getName());
         }
     W.Jumps |= N.is<ReturnStmt, GotoStmt>();
+    W.HasGoto |= N.is<GotoStmt>();
     if (N.is<BreakStmt, ContinueStmt>()) {
       const Node *Target = &N;
       while (Target && !Target->is<DoStmt, WhileStmt, ForStmt, SwitchStmt>())
@@ -82,7 +154,7 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
 
 ErrorChecks::ErrorChecks(const CodeIndex &Index, const Source &Src,
                          StringRef Chosen)
-    : Src(Src), Chosen(Chosen) {
+    : Index(Index), Src(Src), Chosen(Chosen) {
   const SourceManager &SM = Src.manager();
   for (const Body &B : Index.bodies())
     for (const Node *Root :
@@ -131,7 +203,16 @@ static bool seesSameLocals(const Node &Example, const Node &At,
 
 bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
                        bool InLambda) const {
-  if (W.Unusable || (W.Jumps && InLambda))
+  const FunctionDecl *Function = At.In->function();
+  const auto *Signature =
+      Function ? Function->getType()->getAs<FunctionProtoType>() : nullptr;
+  const bool CannotThrow =
+      isa<CXXDestructorDecl>(At.In->Owner) ||
+      (Signature &&
+       !isUnresolvedExceptionSpec(Signature->getExceptionSpecType()) &&
+       Signature->isNothrow());
+  if ((W.Unusable && W.Name != Chosen) || (W.Jumps && InLambda) ||
+      (W.Throws && CannotThrow))
     return false;
   // The wrapper's own variable would capture the name in the argument.
   for (StringRef Rest = Text; !Rest.empty();) {
@@ -147,6 +228,12 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
   if (Name->hadMacroDefinition() && !PP.getMacroDefinitionAtLoc(Name, Here))
     return false;
   const Node *Example = W.FirstIn.lookup(At.In);
+  // Above its first use, a goto could skip declarations.
+  if (W.HasGoto && Example && At.In->any([&](const Node &N) {
+        return N.is<DeclStmt>() && N.First >= At.First &&
+               N.Last < Example->First && !N.Children.empty();
+      }))
+    return false;
   if (W.Jumps || W.NeedsLocals) {
     return Example &&
            (!W.NeedsLocals || (!InLambda && seesSameLocals(*Example, At, Src)));

@@ -32,6 +32,7 @@ private:
     llvm::DenseMap<const Body *, const Node *> FirstIn;
     /// Whether it returns or jumps, or names a local of the function it is in.
     bool Jumps = false, NeedsLocals = false, Unusable = false;
+    bool HasGoto = false, Throws = false;
     /// The variables that it declares around its argument.
     llvm::StringSet<> Declares;
   };
@@ -40,6 +41,7 @@ private:
   bool fits(const Wrapper &W, llvm::StringRef Text, const Node &At,
             bool InLambda) const;
 
+  const CodeIndex &Index;
   const Source &Src;
   std::string Chosen;
   std::vector<Wrapper> Wrappers;

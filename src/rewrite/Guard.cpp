@@ -86,6 +86,40 @@ StringRef sharingObstacle(const Misuse &M, ArrayRef<const Node *> SameText) {
   return "";
 }
 
+llvm::StringSet<>
+namesInOtherConfigurations(const Survey &S,
+                           llvm::function_ref<bool(SourceLocation)> IsParsed) {
+  llvm::StringSet<> Names;
+  llvm::DenseSet<SourceLocation> Seen;
+  for (const Body &B : S.Index.bodies()) {
+    const std::optional<Span> Text =
+        B.OnHost ? S.Src.span(B.Owner->getSourceRange()) : std::nullopt;
+    if (!Text || !S.Src.text(*Text).contains('#') ||
+        !Seen.insert(Text->Begin).second)
+      continue;
+    // For each open conditional, whether some host build could take it.
+    SmallVector<bool, 4> Open;
+    StringRef Line;
+    lexFrom(S.Src.preprocessor(), Text->Begin, [&](const Token &Tok) {
+      if (Tok.isAtStartOfLine())
+        Line = S.Src.after(Tok.getLocation()).split('\n').first.rtrim();
+      const StringRef Directive =
+          Tok.is(tok::hash) ? Line.drop_front().ltrim() : "";
+      if (Directive.starts_with("if"))
+        Open.push_back(Directive != "if 0" &&
+                       !Directive.contains("__CUDA_ARCH__"));
+      else if (Directive.starts_with("endif") && !Open.empty())
+        Open.pop_back();
+      if (Tok.is(tok::raw_identifier) && !Open.empty() &&
+          !llvm::is_contained(Open, false) && !Line.contains("Symbol") &&
+          !IsParsed(Tok.getLocation()))
+        Names.insert(Tok.getRawIdentifier());
+      return Tok.getLocation() < Text->End;
+    });
+  }
+  return Names;
+}
+
 StringRef callObstacle(const Node &N, const Survey &S) {
   if (!S.Ctx.getLangOpts().CPlusPlus11)
     return "fixes are written in C++11; build with -std=c++11 or later";
@@ -93,6 +127,19 @@ StringRef callObstacle(const Node &N, const Survey &S) {
   if (Function && !N.In->Creator && Function->isConstexprSpecified())
     return "a constexpr function cannot call the runtime; pass it a host copy "
            "of the variable";
+  for (const Node *Up = &N; Up;
+       Up = Up->Parent ? Up->Parent : Up->In->Creator) {
+    if (Up->Parent && Up->Parent->is<Expr, DeclStmt>())
+      continue;
+    const SourceLocation Begin =
+        S.Src.manager().getExpansionLoc(Up->S->getBeginLoc());
+    const StringRef Pragmas =
+        Begin.isValid() ? S.Src.text({aboveAnyPragma(Begin, S.Src), Begin})
+                        : "";
+    if (Pragmas.contains("omp ") || Pragmas.contains("acc "))
+      return "several threads run this code, and their copies would race; copy "
+             "the variable before and after the parallel region";
+  }
   return S.Forbidden.at(N);
 }
 

@@ -18,6 +18,10 @@ llvm::StringRef textObstacle(const Node &Ref, const Survey &S);
 llvm::StringRef sharingObstacle(const Misuse &M,
                                 llvm::ArrayRef<const Node *> SameText);
 
+/// The names that host functions use in conditional code that was not parsed.
+llvm::StringSet<> namesInOtherConfigurations(
+    const Survey &S, llvm::function_ref<bool(clang::SourceLocation)> IsParsed);
+
 /// Why new calls to the runtime cannot be made at \p N.
 llvm::StringRef callObstacle(const Node &N, const Survey &S);
 

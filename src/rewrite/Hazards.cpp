@@ -1,6 +1,7 @@
 #include "rewrite/Hazards.h"
 #include "cusym/RuntimeApi.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
@@ -74,6 +75,13 @@ bool Hazards::isCapturing(const Node &N) const {
            (!End.At->isConditional(Common) || Begin.At->isConditional(Common));
   };
   return llvm::any_of(It->second, [&](const CaptureEvent &Begin) {
+    // A capture that outlasts a pass of a loop covers all of the next.
+    for (const Node *Pass = &N; Pass && Begin.Begins; Pass = Pass->Parent)
+      if (Pass->isRepeated() && Pass->contains(*Begin.At) &&
+          llvm::none_of(It->second, [&](const CaptureEvent &End) {
+            return !End.Begins && Pass->contains(*End.At);
+          }))
+        return true;
     return Begin.Begins && Begin.At->Last < N.First &&
            llvm::none_of(
                It->second,
@@ -109,9 +117,15 @@ void Hazards::findCallbacks() {
 }
 
 Hazards::Hazards(const CodeIndex &Index) : Index(Index) {
-  for (const Body &B : Index.bodies())
-    if (B.OnHost && !B.function())
+  for (const Body &B : Index.bodies()) {
+    if (B.OnHost && (!B.function() || B.Owner->hasAttr<ConstructorAttr>() ||
+                     B.Owner->hasAttr<DestructorAttr>()))
       Forbidden.insert({&B, BeforeMain});
+    for (const auto &[At, Target] : B.Mentions)
+      if (const auto *Var = dyn_cast_or_null<VarDecl>(At->outer().Initialises);
+          Var && Var->isStaticLocal() && isa<CXXDestructorDecl>(Target->Owner))
+        Forbidden.insert({Target, BeforeMain});
+  }
   findCaptures();
   findCallbacks();
   for (size_t Done = 0; Done != Forbidden.size();) {

@@ -66,7 +66,9 @@ std::string Editor::separator(Span Statement, const Node &Anchor) const {
   std::string Break =
       (Src.newline(Statement.Begin) + Src.indentation(Statement.Begin)).str();
   if (Src.startsLine(Statement.Begin))
-    return Break;
+    return Anchor.parentAs<CompoundStmt>() && needsBraces(Anchor)
+               ? Break + Src.indentStep(Statement.Begin)
+               : Break;
   return needsBraces(Anchor) && Src.lineTail(Statement.End)
              ? Break + Src.indentStep(Statement.Begin)
              : " ";

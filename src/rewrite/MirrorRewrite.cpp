@@ -39,7 +39,8 @@ void Mirror::substitute(Editor &E) {
   std::string Condition;
   if (Rows) {
     const std::string From = E.operand(*Rows->From),
-                      Below = E.operand(*Rows->Below);
+                      Bound = E.operand(*Rows->Below);
+    const std::string Below = Rows->IsInclusive ? "(" + Bound + " + 1)" : Bound;
     const std::optional<int64_t> Low = constantValue(*Rows->From, S.Index);
     const std::optional<int64_t> High = constantValue(*Rows->Below, S.Index);
     Bytes = (From == "0" ? Below : "(" + Below + " - " + From + ")") + " * " +

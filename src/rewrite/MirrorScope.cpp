@@ -65,7 +65,7 @@ public:
           llvm::none_of(U->Ends.Fates,
                         [](auto &F) { return F.isHostAccess(); }) ||
           operationOn(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
-          rewriteCopy(*U, S))
+          rewriteCopy(*U, S) || isPlainMemset(*U))
         continue;
       Mirror M;
       const StringRef Why = aroundBorrow(*U, M);
@@ -214,6 +214,10 @@ private:
     M.Returns.clear();
     const VarDecl &Var = *M.Uses[0]->Var;
     eachStatement(M, [&](const Node &Statement) {
+      if (const std::optional<Span> Text = S.Src.statement(Statement);
+          Text && S.Src.text(*Text).contains("#if"))
+        Why = "conditional code here may use the device; copy the value at "
+              "each access";
       if (S.Code.reachesDevice(Statement))
         Why = "the device may use the variable while host code holds this "
               "reference, so a copy would go stale; pass the symbol on and "
@@ -253,7 +257,7 @@ private:
       return "a lambda here uses the variable too; give it the host copy";
     if (!M.Uploads)
       return "";
-    if (N.is<GotoStmt, CXXThrowExpr>() ||
+    if (N.is<GotoStmt>() || S.Code.mayThrow(N) ||
         (N.is<BreakStmt, ContinueStmt>() && !IsInside(Target)))
       return Jumps;
     if (N.is<ReturnStmt>()) {
@@ -286,7 +290,8 @@ private:
     Mirror M;
     M.First = M.Last = &Anchor;
     M.Where = {&Anchor, true};
-    if (!CountedLoop::at(Loop, S) || !isAnchor(Anchor, S.Src) || !close(M) ||
+    const std::optional<CountedLoop> Counted = CountedLoop::at(Loop, S);
+    if (!Counted || !isAnchor(Anchor, S.Src) || !close(M) ||
         M.First != &Anchor || !obstacle(M).empty())
       return std::nullopt;
     chooseObjects(M, /*IsLoop=*/true);
@@ -308,6 +313,9 @@ private:
     if (!Covered)
       M.Rows.reset();
     M.Downloads = !Covered || !OnlyFills;
+    // Threads that each start elsewhere would upload over each other's share.
+    if (!Covered && M.Uploads && !constantValue(*Counted->From, S.Index))
+      return std::nullopt;
     // A few accesses to a large array cost less than copying all of it.
     const QualType Element =
         S.Ctx.getAsArrayType(Array->type())->getElementType();

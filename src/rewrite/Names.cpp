@@ -90,8 +90,9 @@ std::string Names::fresh(StringRef Wanted, const Node &At, Span Where) {
   for (unsigned Number = 1;; ++Number) {
     if (Number > Reusable)
       Number = Reusable + ++Scope.NextNumber[Wanted];
-    std::string Name =
-        Wanted.str() + (Number > 1 ? std::to_string(Number) : "");
+    std::string Name = Wanted.str();
+    if (Number > 1)
+      Name += (llvm::isDigit(Name.back()) ? "_" : "") + std::to_string(Number);
     std::vector<Span> &Given = Scope.Given[Name];
     const bool Clashes = llvm::any_of(llvm::reverse(Given), [&](Span Other) {
       return Other.Begin < Where.End && Where.Begin < Other.End;
@@ -103,6 +104,17 @@ std::string Names::fresh(StringRef Wanted, const Node &At, Span Where) {
     Given.push_back(Where);
     return Name;
   }
+}
+
+bool Names::hidesGlobal(StringRef Name, const Node &At) {
+  const ValueDecl &Owner = *At.In->outermost().Owner;
+  const DeclarationName Wanted(&Owner.getASTContext().Idents.get(Name));
+  for (const DeclContext *Scope = Owner.getDeclContext();
+       !Scope->isTranslationUnit(); Scope = Scope->getParent())
+    if (!Scope->isTransparentContext() && !Scope->isFunctionOrMethod() &&
+        !Scope->lookup(Wanted).empty())
+      return true;
+  return false;
 }
 
 std::optional<std::string> Names::qualifiedName(const NamedDecl &D,
@@ -185,8 +197,12 @@ std::string Names::typeName(QualType Type, const Node &At, StringRef Sample,
   if (std::optional<std::string> Name =
           IsDependent ? std::nullopt : typeName(Type, At))
     return *Name;
+  return typeOf(Sample, IsDependent || Type.hasQualifiers());
+}
+
+std::string Names::typeOf(StringRef Sample, bool MayBeQualified) const {
   const std::string Declared = ("decltype(" + Sample + ")").str();
-  if (!IsDependent && !Type.hasQualifiers() && !Sample.ends_with("]") &&
+  if (!MayBeQualified && !Sample.starts_with("(") && !Sample.ends_with("]") &&
       !Sample.starts_with("*"))
     return Declared;
   // <cuda_runtime.h> includes <utility>, which cannot do without these traits.

@@ -24,9 +24,15 @@ public:
   std::string typeName(clang::QualType Type, const Node &At,
                        llvm::StringRef Sample, bool IsDependent);
 
+  /// The plain type of the expression \p Sample.
+  std::string typeOf(llvm::StringRef Sample, bool MayBeQualified) const;
+
   /// A name for the global \p Var that is good at \p At, if there is one.
   std::optional<std::string> variableName(const clang::VarDecl &Var,
                                           const Node &At);
+
+  /// Whether a class or namespace around \p At has its own \p Name.
+  static bool hidesGlobal(llvm::StringRef Name, const Node &At);
 
   /// Whether the function around \p At declares something called \p Name.
   bool isLocal(llvm::StringRef Name, const Node &At) {

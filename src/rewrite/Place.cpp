@@ -41,6 +41,10 @@ static std::string stem(StringRef Name) {
   return Name.trim('_').empty() ? "value" : Name.trim('_').str();
 }
 
+static bool isNamedByMacro(const DeclaratorDecl &D) {
+  return D.getTypeSpecStartLoc().isMacroID() && D.getLocation().isFileID();
+}
+
 namespace {
 
 /// Turns the steps of a path into a sum of byte offsets, one at a time.
@@ -64,6 +68,7 @@ public:
     }
     P.Name = stem(Var->getName());
     P.Type = Root.type();
+    P.IsNamedByMacro = isNamedByMacro(*Var);
   }
 
   void add(const PathStep &Step) {
@@ -113,6 +118,7 @@ private:
       addTerm(P.Offset, "(" + Cast + P.Sample + ") - " + Cast + Struct + "))");
     }
     InBase = false;
+    P.IsNamedByMacro = isNamedByMacro(Field);
     P.Type = Step.Type;
     P.Name = stem(Name);
   }
@@ -220,7 +226,9 @@ std::string hostType(const Place &P, const Node &At, Editor &E) {
   for (QualType T = P.Type; T->isArrayType();
        T = Ctx.getAsArrayType(T)->getElementType())
     Sample += "[0]";
-  return E.names().typeName(Element, At, Sample, P.IsDependent);
+  return P.IsNamedByMacro
+             ? E.names().typeOf(Sample, Element.hasQualifiers())
+             : E.names().typeName(Element, At, Sample, P.IsDependent);
 }
 
 static bool canStartEmpty(QualType Type) {
@@ -262,7 +270,8 @@ std::string declareCopy(const Place &P, StringRef Name, const Node &At,
     Text += "[sizeof(" + Sample + ") / sizeof(" + Sample + "[0])]";
     Sample += "[0]";
   }
-  if (P.IsDependent || !P.Type->isScalarType() || P.Type->isEnumeralType())
+  if (P.IsDependent || P.IsNamedByMacro || !P.Type->isScalarType() ||
+      P.Type->isEnumeralType())
     return Text + "{};";
   if (P.Type->isBooleanType())
     return Text + " = false;";

@@ -18,6 +18,8 @@ struct Place {
   clang::QualType Type;
   /// Whether the type may differ between instantiations.
   bool IsDependent = false;
+  /// Whether it may differ between builds, as with "#define REAL float".
+  bool IsNamedByMacro = false;
 
   /// The call that copies \p Bytes from \p Host to the place.
   std::string upload(llvm::StringRef Host, llvm::StringRef Bytes) const;

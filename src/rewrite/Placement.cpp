@@ -1,6 +1,7 @@
 #include "rewrite/Placement.h"
+#include "clang/AST/ASTContext.h"
 #include "clang/AST/StmtCXX.h"
-#include "clang/Basic/SourceManager.h"
+#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -71,6 +72,13 @@ bool isJumpedOver(const Node &Anchor) {
   if (!N->parentAs<CompoundStmt>())
     return false;
   const bool InSwitch = N->Parent->parentAs<SwitchStmt>();
+  // Conditional code may add a case that this parse does not show.
+  const SourceManager &SM = N->In->Owner->getASTContext().getSourceManager();
+  if (InSwitch &&
+      Lexer::getSourceText(SM.getExpansionRange(N->Parent->S->getSourceRange()),
+                           SM, N->In->Owner->getLangOpts())
+          .contains("#if"))
+    return true;
   const FunctionDecl *Function = N->In->function();
   if (!InSwitch && Function &&
       llvm::none_of(Function->decls(), llvm::IsaPred<LabelDecl>))

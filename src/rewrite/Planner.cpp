@@ -29,6 +29,8 @@ public:
       for (const Node *Ref : S.Index.references(Var))
         if (Ref->variable())
           ReferencesAt[placeOf(*Ref)].push_back(Ref);
+    Unparsed = namesInOtherConfigurations(
+        S, [&](SourceLocation Loc) { return ReferencesAt.contains(Loc); });
   }
 
   FixPlan run() {
@@ -128,7 +130,7 @@ private:
 
   /// The one proposal that serves \p M and its twins.
   Proposal proposeForAll(const Misuse &M) {
-    if (S.Ctx.getDiagnostics().hasUncompilableErrorOccurred())
+    if (Options.HasErrors)
       return Proposal::refuse("the file has errors, so not every use is known");
     if (!Options.IsReported(M))
       return {};
@@ -170,6 +172,10 @@ private:
 
   /// Why \p Var's shadow may be in use in ways that draw no report.
   StringRef hiddenUse(const VarDecl &Var) const {
+    if (Unparsed.contains(Var.getName()))
+      return "code that an #if leaves out of this build names the variable "
+             "too, "
+             "and would keep using the shadow; convert that use first";
     if (S.A.isStaged(Var))
       return "the program copies between the variable and its shadow itself";
     for (const Use *U : S.A.usesOf(Var))
@@ -301,6 +307,7 @@ private:
   const FixOptions &Options;
   std::vector<const Misuse *> Misuses;
   std::vector<Proposal> Proposals;
+  llvm::StringSet<> Unparsed;
   llvm::DenseMap<SourceLocation, SmallVector<const Node *, 1>> ReferencesAt;
   std::map<const VarDecl *, llvm::DenseMap<const Use *, Proposal>> Mirrors;
   llvm::DenseMap<SourceLocation, const Misuse *> Held;

@@ -40,6 +40,7 @@ struct FixPlan {
 struct FixOptions {
   /// The macro to wrap new calls in; empty to follow the file, or "none".
   std::string ErrorCheckMacro;
+  bool HasErrors = false;
   /// Whether a misuse will be shown, and so have its fix offered.
   std::function<bool(const Misuse &)> IsReported;
 };

@@ -51,6 +51,8 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S);
 std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S);
 /// An address that only the device uses.
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S);
+/// Whether \p U goes to a memset statement, which can become cudaMemset.
+bool isPlainMemset(const Use &U);
 /// A wrong argument of a symbol function.
 Proposal rewriteArgument(const Misuse &M, const Survey &S);
 /// Const data that the host reads.

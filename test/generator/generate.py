@@ -242,12 +242,15 @@ def program(seed: int, functions: int, space: str) -> str:
     for number in range(functions):
         rng = random.Random(f"{seed}/{number}")
         templated = rng.random() < 0.15
-        lines.append("template <class T>" * templated + f" void f{number}(unsigned a, unsigned b) {{")
+        lines.append(
+            "template <class T>" * templated + f" void f{number}(unsigned a, unsigned b) {{"
+        )
         lines += ["  " + line for line in Writer(rng).block(2, 5)]
         lines += ["  show(a + b);", "}", ""]
         for instance in ["<int>", "<char>"] if templated else [""]:
             calls += [
-                f"  f{number}{instance}({rng.randrange(99)}, {rng.randrange(99)});" for _ in range(2)
+                f"  f{number}{instance}({rng.randrange(99)}, {rng.randrange(99)});"
+                for _ in range(2)
             ]
         calls.append(f'  std::printf("f{number} %u %u\\n", trace, state());')
     return "\n".join([*lines, "int main() {", "  state();", *calls, "}", ""])

@@ -63,6 +63,18 @@ __attribute__((device)) const int warpSize = 32;
 #define __grid_constant__
 #endif
 
+// Device intrinsics that clang's headers lack.
+#define CUSYM_STORE(Name)                                                      \
+  template <class T, class U> __attribute__((device)) void Name(T *, U);
+CUSYM_STORE(__stwb)
+CUSYM_STORE(__stcg)
+CUSYM_STORE(__stcs)
+CUSYM_STORE(__stwt)
+#undef CUSYM_STORE
+template <class T> __attribute__((device)) T __ldlu(const T *);
+template <class T> __attribute__((device)) float __tanhf(T);
+__attribute__((device)) void *__nv_aligned_device_malloc(size_t, size_t);
+
 // With nvcc, host code can call the global min and max too.
 #define CUSYM_MIN_MAX(Result, A, B)                                            \
   __attribute__((host)) Result min(A, B);                                      \

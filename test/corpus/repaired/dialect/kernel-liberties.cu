@@ -1,0 +1,20 @@
+// Things that nvcc allows inside a kernel, or at most warns of.
+struct Cell {
+  int value = 0;
+};
+
+__global__ void fill(int *out) {
+  __shared__ Cell cells[4];
+  __device__ __shared__ int total;
+#pragma unroll
+  int i = 0;
+  for (; i < 4; ++i) total += cells[i].value;
+  __stcg(out, total);
+}
+__device__ int level;
+
+int main() {
+  const int h_level = 1;
+  cudaMemcpyToSymbol(level, &h_level, sizeof(h_level)); // BUG
+  return 0;
+}

@@ -1,0 +1,46 @@
+// A device variable is the counter of a host for loop and appears in if and switch headers.
+__device__ int cursor = 99;
+__device__ int visited;
+
+__global__ void visit() { visited += cursor; }
+__global__ void check(int *ok) { *ok = cursor == 8 && visited == 12; }
+
+static bool device_agrees() {
+  int *ok = nullptr;
+  if (cudaMallocManaged(&ok, sizeof *ok) != cudaSuccess) return false;
+  *ok = 0;
+  check<<<1, 1>>>(ok);
+  return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
+}
+
+int main() {
+  int passes = 0, score = 0;
+  const int h_cursor = 0;
+  cudaMemcpyToSymbol(cursor, &h_cursor, sizeof(h_cursor));
+  for (; [&] {
+    int h_cursor2 = 0;
+    cudaMemcpyFromSymbol(&h_cursor2, cursor, sizeof(h_cursor2));
+    return h_cursor2;
+  }() < 8; [&] {
+    int h_cursor2 = 0;
+    cudaMemcpyFromSymbol(&h_cursor2, cursor, sizeof(h_cursor2));
+    h_cursor2 += 2;
+    cudaMemcpyToSymbol(cursor, &h_cursor2, sizeof(h_cursor2));
+  }()) { // BUG
+    visit<<<1, 1>>>();
+    cudaDeviceSynchronize();
+    if (++passes > 50) break;
+  }
+  int h_visited = 0;
+  cudaMemcpyFromSymbol(&h_visited, visited, sizeof(h_visited));
+  for (int i = h_visited, j = 0; j < 2; ++j) score += i; // BUG
+  int h_visited2 = 0;
+  cudaMemcpyFromSymbol(&h_visited2, visited, sizeof(h_visited2));
+  if (int v = h_visited2; v == 12) score += 100; // BUG
+  int h_visited3 = 0;
+  cudaMemcpyFromSymbol(&h_visited3, visited, sizeof(h_visited3));
+  switch (h_visited3) { // BUG
+    case 12: score += 1000;
+  }
+  return passes == 4 && score == 1124 && device_agrees() ? 0 : 1;
+}

@@ -1,0 +1,43 @@
+// Where the address of a shadow, or a device address, ends up.
+#include <cstring>
+#include <cuda.h>
+
+__constant__ float table[64];
+__device__ float sum;
+__global__ void kernel(float *);
+void elsewhere(const void *);
+
+struct View { float *data; };
+__global__ void viewer(View);
+
+void shadows(float *host, cudaStream_t stream) {
+  cudaMemcpy2D(table, 8, host, 8, 8, 2, cudaMemcpyHostToDevice); // expect: host-address
+  cudaMemcpyPeerAsync(host, 0, table, 1, 8, stream);             // expect: host-address
+  cuMemcpyHtoD((CUdeviceptr)table, host, 4);                     // expect: host-address
+  std::memcpy(host, table, 8);                                   // expect: host-address
+  viewer<<<1, 1>>>(View{table});                                 // expect: host-address
+  cudaResourceDesc resource = {};
+  resource.res.linear.devPtr = table;                            // expect: host-address
+  float *argument = &sum;                                        // expect: host-address
+  void *arguments[] = {&argument};
+  cudaLaunchKernel((const void *)kernel, 1, 1, arguments);
+  elsewhere(table);
+}
+
+template <class T> T *addressOf(T &symbol) {
+  void *address;
+  cudaGetSymbolAddress(&address, symbol);
+  return static_cast<T *>(address);
+}
+struct Owner {
+  float *data;
+  Owner() { cudaGetSymbolAddress((void **)&data, table); }
+  ~Owner() { cudaFree(data); } // expect: device-address-misuse
+};
+
+float deviceAddresses() {
+  Owner owner;
+  kernel<<<1, 1>>>(addressOf(sum));
+  cudaFree(addressOf(sum)); // expect: device-address-misuse
+  return *addressOf(sum);   // expect: device-address-misuse
+}

@@ -1,0 +1,56 @@
+// Wrong arguments of the symbol functions.
+#include <array>
+#include <vector>
+
+#define LENGTH 64
+__constant__ float table[LENGTH];
+__device__ double real;
+__device__ float *pointer, *pointers[4];
+__device__ const void *handle;
+__constant__ const int fixed[2] = {1, 2};
+
+template <class T> void upload(T &symbol, const void *from, size_t bytes) {
+  cudaMemcpyToSymbol(symbol, from, bytes);
+}
+template <class T> void byValue(T symbol, double value) {
+  cudaMemcpyToSymbol(symbol, &value, sizeof value); // expect: invalid-argument
+}
+struct Model {
+  float weights[4];
+  void send(float *from) { cudaMemcpyToSymbol(weights, from, 16); } // expect: invalid-argument
+};
+
+void symbols(float *host, size_t size) {
+  float local[4];
+  const char *text = "table";
+  cudaGetSymbolSize(&size, text);                        // expect: invalid-argument
+  cudaMemcpyToSymbol((void *)table, host, 4);            // expect: invalid-argument
+  cudaMemcpyToSymbol((const void *)&table[1], host, 4);  // expect: invalid-argument
+  cudaMemcpyToSymbol(handle, &host, sizeof host);        // expect: invalid-argument
+  upload(local, host, 4);                                // expect: invalid-argument
+  byValue(real, 1);
+  double real = 0;
+  cudaMemcpyToSymbol(real, &real, sizeof real);          // expect: invalid-argument
+}
+
+template <int N> void sized(float *host) {
+  cudaMemcpyToSymbol(table, host, N * sizeof(float));    // expect: copy-overflow
+}
+
+void sizes(float *host, std::vector<float> &values, double value) {
+  std::array<float, 8> small;
+  size_t bytes = 2 * sizeof(float);
+  sized<64>(host), sized<65>(host), sized<66>(host);
+  upload(table, host, 512);                              // expect: copy-overflow
+  cudaMemcpyToSymbol(table, host, bytes, 252);           // expect: copy-overflow
+  cudaMemcpyFromSymbol(small.data(), table, sizeof table); // expect: copy-overflow
+  cudaMemcpyToSymbol(table, host, LENGTH);               // expect: suspicious-copy
+  cudaMemcpyToSymbol(table, values.data(), values.size()); // expect: suspicious-copy
+  cudaMemcpyToSymbol(table, values.data(), sizeof values); // expect: suspicious-copy
+  cudaMemcpyToSymbol(table, host, sizeof host);          // expect: suspicious-copy
+  cudaMemcpyToSymbol(real, &value, sizeof(float));       // expect: suspicious-copy
+  cudaMemcpyToSymbol(pointer, &host, sizeof(float));     // expect: suspicious-copy
+  cudaMemcpyToSymbol(pointers, host, sizeof host);       // expect: suspicious-copy
+  cudaMemcpyToSymbol(fixed, &bytes, 4);                  // expect: const-upload
+  cudaMemcpyToSymbolAsync(table, host, 4, 0, cudaMemcpyHostToHost); // expect: copy-direction
+}

@@ -1,0 +1,94 @@
+"""How the tests run each front end and read what it says."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CORPUS = ROOT / "test/corpus"
+BUILD = Path(os.environ.get("CUSYM_BUILD_DIR", ROOT / "build"))
+LLVM = os.environ.get("CUSYM_LLVM_VERSION", "22")
+CUSYM = BUILD / "bin/cusym"
+NVCC = shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc"
+CUDA = Path(NVCC).resolve().parent.parent
+CLANG_FLAGS = ["-std=c++17", f"--cuda-path={CUDA}", f"-isystem{CUDA}/include/cccl"]
+TIDY = [f"clang-tidy-{LLVM}", f"--load={BUILD}/lib/cusym-tidy.so", "--checks=-*,cuda-symbol-*"]
+PLUGIN = [f"clang++-{LLVM}", f"-fplugin={BUILD}/lib/cusym-plugin.so"]
+REPORT = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[cuda-symbol-([a-z-]+)", re.M)
+
+FAULTY = "__device__ int x;\nvoid f() {\n  x = 1;\n}\n"
+FIXED = (
+    "__device__ int x;\nvoid f() {\n  const int h_x = 1;\n"
+    "  cudaMemcpyToSymbol(x, &h_x, sizeof(h_x));\n}\n"
+)
+
+
+def run(*command, status=None, **options):
+    result = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, errors="replace", **options
+    )
+    assert status is None or result.returncode == status, result.stdout + result.stderr
+    return result
+
+
+def cusym(*args, **options):
+    return run(CUSYM, *args, **options)
+
+
+def write(name, content):
+    path = Path(name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def database(commands, name="build/compile_commands.json"):
+    """Writes a database from a map of files to flags."""
+    entries = [
+        {"directory": os.getcwd(), "file": file, "command": f"nvcc {flags} -c '{file}'"}
+        for file, flags in commands.items()
+    ]
+    return write(name, json.dumps(entries))
+
+
+def reports(result):
+    """Each report as (file name, line, check), in order."""
+    found = REPORT.findall(result.stdout + result.stderr)
+    return sorted((Path(file).name, int(line), check) for file, line, check in found)
+
+
+def cases(*kinds):
+    return [case for kind in kinds for case in sorted((CORPUS / kind).iterdir())]
+
+
+def case_id(case):
+    return f"{case.parent.name}/{case.name}"
+
+
+def files_of(case):
+    return sorted(case.iterdir()) if case.is_dir() else [case]
+
+
+def units_of(case):
+    return [file for file in files_of(case) if file.suffix == ".cu"]
+
+
+def flags_of(case):
+    own = re.findall(r"^// nvcc: (.*)", units_of(case)[0].read_text(), re.M)
+    return ["-std=c++17", "--extended-lambda", *" ".join(own).split()]
+
+
+def check(front_end, case, *options):
+    units = units_of(case)
+    commands = {
+        "cli": [CUSYM, *options, *units, "--", *flags_of(case)],
+        "tidy": [*TIDY, *options, *units, "--", "--cuda-host-only", *CLANG_FLAGS],
+        "device-pass": [*TIDY, *units, "--", *CLANG_FLAGS],
+        "plugin": [*PLUGIN, "-fsyntax-only", "--cuda-host-only", *CLANG_FLAGS, *units],
+    }
+    result = run(*commands[front_end])
+    assert result.returncode in (0, 1), result.stdout + result.stderr
+    return result

@@ -1,0 +1,155 @@
+"""The shortcuts change no finding, and the cache is never stale."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import CORPUS, CUSYM, FAULTY, ROOT, cusym, reports, write
+
+GUARDED = '#include "config.h"\n#if WANTED\n' + FAULTY + "#endif\n"
+FLAGS = ["--", "-Ifirst", "-Isecond"]
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/cusym"
+
+
+def test_shortcuts_change_no_finding_and_no_fix(cache):
+    folders = [path for path in CORPUS.iterdir() if path.is_dir() and path.name != "repaired"]
+    command = [
+        "--format=json",
+        *folders,
+        ROOT / "test/findings",
+        "--",
+        "--extended-lambda",
+        "-rdc=true",
+    ]
+    plain, first, cached = (
+        json.loads(cusym(*options, *command, status=1).stdout)["findings"]
+        for options in (["--no-shortcuts"], [], [])
+    )
+    assert len(plain) > 250
+    assert plain == first == cached
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        "__device__ int x(1);",
+        "int __device__ x;",
+        "int x __attribute__((device));",
+        "__device__ int g(int), x;",
+        "__device__ decltype(1) x;",
+        "__shared__ int x;",
+        "__device__ __align__(8) int x;",
+        "__device__ int (x);",
+        "__global__ void k(); __shared__ int x;",
+        "#define D(s) __##s##__\nD(constant) int x;",
+    ],
+)
+def test_scan_sees_every_declaration(declaration):
+    write("h.cuh", declaration + "\n")
+    write("a.cu", '#include "h.cuh"\nvoid f() { x = 1; }\n')
+    assert reports(cusym(status=1)) == [("a.cu", 2, "host-write")]
+
+
+def test_scan_passes_over_plain_kernels():
+    write(
+        "a.cu",
+        "__device__ int f(int a);\nstruct S { __host__ __device__ S() : v(1) {} int v; };\n"
+        "__global__ void k() { __shared__ int s[2]; s[0] = f(1); }\n",
+    )
+    assert "0 files analysed, 1 passed over" in cusym(status=0).stderr
+
+
+def test_second_run_parses_nothing(cache):
+    write("a.cu", FAULTY)
+    cusym(status=1)
+    before = {path: path.stat().st_ino for path in cache.iterdir()}
+    cusym(status=1)
+    assert before == {path: path.stat().st_ino for path in cache.iterdir()}
+    assert any(path.suffix == ".result" for path in before)
+
+
+def test_every_input_counts(cache):
+    write("a.cu", GUARDED)
+    header = write("second/config.h", "#define WANTED 0\n")
+    cusym(*FLAGS, status=0)
+    times = header.stat()
+    write(header, "#define WANTED 1\n")
+    os.utime(header, ns=(times.st_atime_ns, times.st_mtime_ns))
+    cusym(*FLAGS, status=1)
+    write("first/config.h", "")
+    cusym(*FLAGS, status=0)
+    cusym(*FLAGS, "-DWANTED", status=1)
+    write(".clang-tidy", "Checks: -cuda-symbol-host-write\n")
+    cusym(*FLAGS, "-DWANTED", status=0)
+
+
+def test_a_changed_toolkit_header_counts(cache):
+    write("a.cu", GUARDED)
+    write("second/config.h", "")
+    cusym(*FLAGS, status=0)
+    header = write("first/cuda.h", "#include_next <cuda.h>\n#define WANTED 1\n")
+    cusym(*FLAGS, status=1)
+    write(header, "#include_next <cuda.h>\n")
+    cusym(*FLAGS, status=0)
+
+
+@pytest.mark.parametrize("damage", [lambda b: b[: len(b) // 2], lambda b: b[:-9] + b"?" * 9])
+def test_survives_damage(cache, damage):
+    write("a.cu", FAULTY)
+    expected = cusym(status=1).stdout
+    for path in cache.iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert cusym(status=1).stdout == expected
+
+
+def test_survives_concurrent_runs_and_kills(cache):
+    for name in "ab":
+        write(f"{name}.cu", FAULTY)
+    runs = [subprocess.Popen([CUSYM], stdout=subprocess.PIPE, text=True) for _ in range(4)]
+    first = runs[0].communicate()[0]
+    runs[1].kill()
+    assert [run.communicate()[0] for run in runs[1:]][1:] == [first, first]
+    assert first.count("warning") == 2 and cusym(status=1).stdout == first
+
+
+def test_survives_a_folder_that_cannot_be_made(cache):
+    write(cache, "a file")
+    write("a.cu", FAULTY)
+    assert len(reports(cusym(status=1))) == 1
+
+
+def test_a_full_disk_costs_no_result_and_no_source(cache):
+    def limit_file_size():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
+
+    file = write("a.cu", FAULTY)
+    assert len(reports(cusym(status=1, preexec_fn=limit_file_size))) == 1
+    assert "no file was changed" in cusym("--fix", status=2, preexec_fn=limit_file_size).stderr
+    assert file.read_text() == FAULTY and os.listdir() == ["a.cu"]
+
+
+def test_is_bounded_and_optional(cache, monkeypatch):
+    write("a.cu", FAULTY)
+    cusym("--no-cache", status=1)
+    assert not cache.exists()
+    monkeypatch.setenv("CUSYM_CACHE_MB", "1")
+    cusym(status=1)
+    assert 0 < sum(path.stat().st_size for path in Path(cache).iterdir()) <= 2**20
+
+
+def test_shards_divide_the_findings():
+    for name in "abc":
+        write(f"{name}.cu", FAULTY)
+    shards = [cusym(f"--shard={number}/2", status=1) for number in (1, 2)]
+    assert sorted(reports(shards[0]) + reports(shards[1])) == reports(cusym(status=1))
+    assert "all shards" in shards[0].stderr

@@ -1,0 +1,48 @@
+"""What the manual shows is what the program does."""
+
+import re
+import shutil
+
+import pytest
+from support import ROOT, cusym, reports, write
+
+PAGES = sorted((ROOT / "docs/checks").glob("*.md"))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_example_of_check(page):
+    text = page.read_text()
+    before, *after = re.findall(r"```cuda\n(.*?)```", text, re.S)
+    file = write("example.cu", before)
+    assert [name for _, _, name in reports(cusym(file, status=1))] == [page.stem]
+    cusym("--fix-notes" if "with `--fix-notes`" in text else "--fix", file, status=int(not after))
+    assert file.read_text() == (after[0] if after else before)
+    assert cusym("--explain", page.stem, status=0).stdout == text
+
+
+def test_every_check_has_a_page():
+    source = (ROOT / "checks/Checks.cpp").read_text()
+    listed = [line.split()[0] for line in cusym("--list-checks", status=0).stdout.splitlines()]
+    assert listed == sorted(re.findall(r'"(cuda-symbol-[a-z-]+)"', source))
+
+
+def test_readme_shows_real_output():
+    readme = (ROOT / "README.md").read_text()
+    shutil.copytree(ROOT / "examples", "examples")
+    report, patch = re.findall(r"```(?:text|diff)\n(.*?)```", readme, re.S)[:2]
+    assert cusym("examples/threshold.cu", "--", status=1).stdout.startswith(report)
+    assert patch in cusym("--diff", "examples/threshold.cu", "--", status=1).stdout
+
+
+@pytest.mark.parametrize("page", ["docs/usage.md", "docs/cusym.1"])
+def test_every_option_is_documented(page):
+    text = (ROOT / page).read_text().replace("\\-", "-")
+    options = re.findall(r"^  (-[-a-z]+)", cusym("--help", status=0).stdout, re.M)
+    assert len(options) > 20
+    assert [option for option in options if option not in text] == []
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
+            assert (page.parent / target).exists(), f"{page}: {target}"

@@ -1,0 +1,165 @@
+"""cusym init, and cusym-clangd over a real LSP exchange."""
+
+import random
+from pathlib import Path
+
+import pytest
+import yaml
+from lsp import Client
+from support import FAULTY, FIXED, cases, cusym, database, flags_of, reports, write
+
+
+def ours(diagnostics):
+    return [d for d in diagnostics if str(d.get("code")).startswith("cuda-symbol-")]
+
+
+def errors(diagnostics):
+    return [d["message"] for d in diagnostics if d["severity"] == 1]
+
+
+@pytest.fixture
+def project():
+    file = write("a.cu", FAULTY)
+    database({"a.cu": "-arch=sm_90 -Xcompiler -Wall --extended-lambda"})
+    cusym("init", status=0)
+    return file
+
+
+def test_diagnoses_fixes_and_clears(project):
+    with Client() as client:
+        (diagnostic,) = client.show(project)
+        assert diagnostic["code"] == "cuda-symbol-host-write"
+        assert client.fixed_text(project, diagnostic) == FIXED
+        assert client.show(project, FIXED) == []
+
+
+def test_one_fix_converts_all_uses_of_the_variable(project):
+    with Client() as client:
+        _, read = client.show(project, FAULTY + "int g() { return x; }\n")
+        assert client.show(project, client.fixed_text(project, read)) == []
+
+
+def test_a_guess_is_a_quick_fix_too(project):
+    with Client() as client:
+        text = "__device__ int x;\nvoid f(long *p) { cudaMemcpyToSymbol(x, p, 8); }\n"
+        (diagnostic,) = client.show(project, text)
+        assert "sizeof(x)" in client.fixed_text(project, diagnostic)
+
+
+def test_is_still_clangd(project):
+    write(".clang-tidy", "Checks: cuda-symbol-*,modernize-use-nullptr\n")
+    with Client() as client:
+        (diagnostic,) = client.show(project, "int *pointer = 0;\nauto copy = pointer;\n")
+        assert diagnostic["code"] == "modernize-use-nullptr"
+        document = {"uri": project.resolve().as_uri()}
+        at = {"textDocument": document, "position": {"line": 1, "character": 16}}
+        assert client.request("textDocument/definition", **at)[0]["range"]["start"]["line"] == 0
+        items = client.request("textDocument/completion", **at)["items"]
+        assert "pointer" in [item["insertText"] for item in items]
+        start = {"line": 1, "character": 0}
+        actions = client.request(
+            "textDocument/codeAction",
+            textDocument=document,
+            range={"start": start, "end": start},
+            context={"diagnostics": []},
+        )
+        assert "deduced type" in actions[0]["title"]
+
+
+def test_preamble_draws_no_false_alarm(project):
+    header = write(
+        "h.cuh",
+        "#pragma once\n#define BOTH __managed__\n__device__ BOTH int m, n;\n__device__ int x;\n"
+        "template <class T> void put(T &s, T v) { cudaMemcpyToSymbol(s, &v, sizeof v); }\n"
+        "inline void raw(int *s) { cudaMemcpyToSymbol((const void *)s, s, 0); }\n",
+    )
+    with Client() as client:
+        text = '#include "h.cuh"\nvoid f() { m = n; put(x, 1); raw(&x);\n x = 1; }\n'
+        assert [d["range"]["start"]["line"] for d in client.show(project, text)] == [2]
+        assert errors(client.show(header)) == []
+
+
+def test_follows_a_regenerated_database(project):
+    text = "#ifdef WANTED\n" + FAULTY + "#endif\n"
+    with Client() as client:
+        assert client.show(project, text) == []
+        database({"a.cu": "-DWANTED"})
+        # The first change may still be answered from the old preamble.
+        assert any(ours(client.show(project, text + "\n" * n)) for n in range(1, 4))
+
+
+CORPUS = [
+    case
+    for case in cases("core", "field", "rewrite", "shapes", "report-only", "dialect", "legal")
+    if case.is_file()
+] + sorted(file for case in cases("core", "program") if case.is_dir() for file in case.glob("*.cu"))
+
+
+def test_agrees_with_the_command_on_the_corpus():
+    copies = {}
+    for file in CORPUS:
+        for neighbour in file.parent.glob("*.cuh"):
+            write(Path(file.parent.name, neighbour.name), neighbour.read_text())
+        copies[write(Path(file.parent.name, file.name), file.read_text())] = " ".join(
+            flags_of(file)
+        )
+    database({str(copy): flags for copy, flags in copies.items()})
+    cusym("init", status=0)
+    with Client() as client:
+        for copy in copies:
+            shown = client.show(copy)
+            found = [
+                (copy.name, d["range"]["start"]["line"] + 1, d["code"][12:]) for d in ours(shown)
+            ]
+            assert sorted(found) == reports(cusym(copy)), copy
+            # The command has a way round these errors, and clangd does not.
+            if copy.name not in ("merged-sides.cu", "kernel-liberties.cu"):
+                assert errors(shown) == [], copy
+            client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})
+
+
+def test_survives_half_typed_code(project):
+    rng = random.Random(1)
+    includes = "".join(
+        f"#include <{name}>\n" for name in ["algorithm", "cstdio", "cstdlib", "vector"]
+    )
+    with Client() as client:
+        for file in CORPUS:
+            lines = file.read_text().splitlines(keepends=True)
+            text = "".join(line for line in lines if not line.startswith("#include"))
+            for _ in range(3):
+                at = rng.randrange(len(text))
+                rest = rng.choice(["", text[at + 1 :], text[at + rng.randrange(40) :]])
+                client.show(project, includes + "int first;\n" + text[:at] + rest)
+        assert len(ours(client.show(project, FAULTY))) == 1
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "Checks: 'bugprone-*'  # mine\nFormatStyle: file\n",
+        "Checks: bugprone-*",
+        "---\r\nChecks: >\r\n  -*,\r\n  bugprone-*\r\nFormatStyle: file\r\n...\r\n",
+        "Checks:\n  - misc-*\n  - bugprone-*  # mine\nFormatStyle: file\n",
+        "Checks: [bugprone-*]\n",
+        "---\n# bugprone-* is next\nFormatStyle: file\n...\n",
+    ],
+)
+def test_init_extends_and_is_safe_to_repeat(old):
+    write("a.cu", FAULTY)
+    tidy, clangd = write(".clang-tidy", old), write(".clangd", "Index:\n  Background: Skip")
+    assert "clangd.path" in cusym("init", "--", "-DA,B", status=0).stdout
+    new = tidy.read_bytes().decode()
+    assert "cuda-symbol-*" in str(yaml.safe_load(new)["Checks"])
+    remaining = iter(new)
+    assert all(character in remaining for character in old)
+    theirs, added = yaml.safe_load_all(clangd.read_text())
+    assert theirs == {"Index": {"Background": "Skip"}}
+    assert added["CompileFlags"]["Add"] == ["-DA", "-DB"]
+    assert "already set up" in cusym("init", "--", "-DA,B", status=0).stdout
+
+
+def test_init_leaves_broken_files_alone():
+    write(".clang-tidy", "Checks: [")
+    cusym("init", status=2)
+    assert not Path(".clangd").exists()

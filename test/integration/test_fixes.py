@@ -1,0 +1,235 @@
+"""When a fix is withheld, how it looks, and how files are written."""
+
+import os
+import signal
+import stat
+import subprocess
+from pathlib import Path
+
+import generate
+import pytest
+from support import CUSYM, FAULTY, FIXED, LLVM, NVCC, cusym, database, run, write
+
+PRELUDE = """\
+#include <cstdio>
+#include <cstdlib>
+__device__ int x, a[8];
+__global__ void k(int *);
+"""
+CHECKED = "#define CHECK(c) do { if ((c) != cudaSuccess) %s; } while (0)\n"
+
+
+def fixed(code, *options):
+    file = write("a.cu", PRELUDE + code)
+    result = cusym("--fix", *options, file)
+    assert "would not compile" not in result.stderr and result.returncode < 2, result.stderr
+    return file.read_text()[len(PRELUDE) :], result.stdout
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("int early = x;", "before or after 'main'"),
+        ("__attribute__((constructor)) void f() { x = 1; }", "before or after 'main'"),
+        ("struct T { ~T() { x = 1; } }; void f() { static T t; }", "before or after 'main'"),
+        (
+            "void f(int n) {\n#pragma omp parallel for\nfor (int i = 0; i < n; ++i) x += i; }",
+            "race",
+        ),
+        ('void f() { x = 1;\n#ifdef DEBUG\nprintf("%d", x);\n#endif\n}', "leaves out"),
+        ("void f() { x = 1; }\nint g() { return x; } // NOLINT\n", "stays as it is"),
+        ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
+        ("void g(int *p) { *p = 1; throw 1; } void f() { g(a); }", "control can leave"),
+        ('#define SHOW(v) printf(#v " %d", v)\nvoid f() { SHOW(x); }', "into text"),
+        ("int *kept; void f() { kept = a; k<<<1, 1>>>(kept); }", "each device has its own"),
+        ("void f() { int *p = a; cudaSetDevice(1); k<<<1, 1>>>(p); }", "the device changes"),
+        (
+            "void f(cudaStream_t s) { for (int i = 0; i < 2; ++i) { k<<<x, 1, 0, s>>>(0);\n"
+            "cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal); } }",
+            "being captured",
+        ),
+    ],
+)
+def test_says_why_there_is_no_fix(code, reason):
+    after, output = fixed(code)
+    assert after == code
+    assert "no fix: " in output and reason in output
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "is_used"),
+    [
+        (CHECKED % "abort()", True),
+        ("void check(cudaError_t e) { if (e) abort(); }\n#define CHECK(c) check(c)\n", True),
+        (CHECKED.replace("!=", "==") % "abort()", False),
+        (CHECKED % "return", False),
+        ('#define CHECK(c) printf("%d", c)\n', False),
+        ("cudaError_t last;\n#define CHECK(c) do { last = (c); } while (0)\n", False),
+    ],
+)
+def test_adopts_only_a_real_error_check(wrapper, is_used):
+    after, _ = fixed(wrapper + "void g() { CHECK(cudaSetDevice(0)); }\nint f() { return x; }")
+    assert "cudaMemcpyFromSymbol" in after
+    assert ("CHECK(cudaMemcpyFromSymbol" in after) == is_used
+
+
+@pytest.mark.parametrize(("option", "call"), [("OTHER", " OTHER(cuda"), ("none", "; cuda")])
+def test_option_overrides_the_macro(option, call):
+    write(".clang-tidy", f"CheckOptions:\n  cuda-symbol.ErrorCheckMacro: {option}\n")
+    code = CHECKED % "abort()" + "#define OTHER(c) (void)(c)\n"
+    after, _ = fixed(code + "void f() { CHECK(cudaSetDevice(0)); x = 1; }")
+    assert call + "MemcpyToSymbol" in after
+
+
+@pytest.mark.parametrize(
+    ("code", "part"),
+    [
+        ("#define REAL float\n__device__ REAL r;\nvoid f() { r = 1; }", "decltype(r) h_r"),
+        ("namespace n { void cudaMemcpyToSymbol(); void f() { x = 1; } }", "::cudaMemcpyToSymbol"),
+        ("__device__ int x1;\nvoid f() { x1 = 1; x1 = 2; }", "h_x1_2"),
+        ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
+        ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
+        ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "i * sizeof(a[0])"),
+        ('void f(int c) { switch (c) { case 0: puts(""); x = 1;\n#if 0\n#endif\n} }', "{\n  const"),
+        (
+            CHECKED % "goto end" + "void f() { x = 1; int n = 0; CHECK(cudaSetDevice(n)); end:; }",
+            "; cudaMemcpyToSymbol",
+        ),
+    ],
+)
+def test_writes(code, part):
+    assert part in fixed(code)[0]
+
+
+def test_notes_what_a_copy_in_a_loop_costs():
+    write("a.cu", PRELUDE + "void f() { while (x) k<<<1, 1>>>(0); }")
+    assert "on every pass of the loop" in cusym("a.cu", status=1).stdout
+
+
+def test_guesses_need_fix_notes():
+    code = "void f(long *p) { cudaMemcpyToSymbol(x, p, 8); }"
+    assert fixed(code)[0] == code
+    assert "sizeof(x)" in fixed(code, "--fix-notes")[0]
+
+
+@pytest.mark.parametrize(
+    "dress",
+    [
+        lambda text: text.replace(b"\n", b"\r\n"),
+        lambda text: b"\xef\xbb\xbf" + text,
+        lambda text: text.replace(b"= 1", b"= 0 + /* caf\xe9 */ 1"),
+        lambda text: text.replace(b"  ", b"\t"),
+        lambda text: text.rstrip(),
+    ],
+    ids=["crlf", "bom", "latin-1", "tabs", "no-final-newline"],
+)
+def test_diff_and_fix_keep_the_file_as_it_was_written(dress):
+    file = write("sp ace/é.cu", dress(FAULTY.encode()))
+    patch = subprocess.run([CUSYM, "--diff", file], capture_output=True)
+    assert (patch.returncode, file.read_bytes()) == (1, dress(FAULTY.encode()))
+    subprocess.run(["git", "apply", "--whitespace=nowarn"], input=patch.stdout, check=True)
+    assert file.read_bytes() == dress(FIXED.encode())
+    write(file, dress(FAULTY.encode()))
+    cusym("--fix", file, status=0)
+    assert file.read_bytes() == dress(FIXED.encode())
+
+
+def test_exports_for_clang_apply_replacements():
+    file = write("a.cu", FAULTY)
+    cusym("--export-fixes=fixes.yaml", file, status=1)
+    run(f"clang-apply-replacements-{LLVM}", ".", status=0)
+    assert file.read_text() == FIXED
+
+
+def test_formats_only_the_new_lines():
+    write(".clang-format", "BasedOnStyle: LLVM\nColumnLimit: 32\n")
+    file = write("a.cu", "int   odd;\n" + FAULTY)
+    cusym("--fix", file, status=0)
+    assert file.read_text().startswith("int   odd;\n")
+    assert max(map(len, file.read_text().splitlines())) <= 32
+
+
+def test_keeps_permissions_and_links():
+    file = write("real/a.cu", FAULTY)
+    file.chmod(0o640)
+    Path("link.cu").symlink_to(file)
+    cusym("--fix", "link.cu", status=0)
+    assert Path("link.cu").is_symlink() and file.read_text() == FIXED
+    assert stat.S_IMODE(file.stat().st_mode) == 0o640
+    assert os.listdir("real") == ["a.cu"]
+
+
+def test_leaves_a_read_only_file():
+    file = write("a.cu", FAULTY)
+    file.chmod(0o444)
+    assert "read-only" in cusym("--fix", file, status=1).stderr
+    assert file.read_text() == FAULTY
+
+
+def test_leaves_a_file_with_errors():
+    file = write("a.cu", FAULTY + "int broken(\n")
+    assert "the file has errors" in cusym("--fix", file, status=2).stdout
+    assert file.read_text() == FAULTY + "int broken(\n"
+
+
+def test_leaves_a_file_whose_fix_would_not_compile():
+    code = "#define cudaMemcpyToSymbol(...) forbidden\n" + FAULTY
+    file = write("a.cu", code)
+    assert "would not compile" in cusym("--fix", file, status=1).stderr
+    assert file.read_text() == code
+
+
+def test_changes_a_shared_header_once():
+    header = write("h.cuh", "static " + FAULTY.replace("void", "static void"))
+    for name in "ab":
+        write(f"{name}.cu", f'#include "h.cuh"\nvoid {name}() {{ f(); }}\n')
+    assert "1 fixed in 1 file" in cusym("--fix", status=0).stderr
+    assert header.read_text() == "static " + FIXED.replace("void", "static void")
+
+
+def test_converts_a_linked_variable_in_all_files_or_none():
+    first, second = write("a.cu", FAULTY), write("b.cu", "extern __device__ int x;\nint y = x;\n")
+    database({"a.cu": "-rdc=true", "b.cu": "-rdc=true"})
+    cusym("--fix", status=1)
+    assert first.read_text() == FAULTY
+    write(second, "extern __device__ int x;\nint g() { return x; }\n")
+    cusym("--fix", status=0)
+    assert first.read_text() == FIXED
+
+
+def start_held_at_a_pipe():
+    """Starts --fix; it has read a.cu, and waits, by the time the pipe is open."""
+    file = write("a.cu", FAULTY + '#include "pipe.h"\n')
+    os.mkfifo("pipe.h")
+    process = subprocess.Popen(
+        [CUSYM, "--fix", "--no-cache", file], stderr=subprocess.PIPE, stdout=subprocess.DEVNULL
+    )
+    return file, process, os.open("pipe.h", os.O_WRONLY)
+
+
+def test_leaves_a_file_that_changed_meanwhile():
+    file, process, pipe = start_held_at_a_pipe()
+    write(file, "// rewritten\n")
+    os.close(pipe)
+    assert b"changed while it was being checked" in process.communicate(timeout=60)[1]
+    assert file.read_text() == "// rewritten\n"
+
+
+def test_ctrl_c_leaves_sources_whole():
+    file, process, pipe = start_held_at_a_pipe()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=60) == -signal.SIGINT
+    os.close(pipe)
+    assert file.read_text().startswith(FAULTY)
+    assert sorted(os.listdir()) == ["a.cu", "pipe.h"]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_generated_programs_fix_settle_and_compile(seed):
+    file = generate.write(Path.cwd(), seed, functions=20)
+    before = file.read_text()
+    cusym("--fix", file, "--", "-std=c++17", status=0)
+    once = file.read_text()
+    cusym("--fix", file, "--", "-std=c++17", status=0)
+    assert before != once == file.read_text()
+    run(NVCC, "-std=c++17", "-c", file, status=0)

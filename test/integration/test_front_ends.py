@@ -1,0 +1,88 @@
+"""Stock clang-tidy and the compiler plugin agree with the command."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import (
+    BUILD,
+    CLANG_FLAGS,
+    CORPUS,
+    FAULTY,
+    LLVM,
+    PLUGIN,
+    ROOT,
+    TIDY,
+    case_id,
+    cases,
+    check,
+    files_of,
+    reports,
+    run,
+    write,
+)
+
+FINDINGS = sorted((ROOT / "test/findings").glob("*.cu"))
+
+
+@pytest.mark.parametrize("front_end", ["cli", "tidy", "plugin"])
+@pytest.mark.parametrize("file", FINDINGS, ids=case_id)
+def test_reports_each_mistake_once_under_its_check(file, front_end):
+    expected = [
+        (file.name, number, name)
+        for number, line in enumerate(file.read_text().splitlines(), 1)
+        for name in re.findall(r"// expect: ([a-z-]+)", line)
+    ]
+    result = check(front_end, file)
+    assert reports(result) == expected
+    assert " error: " not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("front_end", ["tidy", "device-pass"])
+@pytest.mark.parametrize("case", [*cases("legal"), ROOT / "test/findings/silent.cu"], ids=case_id)
+def test_is_silent_on_correct_code(case, front_end):
+    assert reports(check(front_end, case)) == []
+
+
+@pytest.mark.parametrize("case", cases("core", "shapes"), ids=case_id)
+def test_clang_tidy_makes_the_same_repair(case):
+    for file in files_of(case):
+        shutil.copy(file, ".")
+    check("tidy", Path.cwd(), "--fix")
+    for expected in files_of(CORPUS / "repaired" / case_id(case)):
+        assert Path(expected.name).read_text() == expected.read_text()
+
+
+def test_device_pass_still_finds_faults():
+    assert reports(check("device-pass", write("a.cu", FAULTY))) == [("a.cu", 3, "host-write")]
+
+
+def test_options_pass_verification():
+    write(".clang-tidy", "CheckOptions:\n  cuda-symbol.ErrorCheckMacro: CHECK\n")
+    assert "No config errors" in run(*TIDY, "--verify-config", status=0).stdout
+
+
+def test_plugin_reports_once_and_leaves_the_object_alone():
+    write("a.cu", FAULTY)
+    flags = ["-c", "a.cu", "-cuid=a", "--offload-arch=sm_80", "--offload-arch=sm_90", *CLANG_FLAGS]
+    assert len(reports(run(*PLUGIN, *flags, "-o", "with.o", status=0))) == 1
+    run(PLUGIN[0], *flags, "-o", "without.o", status=0)
+    assert Path("with.o").read_bytes() == Path("without.o").read_bytes()
+
+
+def test_plugin_can_make_reports_errors():
+    write("a.cu", FAULTY)
+    command = [*PLUGIN, "-c", "--cuda-host-only", "a.cu", *CLANG_FLAGS]
+    assert "error: host code writes" in run(*command, "-fplugin-arg-cusym-error", status=1).stderr
+    assert not Path("a.o").exists()
+    assert not reports(run(*command, "-fplugin-arg-cusym-checks=-*write", status=0))
+    assert "unknown plugin argument" in run(*command, "-fplugin-arg-cusym-x", status=1).stderr
+
+
+def test_module_names_the_wrong_llvm():
+    other = shutil.which(f"clang-tidy-{19 if LLVM == '22' else 22}")
+    if not other:
+        pytest.skip("only one LLVM is installed")
+    result = run(other, f"--load={BUILD}/lib/cusym-tidy.so", "--list-checks")
+    assert f"built for LLVM {LLVM}" in result.stderr
