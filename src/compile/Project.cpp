@@ -180,6 +180,10 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
   for (const auto &[Path, E] : Cuda)
     if (Folder.empty() || isInside(Path, Folder) || isInside(E.File, Folder))
       Jobs.push_back(translate(E));
+  // A database that was named may belong to a project somewhere else.
+  if (Folder.empty() && !Cuda.empty() &&
+      !isInside(Cuda.begin()->first, Options.Root))
+    return;
   const std::vector<std::string> Files =
       findCudaFiles(Folder.empty() ? StringRef(Options.Root) : Folder);
   if (Jobs.size() == Before) {

@@ -220,11 +220,15 @@ std::vector<std::string> preludeCommand(ArrayRef<std::string> Command) {
 
 bool buildPrelude(const Job &J, ArrayRef<std::string> Headers, StringRef Path,
                   IntrusiveRefCntPtr<RecordingFileSystem> FS) {
+  std::string Source;
+  for (const std::string &Header : Headers)
+    Source += "#include <" + Header + ">\n";
   auto Adjust = [&](CompilerInvocation &Invocation) {
     Invocation.getFrontendOpts().SkipFunctionBodies = true;
     Invocation.getFrontendOpts().OutputFile = Path.str();
     Invocation.getLangOpts().PCHInstantiateTemplates = true;
-    llvm::append_range(Invocation.getPreprocessorOpts().Includes, Headers);
+    Invocation.getPreprocessorOpts().addRemappedFile(
+        "/dev/null", llvm::MemoryBuffer::getMemBufferCopy(Source).release());
   };
   FirstError Errors(J.CudaVersion);
   Factory Build(std::make_unique<PreludeAction>(), Adjust);

@@ -1,4 +1,5 @@
 #include "driver/Preludes.h"
+#include "compile/Files.h"
 #include "driver/Archive.h"
 #include "driver/Parse.h"
 #include "llvm/Support/FileSystem.h"
@@ -8,8 +9,31 @@ using namespace llvm;
 
 namespace cusym {
 
-std::string Preludes::keyOf(const Job &J) const {
-  return Store.key(pack(preludeCommand(J.Command))) + ".prelude";
+static std::string flagsOf(const Job &J) {
+  return pack(preludeCommand(J.Command));
+}
+
+/// The standard headers that enough of \p Jobs include to be worth compiling
+/// once. None of these takes its meaning from macros that a file sets first.
+static std::vector<std::string> commonHeaders(ArrayRef<const Job *> Jobs) {
+  constexpr StringLiteral Candidates[] = {
+      "algorithm",     "array",   "chrono",   "complex", "fstream",
+      "functional",    "iomanip", "iostream", "map",     "memory",
+      "numeric",       "random",  "set",      "sstream", "string",
+      "unordered_map", "vector"};
+  constexpr unsigned Enough = 8;
+  std::map<StringRef, unsigned> Users;
+  for (const Job *J : Jobs)
+    if (const std::optional<std::string> Text =
+            expectedToOptional(readText(J->File, Mebibyte)))
+      for (const StringRef Name : Candidates)
+        Users[Name] +=
+            StringRef(*Text).contains(("#include <" + Name + ">").str());
+  std::vector<std::string> Headers;
+  for (const auto &[Name, Count] : Users)
+    if (Count >= Enough)
+      Headers.push_back(Name.str());
+  return Headers;
 }
 
 /// A header is named after its content, so that damage shows and so that
@@ -38,12 +62,13 @@ std::optional<Preludes::Prelude> Preludes::find(const std::string &Key) {
   return P;
 }
 
-std::string Preludes::build(const Job &J, const std::string &Key) const {
+std::string Preludes::build(const Job &J, ArrayRef<std::string> Headers,
+                            const std::string &Key) const {
   const Overlay None;
   const auto FS = makeIntrusiveRefCnt<RecordingFileSystem>(J.Directory, None);
   const std::string Path =
       Store.pathOf(Key + std::to_string(getpid()) + ".pch");
-  if (Path.empty() || !buildPrelude(J, {}, Path, FS))
+  if (Path.empty() || !buildPrelude(J, Headers, Path, FS))
     return "";
   const std::string Inputs = pack(FS->inputs());
   const Prelude P{nameOfHeader(Path), digest(Inputs) + ".inputs"};
@@ -57,30 +82,39 @@ std::string Preludes::build(const Job &J, const std::string &Key) const {
 void Preludes::prepare(ArrayRef<const Job *> Jobs, WorkerLimits Limits) {
   std::map<std::string, std::vector<const Job *>> Groups;
   for (const Job *J : Jobs)
-    Groups[keyOf(*J)].push_back(J);
-  std::vector<std::pair<std::string, const Job *>> Missing;
-  for (const auto &[Key, Members] : Groups) {
-    if (Ready.count(Key))
+    Groups[flagsOf(*J)].push_back(J);
+  struct Order {
+    const Job *For;
+    std::vector<std::string> Headers;
+    std::string Key;
+  };
+  std::vector<Order> Missing;
+  for (const auto &[Flags, Members] : Groups) {
+    if (Ready.count(Flags))
       continue;
+    const std::vector<std::string> Headers = commonHeaders(Members);
+    const std::string Key = Store.key(Flags + pack(Headers)) + ".prelude";
     // For one file it pays only in later runs, and those are mostly of few
     // files.
     if (std::optional<Prelude> P = find(Key))
-      Ready[Key] = std::move(*P);
+      Ready[Flags] = std::move(*P);
     else if (Members.size() > 1 || (Store.isPersistent() && Groups.size() == 1))
-      Missing.emplace_back(Key, Members.front());
+      Missing.push_back({Members.front(), Headers, Key});
   }
   runInChildren(
       Missing.size(), Limits,
-      [&](size_t I) { return build(*Missing[I].second, Missing[I].first); },
+      [&](size_t I) {
+        return build(*Missing[I].For, Missing[I].Headers, Missing[I].Key);
+      },
       [&](size_t I, Expected<std::string> Bytes) {
         if (auto P = unpack<Prelude>(
                 expectedToOptional(std::move(Bytes)).value_or("")))
-          Ready[Missing[I].first] = std::move(*P);
+          Ready[flagsOf(*Missing[I].For)] = std::move(*P);
       });
 }
 
 const Preludes::Prelude *Preludes::of(const Job &J) const {
-  const auto It = Ready.find(keyOf(J));
+  const auto It = Ready.find(flagsOf(J));
   return It == Ready.end() ? nullptr : &It->second;
 }
 

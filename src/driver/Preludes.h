@@ -1,4 +1,4 @@
-// The CUDA prelude, precompiled once for each set of flags.
+// The CUDA prelude and common headers, precompiled once for each set of flags.
 #ifndef CUSYM_DRIVER_PRELUDES_H
 #define CUSYM_DRIVER_PRELUDES_H
 
@@ -28,9 +28,9 @@ public:
   bool holds(const std::string &Inputs);
 
 private:
-  std::string keyOf(const Job &J) const;
   std::optional<Prelude> find(const std::string &Key);
-  std::string build(const Job &J, const std::string &Key) const;
+  std::string build(const Job &J, llvm::ArrayRef<std::string> Headers,
+                    const std::string &Key) const;
 
   const Cache &Store;
   InputChecker &Checker;

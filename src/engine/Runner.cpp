@@ -3,6 +3,7 @@
 #include "clang-tidy/ClangTidyModule.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/TimeProfiler.h"
 
 using namespace clang;
 
@@ -39,6 +40,7 @@ private:
 
 void runChecks(ASTContext &Ctx, Preprocessor &PP,
                const tidy::ClangTidyOptions &Options, const RunHooks &Hooks) {
+  const llvm::TimeTraceScope Trace("cusym");
   tidy::ClangTidyContext Context(std::make_unique<tidy::DefaultOptionsProvider>(
       tidy::ClangTidyGlobalOptions(), Options));
   Sieve Consumer(Context, Hooks);

@@ -1,5 +1,6 @@
 // x, x = v, x += v and x++ become copies of the part accessed.
 #include "cusym/Spelling.h"
+#include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "rewrite/Rewrite.h"
 #include "clang/AST/ASTContext.h"
@@ -188,6 +189,11 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
   if (!A.Operation)
     return std::nullopt;
   const bool Reads = isLoad(*A.Operation, Object);
+  // Writing a macro's use out would part it from the macro's other uses.
+  const SourceManager &SM = S.Src.manager();
+  const SourceLocation Operator = A.Operation->expr()->getExprLoc();
+  if (!Reads && SM.getFileLoc(Operator) != SM.getSpellingLoc(Operator))
+    return Proposal::refuse(InMacroBody);
   const Effects Locate = locating(Object, S);
   const std::optional<AccessPath> Path =
       objectPath(Object, S.Index, Aliases::Stop);
