@@ -58,15 +58,26 @@ cusym_library(cusym-cli cli cusym-driver cusym-report)
 add_executable(cusym cli/Main.cpp)
 target_link_libraries(cusym PRIVATE cusym-cli LLVM::Tidy)
 
-# The modules link no LLVM library: they use that of the program that loads them.
-add_library(cusym-tidy MODULE tidy/Module.cpp tidy/VersionGuard.cpp)
-target_link_libraries(cusym-tidy PRIVATE cusym-checks ${CMAKE_DL_LIBS})
-add_library(cusym-plugin MODULE plugin/Main.cpp tidy/VersionGuard.cpp)
-target_link_libraries(cusym-plugin PRIVATE cusym-engine ${CUSYM_TIDY_LIBRARY} ${CMAKE_DL_LIBS})
-foreach(module cusym-tidy cusym-plugin)
-  set_target_properties(${module} PROPERTIES PREFIX "")
-  target_precompile_headers(${module} REUSE_FROM cusym-analysis)
-endforeach()
+# cusym_module(NAME SOURCE LIBRARY...): a module that links no LLVM library, and so uses
+# that of the program that loads it. Its references to LLVM are made weak, or in the wrong
+# version the dynamic linker would refuse it before it could say what is wrong.
+function(cusym_module name source)
+  add_library(${name}-main OBJECT ${source})
+  target_link_libraries(${name}-main PRIVATE cusym-options)
+  target_precompile_headers(${name}-main REUSE_FROM cusym-analysis)
+  list(TRANSFORM ARGN REPLACE "^cusym-.*" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+  add_custom_command(OUTPUT ${name}.o VERBATIM
+    COMMAND ${CMAKE_LINKER} -r -o ${name}.o $<TARGET_OBJECTS:${name}-main> ${archives}
+    COMMAND ${CMAKE_OBJCOPY} --wildcard -W _Z*4llvm* -W _Z*5clang* ${name}.o
+    DEPENDS ${name}-main $<TARGET_OBJECTS:${name}-main> ${ARGN})
+  add_library(${name} MODULE ${name}.o tidy/VersionGuard.cpp)
+  target_link_libraries(${name} PRIVATE cusym-options ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+endfunction()
+
+set(check_libraries cusym-checks cusym-rewrite cusym-analysis)
+cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
+cusym_module(cusym-plugin plugin/Main.cpp cusym-engine ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
 # clangd's refactorings register themselves, so nothing refers to them.
 file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a)

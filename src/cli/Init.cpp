@@ -84,8 +84,8 @@ static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value) {
                   (Raw.size() == 2 && IsQuoted ? "" : ",") + OurChecks);
   }
   if (auto *Block = dyn_cast<yaml::BlockScalarNode>(&Value)) {
-    const StringRef Last = Block->getValue().rtrim().rsplit('\n').second.trim();
-    const StringRef Line = Last.empty() ? Block->getValue().trim() : Last;
+    const StringRef Lines = Block->getValue().rtrim();
+    const StringRef Line = Lines.substr(Lines.find_last_of(" \n") + 1);
     const StringRef Range(Written.begin(),
                           Block->getSourceRange().End.getPointer() -
                               Written.begin());

@@ -37,7 +37,7 @@ template <int N> void sized(float *host) {
   cudaMemcpyToSymbol(table, host, N * sizeof(float));    // expect: copy-overflow
 }
 
-void sizes(float *host, std::vector<float> &values, double value) {
+void sizes(float *host, int *ints, std::vector<float> &values, double value) {
   std::array<float, 8> small;
   size_t bytes = 2 * sizeof(float);
   sized<64>(host), sized<65>(host), sized<66>(host);
@@ -51,6 +51,6 @@ void sizes(float *host, std::vector<float> &values, double value) {
   cudaMemcpyToSymbol(real, &value, sizeof(float));       // expect: suspicious-copy
   cudaMemcpyToSymbol(pointer, &host, sizeof(float));     // expect: suspicious-copy
   cudaMemcpyToSymbol(pointers, host, sizeof host);       // expect: suspicious-copy
-  cudaMemcpyToSymbol(fixed, &bytes, 4);                  // expect: const-upload
+  cudaMemcpyToSymbol(fixed, ints, 4);                    // expect: const-upload
   cudaMemcpyToSymbolAsync(table, host, 4, 0, cudaMemcpyHostToHost); // expect: copy-direction
 }

@@ -21,7 +21,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
       if (Arg == "-include" || Arg == "-imacros")
         ++I;
       else if (Arg.starts_with("-X") || Arg.starts_with("-fplugin") ||
-               Arg.starts_with("-o") || Arg.starts_with("-M") || Arg.starts_with("@"))
+               Arg.starts_with("-o") || Arg.starts_with("-M") ||
+               Arg.starts_with("@"))
         std::abort();
     }
   }

@@ -6,7 +6,12 @@ from pathlib import Path
 
 from support import BUILD
 
-CAPABILITIES = {"textDocument": {"codeAction": {"codeActionLiteralSupport": {}}}}
+CAPABILITIES = {
+    "textDocument": {
+        "codeAction": {"codeActionLiteralSupport": {}},
+        "publishDiagnostics": {"relatedInformation": True},
+    }
+}
 
 
 class Client:

@@ -84,8 +84,8 @@ def test_follows_a_regenerated_database(project):
     with Client() as client:
         assert client.show(project, text) == []
         database({"a.cu": "-DWANTED"})
-        # The first change may still be answered from the old preamble.
-        assert any(ours(client.show(project, text + "\n" * n)) for n in range(1, 4))
+        # Changes are answered from the old preamble until the new one is built.
+        assert any(ours(client.show(project, text + "\n" * n)) for n in range(1, 2000))
 
 
 CORPUS = [

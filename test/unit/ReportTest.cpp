@@ -21,7 +21,8 @@ TEST(FingerprintTest, IgnoresLinesIndentationAndComments) {
 
 TEST(FingerprintTest, TellsApartEqualAndChangedLines) {
   const std::vector<std::string> Keys = fingerprints(
-      {finding(1, "x = 1;"), finding(2, "x = 1;"), finding(3, "x = 2;")}, "/root");
+      {finding(1, "x = 1;"), finding(2, "x = 1;"), finding(3, "x = 2;")},
+      "/root");
   EXPECT_NE(Keys[0], Keys[1]);
   EXPECT_NE(Keys[0], Keys[2]);
 }
@@ -46,7 +47,8 @@ TEST(PathTest, IsRelativeByWholeFolders) {
 
 TEST(ArchiveTest, KeepsBytesAndRefusesEveryTruncation) {
   const std::string Bytes = pack(finding(7, llvm::StringRef("\xff\0", 2)));
-  EXPECT_EQ(unpack<Finding>(Bytes).value_or(Finding()).At.Text, std::string("\xff\0", 2));
+  EXPECT_EQ(unpack<Finding>(Bytes).value_or(Finding()).At.Text,
+            std::string("\xff\0", 2));
   for (size_t Size = 0; Size < Bytes.size(); ++Size)
     EXPECT_FALSE(unpack<Finding>(llvm::StringRef(Bytes).take_front(Size)));
 }
