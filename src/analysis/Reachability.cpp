@@ -136,9 +136,11 @@ void CodeIndex::markHostCode() {
 void CodeIndex::markLiveCode() {
   auto Spread = [&](bool Body::*Mark, auto IsRoot, auto Follows) {
     std::vector<const Body *> Work;
-    for (Body &B : Bodies)
-      if ((B.*Mark = IsRoot(B)))
+    for (Body &B : Bodies) {
+      B.*Mark = IsRoot(B);
+      if (B.*Mark)
         Work.push_back(&B);
+    }
     while (!Work.empty()) {
       const Body *From = Work.back();
       Work.pop_back();

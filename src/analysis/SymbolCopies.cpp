@@ -197,23 +197,25 @@ private:
 
   /// Zero has the same bits in every type.
   bool uploadsZeros() const {
-    const Node *Init = Object && SC.Goes == SymbolCall::Upload
-                           ? Index.initialiser(Object->Var)
-                           : nullptr;
-    return Init && !Init->any([](const Node &N) {
+    if (!Object || SC.Goes != SymbolCall::Upload)
+      return false;
+    auto IsNotZero = [](const Node &N) {
       const auto *Integer = N.as<IntegerLiteral>();
       const auto *Real = N.as<FloatingLiteral>();
       return !N.is<InitListExpr, CastExpr, ImplicitValueInitExpr>() &&
              !(Integer && Integer->getValue().isZero()) &&
              !(Real && Real->getValue().isZero());
-    }) && llvm::all_of(Index.references(Object->Var), [](const Node *Ref) {
-             while (Ref->parentAs<Expr>() && !Ref->parentAs<CallExpr>())
-               Ref = Ref->Parent;
-             const std::optional<Call> C = Call::taking(*Ref);
-             const RuntimeFunction *Api =
-                 C ? runtimeFunction(C->Callee) : nullptr;
-             return Api && Api->role(C->indexOf(*Ref)) == Role::Source;
-           });
+    };
+    auto IsUploaded = [](const Node *Ref) {
+      while (Ref->parentAs<Expr>() && !Ref->parentAs<CallExpr>())
+        Ref = Ref->Parent;
+      const std::optional<Call> C = Call::taking(*Ref);
+      const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
+      return Api && Api->role(C->indexOf(*Ref)) == Role::Source;
+    };
+    const Node *Init = Index.initialiser(Object->Var);
+    return Init && !Init->any(IsNotZero) &&
+           llvm::all_of(Index.references(Object->Var), IsUploaded);
   }
 
   /// Whether some kernel reinterprets bits, as atomicMax on floats needs.

@@ -11,6 +11,7 @@ int clangdMain(int Argc, char *Argv[]);
 
 namespace remote {
 /// Has the layout of the std::unique_ptr that clangd expects.
+// NOLINTNEXTLINE(misc-use-internal-linkage): getClient must be visible
 struct NoIndex {
   void *Pointer = nullptr;
   ~NoIndex() {} // NOLINT(modernize-use-equals-default): not trivial, as there

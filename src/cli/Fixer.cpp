@@ -80,7 +80,7 @@ bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
         (!Mode || !(*Mode & sys::fs::all_write) || !sys::fs::can_write(File) ||
          !sys::fs::can_write(sys::path::parent_path(File))))
       return Freeze("it is read-only, or its folder is");
-    Digests[File] = digest(Texts[File] = std::move(*Text));
+    Digests[File] = sourceDigest(Texts[File] = std::move(*Text));
   }
   if (none_of(From.Sources, [&](const SourceFile &S) {
         return S.Path == File && S.Digest == Digests[File];
@@ -192,7 +192,7 @@ Expected<bool> Fixer::round() {
     Change &C =
         Changes.try_emplace(File, Change{Texts[File], {}}).first->second;
     C.Edits = C.Edits.merge(List);
-    Digests[File] = digest(Next[File]);
+    Digests[File] = sourceDigest(Next[File]);
   }
   Texts = std::move(Next);
   for (auto [I, O] : zip(Affected, *Outcomes))

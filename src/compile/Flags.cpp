@@ -97,7 +97,8 @@ public:
     if (Depth >= DepthLimit)
       return failure("options are nested deeper than the limit of " +
                      Twine(DepthLimit));
-    if ((Seen += Words.size()) > WordLimit)
+    Seen += Words.size();
+    if (Seen > WordLimit)
       return failure("the command has more than the limit of " +
                      Twine(WordLimit) + " arguments");
     ++Depth;

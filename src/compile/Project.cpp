@@ -153,8 +153,11 @@ Job Project::jobFor(StringRef File) {
   // In sorted order, a neighbour shares the longest start of the path.
   auto Nearest = Cuda.lower_bound(Real);
   auto Shared = [&](StringRef Other) {
-    return std::mismatch(Real.begin(), Real.end(), Other.begin(), Other.end())
-        .first;
+    size_t Length = 0;
+    while (Length < std::min(Real.size(), Other.size()) &&
+           Real[Length] == Other[Length])
+      ++Length;
+    return Length;
   };
   if (Nearest == Cuda.end() ||
       (Nearest != Cuda.begin() &&

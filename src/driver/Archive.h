@@ -55,7 +55,7 @@ private:
     if constexpr (std::is_scalar_v<T>) {
       const llvm::StringRef Raw = take(sizeof Value);
       if (!Short)
-        std::memcpy(&Value, Raw.data(), sizeof Value);
+        std::memcpy(&Value, Raw.data(), Raw.size());
     } else {
       Value.visit(*this);
     }

@@ -1,5 +1,6 @@
 #include "driver/Inputs.h"
 #include "compile/Files.h"
+#include "compile/Launches.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"
@@ -11,6 +12,11 @@ namespace cusym {
 std::string digest(StringRef Bytes) {
   const XXH128_hash_t Hash = xxh3_128bits(arrayRefFromStringRef(Bytes));
   return utohexstr(Hash.high64, true, 16) + utohexstr(Hash.low64, true, 16);
+}
+
+std::string sourceDigest(StringRef Text) {
+  const std::optional<std::string> Closed = closeUpLaunches(Text);
+  return digest(Closed ? *Closed : Text);
 }
 
 static std::string kindOf(const ErrorOr<vfs::Status> &Status) {
@@ -51,12 +57,15 @@ public:
   ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &Name,
                                                    int64_t Size, bool NeedsNull,
                                                    bool IsVolatile) override {
-    if (New)
-      return MemoryBuffer::getMemBuffer(*New, Name.str());
-    auto Buffer = Real->getBuffer(Name, Size, NeedsNull, IsVolatile);
+    auto Buffer = New ? MemoryBuffer::getMemBuffer(*New, Name.str())
+                      : Real->getBuffer(Name, Size, NeedsNull, IsVolatile);
     // A precompiled header is accounted for by the inputs it was made from.
-    if (Buffer && !StringRef(Path).ends_with(".pch"))
-      FS.Seen[{Path, Input::Content}] = contentOf(Path, (*Buffer)->getBuffer());
+    if (!Buffer || StringRef(Path).ends_with(".pch"))
+      return Buffer;
+    FS.Seen[{Path, Input::Content}] = contentOf(Path, (*Buffer)->getBuffer());
+    if (const std::optional<std::string> Closed =
+            closeUpLaunches((*Buffer)->getBuffer()))
+      return MemoryBuffer::getMemBufferCopy(*Closed, Name);
     return Buffer;
   }
 
@@ -115,6 +124,7 @@ vfs::directory_iterator RecordingFileSystem::dir_begin(const Twine &Path,
 
 std::vector<Input> RecordingFileSystem::inputs() const {
   std::vector<Input> All;
+  All.reserve(Seen.size());
   for (const auto &[Key, What] : Seen)
     All.push_back({Key.second, Key.first, What});
   return All;

@@ -12,6 +12,9 @@ namespace cusym {
 /// 32 hexadecimal digits.
 std::string digest(llvm::StringRef Bytes);
 
+/// The digest of a source file as clang is shown it.
+std::string sourceDigest(llvm::StringRef Text);
+
 struct Input {
   enum Kind : uint32_t { Existence, Content, Listing };
   Kind Is = Existence;

@@ -147,10 +147,9 @@ private:
 static void run(std::vector<std::string> Command, StringRef File,
                 Factory &Action, FirstError &Errors,
                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS) {
-  Command.insert(Command.end(),
-                 {"-fsyntax-only", "-w", "-ferror-limit=0",
-                  "-fno-spell-checking", "-resource-dir=" CUSYM_RESOURCE_DIR,
-                  File.str()});
+  Command.insert(Command.end(), {"-fsyntax-only", "-w", "-ferror-limit=0",
+                                 "-fno-spell-checking", "-resource-dir",
+                                 CUSYM_RESOURCE_DIR, File.str()});
   const auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(),
                                                             std::move(FS));
   tooling::ToolInvocation Invocation(
@@ -163,7 +162,7 @@ static void run(std::vector<std::string> Command, StringRef File,
 
 Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
                   const Shortcuts &Use,
-                  IntrusiveRefCntPtr<RecordingFileSystem> FS) {
+                  const IntrusiveRefCntPtr<RecordingFileSystem> &FS) {
   Outcome Result;
   llvm::Expected<std::string> Text = readText(J.File, 64 * Mebibyte, *FS);
   if (!Text) {

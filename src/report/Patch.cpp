@@ -45,7 +45,8 @@ changesOf(StringRef Old, ArrayRef<StringRef> Lines,
       Text += It->getReplacementText();
       From = It->getOffset() + It->getLength();
       C.Last = LineAt(From) + 1;
-    } while (++It != Edits.end() && LineAt(It->getOffset()) < C.Last);
+      ++It;
+    } while (It != Edits.end() && LineAt(It->getOffset()) < C.Last);
     Text += Old.slice(From, Lines[C.Last - 1].end() - Old.begin());
     const std::vector<StringRef> All = linesOf(Text);
     ArrayRef<StringRef> New = All;
@@ -97,7 +98,8 @@ void printPatch(StringRef Name, StringRef Old,
         Put('+', Line);
       Added += It->New.size();
       Removed += It->Last - It->First;
-    } while (++It != Changes.end() && It->First <= At + 2 * Context);
+      ++It;
+    } while (It != Changes.end() && It->First <= At + 2 * Context);
     for (const size_t End = std::min(At + Context, Lines.size()); At < End;
          ++At)
       Put(' ', Lines[At]);

@@ -46,7 +46,7 @@ struct Stretch {
 
 class ScopeFinder {
 public:
-  ScopeFinder(std::vector<const Use *> All, const Survey &S) : S(S) {
+  ScopeFinder(ArrayRef<const Use *> All, const Survey &S) : S(S) {
     for (const Use *U : All)
       if (!U->Ends.Fates.empty()) {
         Uses.push_back(U);

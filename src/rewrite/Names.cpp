@@ -201,7 +201,7 @@ std::string Names::typeName(QualType Type, const Node &At, StringRef Sample,
 }
 
 std::string Names::typeOf(StringRef Sample, bool MayBeQualified) const {
-  const std::string Declared = ("decltype(" + Sample + ")").str();
+  std::string Declared = ("decltype(" + Sample + ")").str();
   if (!MayBeQualified && !Sample.starts_with("(") && !Sample.ends_with("]") &&
       !Sample.starts_with("*"))
     return Declared;

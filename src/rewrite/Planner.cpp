@@ -152,14 +152,14 @@ private:
     };
     Proposal Best = Checked(M);
     for (const Misuse &Twin : M.Twins) {
-      const Proposal P = Best.Rewrites.empty() ? Best : Checked(Twin);
+      Proposal P = Best.Rewrites.empty() ? Best : Checked(Twin);
       if (P.Rewrites.empty())
         return P;
       auto Same = [&](const Rewrite &A, const Rewrite &B) {
         return A.Is == B.Is && extentOf(A) == extentOf(B);
       };
-      if (!std::equal(P.Rewrites.begin(), P.Rewrites.end(),
-                      Best.Rewrites.begin(), Best.Rewrites.end(), Same))
+      if (P.Rewrites.size() != Best.Rewrites.size() ||
+          !llvm::all_of_zip(P.Rewrites, Best.Rewrites, Same))
         return Proposal::refuse("a macro or template uses this text in "
                                 "different ways; write each use out");
       for (auto [Kept, Other] : llvm::zip(Best.Rewrites, P.Rewrites))

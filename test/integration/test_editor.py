@@ -113,7 +113,7 @@ def test_agrees_with_the_command_on_the_corpus():
             ]
             assert sorted(found) == reports(cusym(copy)), copy
             # The command has a way round these errors, and clangd does not.
-            if copy.name not in ("merged-sides.cu", "kernel-liberties.cu"):
+            if copy.name not in ("merged-sides.cu", "kernel-liberties.cu", "spaced-launch.cu"):
                 assert errors(shown) == [], copy
             client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})
 
