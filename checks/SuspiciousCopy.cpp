@@ -28,7 +28,7 @@ void describeSuspiciousCopy(const Misuse &M, const Analysis &A, Report &R) {
     break;
   case Mistake::MissingAmpersand:
     R.Text =
-        "missing '&' in a copy of pointer " + Var +
+        "missing '&' in a copy of " + Var +
         "; the call copies what the host's pointer points to, not the pointer";
     break;
   case Mistake::ExtraAmpersand:

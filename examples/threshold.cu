@@ -10,7 +10,7 @@
     }                                                                          \
   } while (0)
 
-__constant__ float threshold;
+__device__ float threshold;
 __device__ int above;
 
 __global__ void count() {

@@ -80,7 +80,7 @@ cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
 cusym_module(cusym-plugin plugin/Main.cpp cusym-engine ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
 # clangd's refactorings register themselves, so nothing refers to them.
-file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a)
+file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a ${LLVM_libdir}/libclangPseudo*.a)
 foreach(name clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery clangTidyUtils clangTidy)
   list(APPEND clangd_libraries ${LLVM_libdir}/lib${name}.a)
 endforeach()

@@ -163,9 +163,10 @@ private:
     const bool IsQuotient =
         Op && Op->getOpcode() == BO_Div &&
         Count.Children[1]->core().is<UnaryExprOrTypeTraitExpr>();
-    const std::optional<int64_t> BufferExtent =
-        Object ? extentOf(Object->Var->getType()) : std::nullopt;
-    if (!SC.Bytes || (SC.Bytes != Extent && SC.Bytes != BufferExtent) ||
+    const int64_t BufferExtent =
+        Object ? extentOf(Object->Var->getType()).value_or(0) : 0;
+    if (!SC.Bytes || *SC.Bytes == 0 ||
+        (SC.Bytes != Extent && SC.Bytes != BufferExtent) ||
         (!IsQuotient && usesSizeOf([](const auto &) { return true; })))
       return false;
     if (IsQuotient || *SC.Bytes % Stride != 0)
@@ -261,7 +262,7 @@ private:
   const SymbolCall &SC;
   const AccessPath &Key;
   const CodeIndex &Index;
-  const ASTContext &Ctx;
+  ASTContext &Ctx;
   const Node &Pointer;
   std::optional<AccessPath> Object;
   QualType Pointee;

@@ -1,5 +1,5 @@
-// Every option in the help text of nvcc 13.0, and the hidden ones that builds
-// use.
+// Every option in the help text of nvcc 12.4 or 13.0, and the hidden ones that
+// builds use.
 #include "compile/NvccOptions.h"
 
 namespace cusym {
@@ -147,6 +147,7 @@ static constexpr NvccOption Options[] = {
     {"host-linker-script", "hls", Value},
     {"augment-host-linker-script", "aug-hls", Switch},
     {"relocatable-link", "r", Switch},
+    {"host-relocatable-link", "r", Switch},
     {"brief-diagnostics", "brief-diag", Value},
     {"jump-table-density", "jtd", Value},
     {"relocatable-ptx", "reloc-ptx", Switch},

@@ -30,7 +30,7 @@ def run(*command, status=None, **options):
     result = subprocess.run(
         [str(word) for word in command], capture_output=True, text=True, errors="replace", **options
     )
-    assert status is None or result.returncode == status, result.stdout + result.stderr
+    assert status is None or result.returncode == status, result.stdout[-2000:] + result.stderr
     return result
 
 
