@@ -21,6 +21,15 @@ static void showProgress(size_t Done, size_t Total) {
     errs() << "cusym: " << Done << " of " << Total << " files";
 }
 
+Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O) {
+  Expected<std::vector<Job>> Jobs = Sources.jobs(O.Paths);
+  for (const std::string &Note : Sources.notes())
+    tell("note", Note);
+  if (Jobs && Jobs->empty())
+    return failure("there is no CUDA file to check");
+  return Jobs;
+}
+
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.
 static void keepShard(std::vector<Job> &Jobs, const Options &O) {
   sort(Jobs, [](const Job &A, const Job &B) {
@@ -130,13 +139,9 @@ Expected<ExitStatus> check(const Options &O) {
       return E;
   Expected<Project> Sources = Project::open(O.Project);
   Expected<std::vector<Job>> Jobs =
-      Sources ? Sources->jobs(O.Paths) : Sources.takeError();
+      Sources ? jobsOf(*Sources, O) : Sources.takeError();
   if (!Jobs)
     return Jobs.takeError();
-  for (const std::string &Note : Sources->notes())
-    tell("note", Note);
-  if (Jobs->empty())
-    return failure("there is no CUDA file to check");
   if (Error E = checkSomethingIsEnabled(*Jobs, O))
     return E;
   if (O.Shards > 1)

@@ -23,13 +23,9 @@ static json::Object entryOf(const Entry &E) {
 Expected<ExitStatus> compdb(const Options &O) {
   Expected<Project> Sources = Project::open(O.Project);
   Expected<std::vector<Job>> Jobs =
-      Sources ? Sources->jobs(O.Paths) : Sources.takeError();
+      Sources ? jobsOf(*Sources, O) : Sources.takeError();
   if (!Jobs)
     return Jobs.takeError();
-  for (const std::string &Note : Sources->notes())
-    tell("note", Note);
-  if (Jobs->empty())
-    return failure("there is no CUDA file to write a command for");
   json::Array Entries;
   for (Job &J : *Jobs) {
     if (!J.Error.empty())

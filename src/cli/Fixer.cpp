@@ -206,6 +206,10 @@ Error Fixer::plan() {
     for (const SourceFile &S : O.Sources)
       if (O.Is == Outcome::Failed)
         Frozen.insert(S.Path);
+  for (const Finding &F : Shown(Current))
+    if (F.Fix == FixKind::Certain && Frozen.count(F.At.File))
+      Obstacles.insert(shownPath(F.At.File, Current.Root) +
+                       " is left as it is: a file that includes it has errors");
   // One fix can bring the next mistake of the same call to light.
   constexpr size_t MostRounds = 8;
   for (bool Progress = true; Progress && Rounds < MostRounds;)

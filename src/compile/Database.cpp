@@ -44,14 +44,9 @@ std::optional<std::string> findDatabase(StringRef Root) {
 }
 
 Expected<std::vector<Entry>> readDatabase(StringRef Path) {
-  Expected<std::string> Text = readText(Path, 1024 * Mebibyte);
-  if (!Text)
-    return Text.takeError();
-  if (Error E = checkNesting(*Text, Path))
-    return E;
-  Expected<json::Value> Root = json::parse(withoutMark(*Text));
+  Expected<json::Value> Root = readJson(Path, 1024 * Mebibyte);
   if (!Root)
-    return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
+    return Root.takeError();
   const json::Array *List = Root->getAsArray();
   if (!List)
     return failure(Path +

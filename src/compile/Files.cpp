@@ -66,7 +66,8 @@ StringRef withoutMark(StringRef Text) {
   return Text;
 }
 
-Error checkNesting(StringRef Json, StringRef Path) {
+/// Deep nesting would exhaust the stack of the parser.
+static Error checkNesting(StringRef Json, StringRef Path) {
   constexpr int Limit = 64;
   int Depth = 0;
   bool InString = false;
@@ -81,6 +82,18 @@ Error checkNesting(StringRef Json, StringRef Path) {
                      Twine(Limit));
   }
   return Error::success();
+}
+
+Expected<json::Value> readJson(StringRef Path, uint64_t Limit) {
+  Expected<std::string> Text = readText(Path, Limit);
+  if (!Text)
+    return Text.takeError();
+  if (Error E = checkNesting(*Text, Path))
+    return E;
+  Expected<json::Value> Root = json::parse(withoutMark(*Text));
+  if (!Root)
+    return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
+  return Root;
 }
 
 Expected<StagedFile> StagedFile::create(StringRef Path, StringRef Content) {

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
 #include "llvm/Support/VirtualFileSystem.h"
 
 namespace cusym {
@@ -32,8 +33,9 @@ readText(llvm::StringRef Path, uint64_t Limit,
 /// \p Text without a UTF-8 byte-order mark.
 llvm::StringRef withoutMark(llvm::StringRef Text);
 
-/// Refuses JSON that is nested deeply enough to exhaust a parser's stack.
-llvm::Error checkNesting(llvm::StringRef Json, llvm::StringRef Path);
+/// The JSON in a file of at most \p Limit bytes.
+llvm::Expected<llvm::json::Value> readJson(llvm::StringRef Path,
+                                           uint64_t Limit);
 
 /// New content for a file, kept beside it until it takes the file's place in
 /// one step. The file keeps its permissions, and links to it stay links.

@@ -17,14 +17,9 @@ static std::string folderOf(StringRef Path) {
 }
 
 Expected<Baseline> Baseline::read(StringRef Path) {
-  Expected<std::string> Text = readText(Path, 256 * Mebibyte);
-  if (!Text)
-    return Text.takeError();
-  if (Error E = checkNesting(*Text, Path))
-    return E;
-  Expected<json::Value> Root = json::parse(withoutMark(*Text));
+  Expected<json::Value> Root = readJson(Path, 256 * Mebibyte);
   if (!Root)
-    return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
+    return Root.takeError();
   const json::Object *Top = Root->getAsObject();
   const std::optional<int64_t> Version =
       Top ? Top->getInteger("cusymBaseline") : std::nullopt;

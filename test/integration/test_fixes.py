@@ -187,6 +187,14 @@ def test_changes_a_shared_header_once():
     assert header.read_text() == "static " + FIXED.replace("void", "static void")
 
 
+def test_leaves_a_header_of_a_file_with_errors():
+    header = write("h.cuh", "static " + FAULTY)
+    write("a.cu", '#include "h.cuh"\n')
+    write("b.cu", '#include "h.cuh"\nint broken(')
+    assert "a file that includes it has errors" in cusym("--fix", status=2).stderr
+    assert header.read_text() == "static " + FAULTY
+
+
 def test_converts_a_linked_variable_in_all_files_or_none():
     first, second = write("a.cu", FAULTY), write("b.cu", "extern __device__ int x;\nint y = x;\n")
     database({"a.cu": "-rdc=true", "b.cu": "-rdc=true"})

@@ -165,16 +165,24 @@ def fake_toolkit(include, version):
     write(include / "cuda_runtime_api.h", text)
 
 
-@pytest.mark.parametrize("include", ["include", f"targets/{os.uname().machine}-linux/include"])
-def test_chooses_the_toolkit(include, monkeypatch):
+@pytest.mark.parametrize(
+    ("include", "nvcc"),
+    [
+        ("include", "a/bin/nvcc"),
+        (f"targets/{os.uname().machine}-linux/include", "a/bin/nvcc"),
+        ("include", "a/lib/nvidia-cuda-toolkit/bin/nvcc"),
+    ],
+    ids=["nvidia", "conda-forge", "debian"],
+)
+def test_chooses_the_toolkit(include, nvcc, monkeypatch):
     for name, minor in [("a", "070"), ("b", "080"), ("c", "090")]:
         fake_toolkit(Path(name, include), minor)
-    write("a/bin/nvcc", "")
+    write(nvcc, "")
     write("a.cu", "static_assert(__CUDACC_VER_MINOR__ == WANTED);\n")
     monkeypatch.setenv("CUDA_PATH", str(Path("c").resolve()))
     cusym("a.cu", "--", "-DWANTED=9", status=0)
     cusym("a.cu", "--cuda-path=b", "--", "-DWANTED=8", status=0)
-    entry = {"directory": ".", "file": "a.cu", "command": "a/bin/nvcc -DWANTED=7 a.cu"}
+    entry = {"directory": ".", "file": "a.cu", "command": f"{nvcc} -DWANTED=7 a.cu"}
     write("compile_commands.json", json.dumps([entry]))
     cusym("a.cu", "--cuda-path=b", status=0)
 
