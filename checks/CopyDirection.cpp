@@ -17,7 +17,10 @@ void describeCopyDirection(const Misuse &M, const Analysis &A, Report &R) {
   const std::optional<CopyKind> Kind = copyKind(SC.C, *SC.Api, A.index());
   R.Text = calleeOf(SC.C) + " is given " +
            nameOf(Kind.value_or(CopyKind::Default)).str() + Of +
-           "; the call fails with cudaErrorInvalidMemcpyDirection";
+           (M.Is == Mistake::HostBufferAsDevice
+                ? ", but the buffer is in host memory; the call fails with "
+                  "cudaErrorInvalidValue"
+                : "; the call fails with cudaErrorInvalidMemcpyDirection");
 }
 
 } // namespace cusym

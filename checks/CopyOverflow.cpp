@@ -1,11 +1,22 @@
 // cuda-symbol-copy-overflow: a symbol copy runs past the end of the symbol or
 // of the host object.
 #include "checks/Checks.h"
+#include "cusym/HostBuffer.h"
 
 namespace cusym {
 
 void describeCopyOverflow(const Misuse &M, const Analysis &A, Report &R) {
   const SymbolCall &SC = *M.In;
+  if (M.Cause) {
+    R.Text = calleeOf(*M.Cause) + " is given " +
+             bytes(constantValue(*M.At, A.index()).value_or(0)) +
+             " at the device address of " + described(*M.Var, A) +
+             ", which has " + std::to_string(M.Room) +
+             "; the call fails, or runs into other variables";
+    R.Notes.push_back(
+        {SC.C.At->S->getBeginLoc(), "the address is looked up here"});
+    return;
+  }
   const bool Uploads = SC.Goes == SymbolCall::Upload;
   R.Text = calleeOf(SC.C) + " copies " + bytes(SC.Bytes.value_or(0));
   if (M.Is == Mistake::SymbolOverflow) {
@@ -18,8 +29,7 @@ void describeCopyOverflow(const Misuse &M, const Analysis &A, Report &R) {
   }
   if (M.Var)
     R.Text += (Uploads ? " into " : " out of ") + described(*M.Var, A);
-  const std::optional<AccessPath> Buffer =
-      pointeePath(*SC.Buffer, A.index(), Aliases::Follow);
+  const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, A.index());
   if (!Buffer)
     return;
   R.Text += ", but " + quoted(*Buffer->Var) + " has room for " +

@@ -31,6 +31,11 @@ void describeSuspiciousCopy(const Misuse &M, const Analysis &A, Report &R) {
         "missing '&' in a copy of " + Var +
         "; the call copies what the host's pointer points to, not the pointer";
     break;
+  case Mistake::MissingResultAmpersand:
+    R.Text = "missing '&' in a look-up of " + Var +
+             "; the address is stored through a pointer that is not set, and "
+             "the program crashes";
+    break;
   case Mistake::ExtraAmpersand:
     R.Text = "extra '&' in a copy of " + Var +
              "; the call copies the host's pointer, not the data it points to";

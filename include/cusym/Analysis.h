@@ -72,18 +72,20 @@ enum class Mistake {
   SymbolIsHostObject,
 
   SymbolOverflow,
+  AddressOverflow,
   BufferOverflow,
 
   PointerSizedAsBuffer,
   PointerTakenForBuffer,
   MissingAmpersand,
+  MissingResultAmpersand,
   ExtraAmpersand,
   CountNotBytes,
-
   WrongSizeOf,
   TypeMismatch,
 
   ImpossibleKind,
+  HostBufferAsDevice,
   KindAsOffset,
 
   ConstUpload,
@@ -155,9 +157,12 @@ private:
   const clang::VarDecl *deviceVariableNamed(llvm::StringRef Name) const;
   // SymbolCopies.cpp
   void judgeCopy(const SymbolCall &SC);
+  bool judgeKind(const SymbolCall &SC, const clang::VarDecl *Var);
+  void judgeCounts(const SymbolCall &SC, const clang::VarDecl *Var);
   // HostUses.cpp
   void judgeUse(const Use &U);
   void judgeDeviceAddress(const SymbolCall &SC);
+  void judgeAddressCount(const SymbolCall &SC, const Fate &F);
   // FileCopies.cpp
   void judgeLinkage(const clang::VarDecl &Var);
 

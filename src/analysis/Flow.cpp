@@ -138,17 +138,39 @@ void Tracer::stepCast(State S, const CastExpr &Cast) {
       reach(S.at(P).with(prepend(Route::Deref, S.R->Rest, S.R->Index)));
     return;
   case CK_PointerToIntegral:
-    if (const std::optional<Call> C =
-            Call::taking(P.Parent && P.Parent->isCast(CK_NoOp) ? *P.Parent : P);
-        C && C->name().starts_with("cuMem") && isLibrary(*C->Callee) &&
-        isPlainPointer(S.R))
-      return end(S.at(P), Fate::Device);
-    return end(S, Fate::Compared);
+    return isPlainPointer(S.R) ? stepInteger(S.at(P)) : end(S, Fate::Compared);
   case CK_PointerToBoolean:
   case CK_ToVoid:
     return;
   default:
     return reach(S.at(P));
+  }
+}
+
+/// Follows an address that is held as an integer, but only through casts and
+/// unchanged locals: arithmetic may turn it into an offset or another address.
+void Tracer::stepInteger(State S) {
+  const ASTContext &Ctx = Index.context();
+  for (SmallVector<const Node *, 2> Open{S.At}; !Open.empty();) {
+    const Node &N = *Open.pop_back_val();
+    const auto *Local = dyn_cast_or_null<VarDecl>(N.Initialises);
+    const std::optional<Call> C = Call::taking(N);
+    const Node *P = N.Parent;
+    const bool IsWhole = N.type()->isIntegerType() &&
+                         sizeOf(N.type(), Ctx) == sizeOf(Ctx.VoidPtrTy, Ctx);
+    if (IsWhole && Local && Local->hasLocalStorage() &&
+        Index.isUnchanged(*Local))
+      llvm::copy_if(Index.references(Local), std::back_inserter(Open),
+                    [&](const Node *Ref) { return Ref->First > N.Last; });
+    else if (IsWhole && P && P->isCast(CK_IntegralToPointer))
+      reach(S.at(*P));
+    else if (IsWhole && P && (P->isWrapper() || P->is<CastExpr>()))
+      Open.push_back(P);
+    else if (IsWhole && C && C->name().starts_with("cuMem") &&
+             isLibrary(*C->Callee))
+      end(S.at(N), Fate::Device);
+    else
+      end(S.at(N), Fate::Compared);
   }
 }
 

@@ -267,6 +267,12 @@ static LibraryEffect referenceEffect(const Call &C, const Node &Argument) {
       Callee.getOverloadedOperator() != OO_Call &&
       (!IsArray || Callee.getOverloadedOperator() == OO_GreaterGreater))
     return {Access};
+  if (const std::optional<Call> Outer = Call::taking(C.At->outer());
+      IsStandard && C.name() == "tie" && Outer && Outer->Callee &&
+      Outer->Callee->getOverloadedOperator() == OO_Equal)
+    return {Outer->Object == &C.At->outer() ? Fate::LibraryWrite
+                                            : Fate::LibraryRead,
+            true};
   if (isOneOf(C.name(), "min max clamp"))
     return {Fate::LibraryRead, C.At->expr()->isGLValue()};
   if (isOneOf(C.name(), "swap exchange") ||

@@ -1,284 +1,62 @@
-// Judges the size, the buffer and the direction of a symbol copy.
-#include "analysis/LibraryModel.h"
-#include "cusym/Analysis.h"
+// Judges the size and the direction of a symbol copy.
+#include "analysis/Suspicion.h"
+#include "cusym/HostBuffer.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/TypeLoc.h"
 
 using namespace clang;
 
 namespace cusym {
-namespace {
 
-/// The two sides of a copy whose symbol is known.
-class Copy {
-public:
-  Copy(const SymbolCall &SC, const AccessPath &Key, const CodeIndex &Index)
-      : SC(SC), Key(Key), Index(Index), Ctx(Index.context()),
-        Pointer(SC.Buffer->core()),
-        Object(pointeePath(*SC.Buffer, Index, Aliases::Follow)) {
-    // Arrays decay on their way into the call, so this may be the array.
-    const QualType Type = Pointer.type();
-    Pointee = Type->isArrayType() ? Ctx.getAsArrayType(Type)->getElementType()
-                                  : Type->getPointeeType();
+/// Whether the program pins host memory, which a device copy then accepts.
+static bool registersHostMemory(const CodeIndex &Index) {
+  const ASTContext &Ctx = Index.context();
+  return llvm::any_of(
+      Ctx.getTranslationUnitDecl()->lookup(&Ctx.Idents.get("cudaHostRegister")),
+      [](const NamedDecl *D) { return D->isUsed(); });
+}
+
+/// Returns whether the other arguments are where they belong.
+bool Analysis::judgeKind(const SymbolCall &SC, const VarDecl *Var) {
+  const Node &Offset = *SC.arg(Role::Offset);
+  const auto *Enum = Offset.core().type()->getAs<EnumType>();
+  if (Enum && Enum->getDecl()->getName() == "cudaMemcpyKind" &&
+      SC.Offset != 0) {
+    add(Mistake::KindAsOffset, SC, Offset, Var);
+    return false;
   }
+  const std::optional<CopyKind> Kind = copyKind(SC.C, *SC.Api, Index);
+  if (Kind == CopyKind::HostToHost ||
+      Kind == (SC.Goes == SymbolCall::Upload ? CopyKind::DeviceToHost
+                                             : CopyKind::HostToDevice))
+    add(Mistake::ImpossibleKind, SC, *SC.arg(Role::Kind), Var);
+  if (const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, Index);
+      Kind == CopyKind::DeviceToDevice && Buffer &&
+      spaceOf(*Buffer->Var) == MemorySpace::Host &&
+      !registersHostMemory(Index) &&
+      // With "&devicePointer" it is the buffer that is wrong.
+      !SC.Buffer->core()
+           .type()
+           ->getPointeeOrArrayElementType()
+           ->isPointerType())
+    add(Mistake::HostBufferAsDevice, SC, *SC.arg(Role::Kind), Var);
+  return true;
+}
 
-  std::optional<Mistake> suspicion() const {
-    if (Pointee.isNull())
-      return std::nullopt;
-    if (Key.type()->isPointerType() && Key.Steps.empty()) {
-      const std::optional<Mistake> Is = pointerSuspicion();
-      if (Is == Mistake::MissingAmpersand && !canLackAmpersand())
-        return std::nullopt;
-      return Is || !measuresSomethingElse() ? Is : Mistake::WrongSizeOf;
-    }
-    if (isSizeOfBuffer() && same(Pointer.type(), symbolElement()) &&
-        canLackAmpersand())
-      return Mistake::MissingAmpersand;
-    if (hasExtraAmpersand())
-      return Mistake::ExtraAmpersand;
-    if (measuresPointer() || measuresSomethingElse())
-      return Mistake::WrongSizeOf;
-    if (countsElements())
-      return Mistake::CountNotBytes;
-    if (mismatches())
-      return Mistake::TypeMismatch;
-    return std::nullopt;
-  }
-
-private:
-  QualType symbolElement() const { return Ctx.getBaseElementType(Key.type()); }
-  bool same(QualType A, QualType B) const { return Ctx.hasSimilarType(A, B); }
-  bool takesAddress() const {
-    const auto *Op = Pointer.as<UnaryOperator>();
-    return Op && Op->getOpcode() == UO_AddrOf;
-  }
-
-  /// Whether the count is computed from a `sizeof` that satisfies \p Holds.
-  bool usesSizeOf(
-      llvm::function_ref<bool(const UnaryExprOrTypeTraitExpr &)> Holds) const {
-    return definingValue(*SC.Count, Index).any([&](const Node &N) {
-      const auto *SizeOf = N.as<UnaryExprOrTypeTraitExpr>();
-      return SizeOf && Holds(*SizeOf);
-    });
-  }
-
-  /// Whether the count is `sizeof(p)` for the buffer argument `p`.
-  bool isSizeOfBuffer() const {
-    const auto *SizeOf =
-        definingValue(*SC.Count, Index).as<UnaryExprOrTypeTraitExpr>();
-    const auto *Measured =
-        SizeOf && !SizeOf->isArgumentType()
-            ? dyn_cast<DeclRefExpr>(SizeOf->getArgumentExpr()->IgnoreParens())
-            : nullptr;
-    return Measured && Measured->getDecl() == Pointer.variable() &&
-           Pointer.type()->isPointerType();
-  }
-
-  std::optional<Mistake> pointerSuspicion() const {
-    const QualType Target = Key.type()->getPointeeType();
-    const std::optional<int64_t> Size = sizeOf(Key.type(), Ctx);
-    const bool MeasuresTarget = usesSizeOf([&](const auto &SizeOf) {
-      return same(Ctx.getBaseElementType(SizeOf.getTypeOfArgument()), Target);
-    });
-    const bool IsBufferSized = SC.Bytes ? SC.Bytes > Size : MeasuresTarget;
-    if (Pointee->isPointerType() && !same(Pointee, Target))
-      return takesAddress() && IsBufferSized
-                 ? std::optional(Mistake::PointerSizedAsBuffer)
-                 : std::nullopt;
-    if (isSizeOfBuffer())
-      return same(Pointer.type(), Key.type()) || !Pointee->isVoidType()
-                 ? std::optional(Mistake::MissingAmpersand)
-                 : std::nullopt;
-    // An integer or some bytes may stand for the pointer, and a pointer to
-    // void may point to one.
-    const bool MayHoldPointer =
-        Pointee->isVoidType() ||
-        (Object && (Pointee->isCharType() || (Pointee->isIntegerType() &&
-                                              sizeOf(Pointee, Ctx) == Size)));
-    if (!same(Pointee, Target) || (MayHoldPointer && !IsBufferSized))
-      return std::nullopt;
-    if (SC.Bytes == Size && !MeasuresTarget && !Object)
-      return Mistake::MissingAmpersand;
-    return Mistake::PointerTakenForBuffer;
-  }
-
-  /// Untyped or device memory may really hold the pointer to copy.
-  bool canLackAmpersand() const {
-    if (!Pointer.expr()->isGLValue() ||
-        (SC.Api && copyKind(SC.C, *SC.Api, Index) == CopyKind::DeviceToDevice))
-      return false;
-    return !(Pointee->isVoidType() || Pointee->isCharType()) ||
-           (Pointer.variable() && isAllocated(*Pointer.variable(), Index));
-  }
-
-  /// Whether the count is one `sizeof`, too small, of what cannot be the data.
-  bool measuresSomethingElse() const {
-    const auto *SizeOf =
-        definingValue(*SC.Count, Index).as<UnaryExprOrTypeTraitExpr>();
-    if (!SizeOf || !SC.Bytes || !(SC.Bytes < sizeOf(Key.type(), Ctx)))
-      return false;
-    const QualType Measured = SizeOf->getTypeOfArgument();
-    if (standardClass(Measured) == "vector")
-      return true;
-    return same(Pointee, Key.type()) &&
-           (Key.type()->isScalarType() || Measured->isPointerType());
-  }
-
-  bool hasExtraAmpersand() const {
-    return takesAddress() && Pointee->isPointerType() &&
-           !symbolElement()->isPointerType() &&
-           same(Pointee->getPointeeType(), symbolElement()) &&
-           !(symbolElement()->isIntegerType() &&
-             SC.Bytes == sizeOf(Pointee, Ctx) &&
-             sizeOf(symbolElement(), Ctx) == SC.Bytes);
-  }
-
-  bool measuresPointer() const {
-    return isSizeOfBuffer() && SC.Bytes != sizeOf(Key.type(), Ctx) &&
-           !symbolElement()->isPointerType() && same(Pointee, symbolElement());
-  }
-
-  std::optional<int64_t> extentOf(QualType Type) const {
-    const ConstantArrayType *Array = Ctx.getAsConstantArrayType(Type);
-    return Array ? std::optional(Ctx.getConstantArrayElementCount(Array))
-                 : std::nullopt;
-  }
-
-  bool countsElements() const {
-    const int64_t Stride = sizeOf(symbolElement(), Ctx).value_or(1);
-    const std::optional<int64_t> Extent = extentOf(Key.type());
-    if (!Extent || Stride == 1 ||
-        !same(Ctx.getBaseElementType(Pointee), symbolElement()))
-      return false;
-    const Node &Count = definingValue(*SC.Count, Index);
-    if (const std::optional<Call> Size = Call::at(Count);
-        Size && Size->name() == "size" && isLibrary(*Size->Callee)) {
-      const Node *Of = Size->Object ? Size->Object : Size->arg(0);
-      const VarDecl *Container = Of ? Of->core().variable() : nullptr;
-      return Container && Pointer.any([&](const Node &N) {
-        return N.variable() == Container;
-      });
-    }
-    const auto *Op = Count.as<BinaryOperator>();
-    const bool IsQuotient =
-        Op && Op->getOpcode() == BO_Div &&
-        Count.Children[1]->core().is<UnaryExprOrTypeTraitExpr>();
-    const int64_t BufferExtent =
-        Object ? extentOf(Object->Var->getType()).value_or(0) : 0;
-    if (!SC.Bytes || *SC.Bytes == 0 ||
-        (SC.Bytes != Extent && SC.Bytes != BufferExtent) ||
-        (!IsQuotient && usesSizeOf([](const auto &) { return true; })))
-      return false;
-    if (IsQuotient || *SC.Bytes % Stride != 0)
-      return true;
-    // A whole number of elements may be meant as bytes.
-    if (BufferExtent)
-      return SC.Bytes == Extent && Extent == BufferExtent && !Op;
-    return !Object && SC.Bytes == Extent && isDeclaredExtent(Count);
-  }
-
-  /// Whether \p Count is the constant or macro that sizes the symbol.
-  bool isDeclaredExtent(const Node &Count) const {
-    const TypeSourceInfo *Declared = Key.Var->getTypeSourceInfo();
-    const auto Array =
-        Declared ? Declared->getTypeLoc().getAsAdjusted<ArrayTypeLoc>()
-                 : ArrayTypeLoc();
-    const Expr *Extent = Array && Array.getSizeExpr()
-                             ? Array.getSizeExpr()->IgnoreParenCasts()
-                             : nullptr;
-    if (const auto *Ref = dyn_cast_or_null<DeclRefExpr>(Extent))
-      return Ref->getDecl() == Count.variable();
-    const SourceManager &SM = Ctx.getSourceManager();
-    return Extent &&
-           SM.getSpellingLoc(Extent->getBeginLoc()) ==
-               SM.getSpellingLoc(Count.S->getBeginLoc()) &&
-           SM.getSpellingLoc(Extent->getEndLoc()) ==
-               SM.getSpellingLoc(Count.S->getEndLoc());
-  }
-
-  /// Zero has the same bits in every type.
-  bool uploadsZeros() const {
-    if (!Object || SC.Goes != SymbolCall::Upload)
-      return false;
-    auto IsNotZero = [](const Node &N) {
-      const auto *Integer = N.as<IntegerLiteral>();
-      const auto *Real = N.as<FloatingLiteral>();
-      return !N.is<InitListExpr, CastExpr, ImplicitValueInitExpr>() &&
-             !(Integer && Integer->getValue().isZero()) &&
-             !(Real && Real->getValue().isZero());
-    };
-    auto IsUploaded = [](const Node *Ref) {
-      while (Ref->parentAs<Expr>() && !Ref->parentAs<CallExpr>())
-        Ref = Ref->Parent;
-      const std::optional<Call> C = Call::taking(*Ref);
-      const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
-      return Api && Api->role(C->indexOf(*Ref)) == Role::Source;
-    };
-    const Node *Init = Index.initialiser(Object->Var);
-    return Init && !Init->any(IsNotZero) &&
-           llvm::all_of(Index.references(Object->Var), IsUploaded);
-  }
-
-  /// Whether some kernel reinterprets bits, as atomicMax on floats needs.
-  bool programPunsTypes() const {
-    return llvm::any_of(Index.bodies(), [](const Body &B) {
-      return B.Declared != Side::Host && B.any([](const Node &N) {
-        const std::optional<Call> C = Call::at(N);
-        return (C && C->name().contains("_as_")) ||
-               (N.is<ExplicitCastExpr>() &&
-                (N.isCast(CK_BitCast) || N.isCast(CK_LValueBitCast)));
-      });
-    });
-  }
-
-  bool mismatches() const {
-    const QualType Device = symbolElement();
-    const QualType Host = Ctx.getBaseElementType(Pointee);
-    auto IsNumber = [](QualType T) {
-      return T->isBuiltinType() && T->isArithmeticType() && !T->isCharType();
-    };
-    const auto *Cast = SC.Buffer->expr()->IgnoreParenImpCasts();
-    // A cast to a typed pointer says that the bytes are meant.
-    if (!IsNumber(Device) || !IsNumber(Host) || same(Device, Host) ||
-        (isa<ExplicitCastExpr>(Cast) && !Cast->getType()->isVoidPointerType()))
-      return false;
-    // An array that is given a single value may be storage for any type.
-    if (uploadsZeros() || (Key.type()->isArrayType() && takesAddress() &&
-                           SC.C.At->In->isInstantiation()))
-      return false;
-    const bool SameSize = sizeOf(Device, Ctx) == sizeOf(Host, Ctx);
-    if (Device->isFloatingType() && Host->isFloatingType())
-      return !SameSize && !programPunsTypes();
-    if (Device->isFloatingType() || Host->isFloatingType())
-      return !(SameSize && (Device->isUnsignedIntegerType() ||
-                            Host->isUnsignedIntegerType())) &&
-             !programPunsTypes();
-    // Integers of other widths are often packed on purpose, but not when both
-    // arrays have the same length.
-    return !SameSize && Object && extentOf(Key.type()).value_or(0) > 1 &&
-           extentOf(Key.type()) == extentOf(Object->Var->getType());
-  }
-
-  const SymbolCall &SC;
-  const AccessPath &Key;
-  const CodeIndex &Index;
-  ASTContext &Ctx;
-  const Node &Pointer;
-  std::optional<AccessPath> Object;
-  QualType Pointee;
-};
-
-} // namespace
-
-/// The bytes from the start of \p Path to the end of its variable.
-static std::optional<int64_t> roomAt(const AccessPath &Path,
-                                     const ASTContext &Ctx) {
-  const std::optional<int64_t> Size = sizeOf(Path.Root->type(), Ctx);
-  const std::optional<int64_t> Offset = Path.offset();
-  // A reference may be to the first element of something larger.
-  if (!Size || !Offset || *Offset < 0 || Path.Var->getType()->isReferenceType())
-    return std::nullopt;
-  return *Size - *Offset;
+void Analysis::judgeCounts(const SymbolCall &SC, const VarDecl *Var) {
+  if (!SC.Bytes || *SC.Bytes <= 0)
+    return;
+  const Node &Blamed = SC.Count ? *SC.Count : *SC.Symbol;
+  const int64_t Offset = SC.Offset.value_or(0);
+  if (const std::optional<int64_t> Size =
+          Var && SC.Key && SC.Key->offset() == 0
+              ? sizeOf(SC.Key->Root->type(), context())
+              : std::nullopt;
+      Size && Offset >= 0 && *SC.Bytes > *Size - Offset)
+    return add(Mistake::SymbolOverflow, SC, Blamed, Var, *Size);
+  if (const std::optional<HostBuffer> Buffer =
+          SC.Buffer ? bufferAt(*SC.Buffer, Index) : std::nullopt;
+      Buffer && Buffer->Room && *SC.Bytes > *Buffer->Room)
+    add(Mistake::BufferOverflow, SC, Blamed, Var, *Buffer->Room);
 }
 
 void Analysis::judgeCopy(const SymbolCall &SC) {
@@ -288,27 +66,13 @@ void Analysis::judgeCopy(const SymbolCall &SC) {
   const MemorySpace Space = Var ? spaceOf(*Var) : MemorySpace::Unknown;
   if (!hasShadow(Space) && Space != MemorySpace::Managed)
     Var = nullptr;
-
-  if (SC.Api) {
-    const Node &Offset = *SC.arg(Role::Offset);
-    const auto *Enum = Offset.core().type()->getAs<EnumType>();
-    if (Enum && Enum->getDecl()->getName() == "cudaMemcpyKind" &&
-        SC.Offset != 0)
-      return add(Mistake::KindAsOffset, SC, Offset, Var);
-    const std::optional<CopyKind> Kind = copyKind(SC.C, *SC.Api, Index);
-    if (Kind == CopyKind::HostToHost ||
-        Kind == (SC.Goes == SymbolCall::Upload ? CopyKind::DeviceToHost
-                                               : CopyKind::HostToDevice))
-      add(Mistake::ImpossibleKind, SC, *SC.arg(Role::Kind), Var);
-  }
+  if (SC.Api && !judgeKind(SC, Var))
+    return;
   if (Var && SC.Goes == SymbolCall::Upload && isFoldable(*Var))
     add(Mistake::ConstUpload, SC, *SC.Symbol, Var);
 
-  // With an offset, the copy is aimed at a part whose type is not known here.
-  if (Var && SC.Key && SC.Buffer && SC.Count &&
-      (SC.Offset == 0 || Var->getType()->isPointerType()))
-    if (const std::optional<Mistake> Is =
-            Copy(SC, *SC.Key, Index).suspicion()) {
+  if (Var && SC.Key && SC.Buffer && SC.Count)
+    if (const std::optional<Mistake> Is = suspicionOf(SC, *SC.Key, Index)) {
       const bool BlamesCount = Is == Mistake::PointerSizedAsBuffer ||
                                Is == Mistake::CountNotBytes ||
                                Is == Mistake::WrongSizeOf;
@@ -317,23 +81,7 @@ void Analysis::judgeCopy(const SymbolCall &SC) {
           !(SC.Bytes > sizeOf(Var->getType(), context())))
         return add(*Is, SC, BlamesCount ? *SC.Count : *SC.Buffer, Var);
     }
-
-  if (!SC.Bytes || *SC.Bytes <= 0)
-    return;
-  const Node &Blamed = SC.Count ? *SC.Count : *SC.Symbol;
-  if (const std::optional<int64_t> Room = Var && SC.Key && SC.Key->offset() == 0
-                                              ? roomAt(*SC.Key, context())
-                                              : std::nullopt;
-      Room && SC.Offset.value_or(0) >= 0 &&
-      *SC.Bytes > *Room - SC.Offset.value_or(0))
-    return add(Mistake::SymbolOverflow, SC, Blamed, Var, *Room);
-  const std::optional<AccessPath> Buffer =
-      SC.Buffer ? pointeePath(*SC.Buffer, Index, Aliases::Follow)
-                : std::nullopt;
-  if (const std::optional<int64_t> Room =
-          Buffer ? roomAt(*Buffer, context()) : std::nullopt;
-      Buffer && Room && *SC.Bytes > *Room)
-    add(Mistake::BufferOverflow, SC, Blamed, Var, *Room);
+  judgeCounts(SC, Var);
 }
 
 } // namespace cusym

@@ -91,6 +91,7 @@ private:
 
   void step(State S);
   void stepCast(State S, const clang::CastExpr &Cast);
+  void stepInteger(State S);
   void stepUnary(State S, const clang::UnaryOperator &Op);
   void stepBinary(State S, const clang::BinaryOperator &Op);
   void stepMember(State S, const clang::MemberExpr &Member);

@@ -137,7 +137,7 @@ Expected<ExitStatus> check(const Options &O) {
   if (!O.Baseline.empty())
     if (Error E = Baseline::read(O.Baseline).moveInto(Accepted))
       return E;
-  Expected<Project> Sources = Project::open(O.Project);
+  Expected<Project> Sources = Project::openAround(O.Project, O.Paths);
   Expected<std::vector<Job>> Jobs =
       Sources ? jobsOf(*Sources, O) : Sources.takeError();
   if (!Jobs)

@@ -5,6 +5,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -119,8 +120,8 @@ static std::optional<Entry> readFindCudaScript(StringRef Path) {
   const std::string Configuration =
       sys::path::extension(sys::path::stem(Path)).drop_front().upper();
   for (const std::string &Name :
-       {std::string("nvcc_flags"), std::string("CUDA_NVCC_FLAGS"),
-        "CUDA_NVCC_FLAGS_" + Configuration})
+       {std::string("nvcc_flags"), std::string("format_flag"),
+        std::string("CUDA_NVCC_FLAGS"), "CUDA_NVCC_FLAGS_" + Configuration})
     append_range(E.Words, cmakeList(Script, Name));
   for (const std::string &Name :
        {std::string("CMAKE_HOST_FLAGS"), "CMAKE_HOST_FLAGS_" + Configuration})
@@ -146,6 +147,29 @@ std::vector<Entry> readFindCudaScripts(StringRef BuildDirectory) {
             Entries.push_back(std::move(*E));
       });
   return Entries;
+}
+
+std::optional<std::string> findSeparateCompilation(StringRef Folder) {
+  const Regex Asks("(^|[^[:alnum:]-])--?(dc|dlink|device-c|device-link|(rdc|"
+                   "relocatable-device-code)[ =]+true)([^[:alnum:]-]|$)|"
+                   "SEPARABLE_COMPILATION[ \t]+(ON|On|on|TRUE|True|true|1)");
+  std::error_code EC;
+  std::vector<std::string> Found;
+  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
+       It.increment(EC)) {
+    const std::string Lower = sys::path::filename(It->path()).lower();
+    const StringRef Name = Lower;
+    if (!Name.contains("makefile") && !Name.ends_with(".mk") &&
+        !is_contained({"cmakelists.txt", "meson.build", "setup.py"}, Name))
+      continue;
+    const std::string Text =
+        expectedToOptional(readText(It->path(), Mebibyte)).value_or("");
+    if (any_of(split(Text, '\n'), [&](StringRef Line) {
+          return Asks.match(Line.split('#').first);
+        }))
+      Found.push_back(It->path());
+  }
+  return Found.empty() ? std::nullopt : std::optional(*min_element(Found));
 }
 
 std::vector<std::string> findCudaFiles(StringRef Folder) {

@@ -26,6 +26,9 @@ llvm::Expected<std::vector<Entry>> readDatabase(llvm::StringRef Path);
 /// script for each file under \p BuildDirectory.
 std::vector<Entry> readFindCudaScripts(llvm::StringRef BuildDirectory);
 
+/// A Makefile or the like in \p Folder that asks for relocatable device code.
+std::optional<std::string> findSeparateCompilation(llvm::StringRef Folder);
+
 /// The .cu files under \p Folder, outside hidden folders and CMake's own.
 std::vector<std::string> findCudaFiles(llvm::StringRef Folder);
 

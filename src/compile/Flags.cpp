@@ -223,6 +223,8 @@ private:
       addArchitectures(Value);
       break;
     case NvccOption::Relocatable:
+      erase(Result.Args, "-fgpu-rdc");
+      erase(Result.Args, "-D__CUDACC_RDC__");
       if (Value != "false")
         Result.Args.insert(Result.Args.end(),
                            {"-fgpu-rdc", "-D__CUDACC_RDC__"});

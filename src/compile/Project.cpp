@@ -41,6 +41,37 @@ static bool compilesCuda(const Entry &E) {
   return F.Language.empty() ? IsCuFile : isCudaLanguage(F.Language);
 }
 
+Expected<Project> Project::openAround(const ProjectOptions &Options,
+                                      ArrayRef<std::string> Paths) {
+  Expected<Project> Here = open(Options);
+  if (!Here || Here->hasCudaEntries() || !Options.Build.empty() ||
+      Options.ExtraFlags)
+    return Here;
+  const std::string Root = Here->Options.Root;
+  std::string Start = Paths.empty() ? Root : realPath(Paths[0], Root);
+  if (!sys::fs::is_directory(Start))
+    Start = sys::path::parent_path(Start).str();
+  for (StringRef Folder = Start; !Folder.empty();
+       Folder = sys::path::parent_path(Folder)) {
+    ProjectOptions Outer = Options;
+    Outer.Build = Folder == Root ? "" : findDatabase(Folder).value_or("");
+    // A database that was not asked for may be broken, or another project's.
+    if (std::optional<Project> Found = Outer.Build.empty()
+                                           ? std::nullopt
+                                           : expectedToOptional(open(Outer));
+        Found && any_of(Found->Cuda, [&](const auto &Listed) {
+          return isInside(Listed.first, Start);
+        })) {
+      Found->Scope = Root;
+      Found->note("using " + relativePath(Outer.Build, Root));
+      return std::move(*Found);
+    }
+    if (sys::fs::exists(Folder + "/.git"))
+      break;
+  }
+  return Here;
+}
+
 Expected<Project> Project::open(ProjectOptions Options) {
   Options.Root = realPath(Options.Root);
   Project P(std::move(Options));
@@ -144,12 +175,31 @@ Job Project::translate(const Entry &E) {
   return J;
 }
 
+/// Without that flag, every 'extern' variable of such a project would be
+/// blamed.
+bool Project::linksDeviceCode(StringRef Folder) {
+  if (const auto Known = Relocatable.find(Folder); Known != Relocatable.end())
+    return Known->second;
+  const std::optional<std::string> Script = findSeparateCompilation(Folder);
+  if (Script)
+    note("assuming -rdc=true, which " + relativePath(*Script, Options.Root) +
+         " asks for");
+  const bool Links =
+      Script || (Folder != Options.Root && isInside(Folder, Options.Root) &&
+                 linksDeviceCode(sys::path::parent_path(Folder)));
+  return Relocatable[Folder] = Links;
+}
+
 Job Project::jobFor(StringRef File) {
   const std::string Real = realPath(File);
   if (const auto It = Cuda.find(Real); It != Cuda.end())
     return translate(It->second);
-  if (Cuda.empty() || Options.ExtraFlags)
-    return translate({Options.Root, File.str(), {"nvcc"}});
+  if (Cuda.empty() || Options.ExtraFlags) {
+    Entry Guessed{Options.Root, File.str(), {"nvcc"}};
+    if (linksDeviceCode(sys::path::parent_path(Real)))
+      Guessed.Words.emplace_back("-rdc=true");
+    return translate(Guessed);
+  }
   // In sorted order, a neighbour shares the longest start of the path.
   auto Nearest = Cuda.lower_bound(Real);
   auto Shared = [&](StringRef Other) {
@@ -210,7 +260,7 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
 Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
   std::vector<Job> Jobs;
   if (Paths.empty())
-    addFolder("", Jobs);
+    addFolder(Scope, Jobs);
   for (const std::string &Given : Paths) {
     const std::string Path = absolutePath(Given, Options.Root);
     const size_t Before = Jobs.size();

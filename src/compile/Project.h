@@ -4,6 +4,7 @@
 
 #include "compile/Database.h"
 #include "compile/Toolkit.h"
+#include "llvm/ADT/StringMap.h"
 #include <map>
 #include <set>
 
@@ -37,6 +38,10 @@ struct ProjectOptions {
 class Project {
 public:
   static llvm::Expected<Project> open(ProjectOptions Options);
+  /// As open(), but where that finds no commands and none were given, takes the
+  /// database of a project above \p Paths or the root.
+  static llvm::Expected<Project> openAround(const ProjectOptions &Options,
+                                            llvm::ArrayRef<std::string> Paths);
 
   /// The jobs for files, folders and headers; for the whole project if none.
   llvm::Expected<std::vector<Job>> jobs(llvm::ArrayRef<std::string> Paths);
@@ -57,6 +62,7 @@ private:
 
   llvm::Error load();
   Job translate(const Entry &E);
+  bool linksDeviceCode(llvm::StringRef Folder);
   llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
                                      llvm::StringRef Named);
   void addFolder(llvm::StringRef Folder, std::vector<Job> &Jobs);
@@ -65,6 +71,9 @@ private:
 
   ProjectOptions Options;
   std::string Database, Dialect;
+  /// The folder to check when no path is given; empty for the whole database.
+  std::string Scope;
+  llvm::StringMap<bool> Relocatable;
   /// By real path.
   std::multimap<std::string, Entry> Cuda;
   std::vector<Entry> Host;

@@ -13,6 +13,7 @@ struct Removal {
   /// How clang's message quotes the name, or its start.
   llvm::StringLiteral Quoted, What;
   unsigned Major;
+  bool IsMember = false;
 };
 
 } // namespace
@@ -25,20 +26,22 @@ static constexpr Removal Removals[] = {
     {"'surface'", "surface references", 12},
     {"'cudaBindSurfaceToArray'", "surface references", 12},
     {"'cudaThread", "the cudaThread functions", 13},
-    {"'clockRate'", "the clock fields of cudaDeviceProp", 13},
-    {"'memoryClockRate'", "the clock fields of cudaDeviceProp", 13},
-    {"'deviceOverlap'", "several fields of cudaDeviceProp", 13},
-    {"'computeMode'", "several fields of cudaDeviceProp", 13},
-    {"'kernelExecTimeoutEnabled'", "several fields of cudaDeviceProp", 13},
+    {"'clockRate'", "the clock fields of cudaDeviceProp", 13, true},
+    {"'memoryClockRate'", "the clock fields of cudaDeviceProp", 13, true},
+    {"'deviceOverlap'", "several fields of cudaDeviceProp", 13, true},
+    {"'computeMode'", "several fields of cudaDeviceProp", 13, true},
+    {"'kernelExecTimeoutEnabled'", "several fields of cudaDeviceProp", 13,
+     true},
     {"'cudaLaunchCooperativeKernelMultiDevice'", "multi-device launches", 13},
     {"'nvToolsExt.h'", "version 2 of NVTX", 13},
     {"'cutil", "the cutil library", 5},
 };
 
-bool isRemoved(StringRef Name) {
+bool isRemoved(StringRef Name, bool IsMember) {
   return llvm::any_of(Removals, [&](const Removal &R) {
     StringRef Own = R.Quoted.drop_front();
-    return Own.consume_back("'") ? Name == Own : Name.starts_with(Own);
+    return R.IsMember == IsMember &&
+           (Own.consume_back("'") ? Name == Own : Name.starts_with(Own));
   });
 }
 

@@ -25,8 +25,9 @@ private:
   std::string CudaVersion;
 };
 
-/// Whether some release of CUDA removed the API called \p Name.
-bool isRemoved(llvm::StringRef Name);
+/// Whether some release of CUDA removed the API called \p Name, which follows
+/// a '.' or '->' if \p IsMember.
+bool isRemoved(llvm::StringRef Name, bool IsMember);
 
 } // namespace cusym
 

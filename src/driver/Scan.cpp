@@ -14,6 +14,7 @@ public:
 
   bool run() {
     PP.EnterMainSourceFile();
+    Tok.startToken();
     next();
     while (Tok.isNot(tok::eof) && !Suspect) {
       if (Tok.isNot(tok::kw___attribute))
@@ -32,6 +33,7 @@ private:
 
   /// Moves to the next token of the user's code.
   void next() {
+    const bool IsMember = Tok.isOneOf(tok::period, tok::arrow);
     do
       PP.Lex(Tok);
     while (Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation()));
@@ -39,7 +41,7 @@ private:
       const RuntimeFunction *F =
           runtimeFunction(Tok.getIdentifierInfo()->getName());
       Suspect |= (F && F->has(Role::Symbol)) ||
-                 isRemoved(Tok.getIdentifierInfo()->getName());
+                 isRemoved(Tok.getIdentifierInfo()->getName(), IsMember);
     } else if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       Open.push_back(Tok.getKind());
       if (Tok.is(tok::l_brace) && std::exchange(BodyFollows, false) &&

@@ -149,6 +149,36 @@ static Proposal copyPointee(const Misuse &M, const Survey &S) {
   return P;
 }
 
+/// A symbol copy that is given a device address becomes a plain copy.
+static Proposal copyToAddress(const Misuse &M, const Survey &S) {
+  const SymbolCall &SC = *M.In;
+  const StringRef Name = SC.Api ? StringRef(SC.Api->Name) : "";
+  const QualType Target = M.At->type()->getPointeeType();
+  if (!Name.starts_with("cudaMemcpy") || SC.Offset != 0 || Target.isNull() ||
+      (SC.Goes == SymbolCall::Upload && Target.isConstQualified()) ||
+      Target.isVolatileQualified() || !S.Src.span(*SC.C.At))
+    return Proposal::refuse("use cudaMemcpy for a device address");
+  Proposal P = change(
+      *SC.C.At, "use a plain copy for the device address",
+      [&SC, Name](Editor &E) {
+        const Node *Kind = SC.arg(Role::Kind), *Stream = SC.arg(Role::Stream);
+        E.replace(
+            *SC.C.At,
+            (Name.ends_with("Async") ? "cudaMemcpyAsync(" : "cudaMemcpy(") +
+                E.text(*SC.C.Args[0]) + ", " + E.text(*SC.C.Args[1]) + ", " +
+                E.text(*SC.Count) + ", " +
+                (isWritten(Kind) ? E.text(*Kind) : properKind(SC).str()) +
+                (isWritten(Stream) ? ", " + E.text(*Stream) : "") + ")");
+      });
+  // Data of another type suggests that the pointer was meant to be a symbol.
+  const QualType Data(SC.Buffer->core().type()->getPointeeOrArrayElementType(),
+                      0);
+  const QualType Held = M.Var ? M.Var->getType() : Target;
+  P.IsGuess = !S.Ctx.hasSameUnqualifiedType(S.Ctx.getBaseElementType(Data),
+                                            S.Ctx.getBaseElementType(Held));
+  return P;
+}
+
 static Proposal measureSymbol(const Misuse &M, const Survey &S) {
   const SymbolCall &SC = *M.In;
   if (!SC.Count || !SC.ByReference || SC.Offset != 0 || !SC.Key ||
@@ -201,7 +231,7 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
           E.replace(*SC.Buffer, Symbol);
         }));
   case Mistake::SymbolIsDeviceAddress:
-    return Proposal::refuse("use cudaMemcpy for a device address");
+    return copyToAddress(M, S);
   case Mistake::SymbolIsShared:
     return Proposal::refuse("upload to a __constant__ or __device__ variable, "
                             "and fill shared memory in the kernel");
@@ -213,6 +243,11 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
     return measureSymbol(M, S);
   case Mistake::PointerTakenForBuffer:
     return copyPointee(M, S);
+  case Mistake::MissingResultAmpersand:
+    // With no cast, the pointer's type says that it was to point to the result.
+    if (At.core().type()->getPointeeType()->isPointerType())
+      return Proposal::refuse("pass the address of a pointer variable");
+    [[fallthrough]];
   case Mistake::MissingAmpersand:
     if (!At.core().expr()->isGLValue())
       return Proposal::refuse(
@@ -241,6 +276,7 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
                             "type, and convert that");
 
   case Mistake::ImpossibleKind:
+  case Mistake::HostBufferAsDevice:
     if (!At.core().is<DeclRefExpr>() || At.core().variable())
       return Proposal::refuse("give the variable that holds the kind the right "
                               "direction");

@@ -210,6 +210,27 @@ void pin(Place &P, const Node &At, Placement Where, Editor &E, Lines &Out) {
   }
 }
 
+/// Whether "T copy = value;" and "&copy" mean for \p Class what they say.
+static bool isPlainValue(const CXXRecordDecl &Class) {
+  auto IsOdd = [](const CXXMethodDecl *Method) {
+    const auto *Constructor = dyn_cast<CXXConstructorDecl>(Method);
+    if (Constructor ? !Constructor->isCopyOrMoveConstructor()
+                    : !isa<CXXDestructorDecl>(Method))
+      return Method->getOverloadedOperator() == OO_Amp &&
+             Method->getNumParams() == 0;
+    return Method->isDeleted() || Method->getAccess() != AS_public ||
+           (Constructor && Constructor->isExplicit());
+  };
+  auto HasPlainAddress = [](const CXXRecordDecl *Base) {
+    return Base
+        ->lookup(
+            Base->getASTContext().DeclarationNames.getCXXOperatorName(OO_Amp))
+        .empty();
+  };
+  return llvm::none_of(Class.methods(), IsOdd) &&
+         Class.forallBases(HasPlainAddress);
+}
+
 std::string hostType(const Place &P, const Node &At, Editor &E) {
   const ASTContext &Ctx = E.survey().Ctx;
   const QualType Element = Ctx.getBaseElementType(P.Type);
@@ -222,6 +243,10 @@ std::string hostType(const Place &P, const Node &At, Editor &E) {
           "the type is not trivially copyable, so its bytes are not a host "
           "object; do the work in a kernel");
   }
+  if (const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+      Class && Class->hasDefinition() && !isPlainValue(*Class))
+    E.refuse("the type restricts its copies, or overloads '&'; access its "
+             "members one by one");
   std::string Sample = P.Sample;
   for (QualType T = P.Type; T->isArrayType();
        T = Ctx.getAsArrayType(T)->getElementType())

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,8 @@ __constant__ char name[8];
 __shared__ int tile[4];
 template <class T> __device__ T slot;
 
-int direct() {
+int direct(int other) {
+  std::tie(count, other) = std::make_pair(1, 2); // expect: host-address
   count++;                     // expect: host-write
   (*points).y = 1;             // expect: host-write
   tile[0] = 1;                 // expect: host-write

@@ -41,3 +41,26 @@ float deviceAddresses() {
   cudaFree(addressOf(sum)); // expect: device-address-misuse
   return *addressOf(sum);   // expect: device-address-misuse
 }
+
+void counts(float *host) {
+  void *address;
+  cudaGetSymbolAddress(&address, sum);
+  cudaMemcpy(address, host, 8, cudaMemcpyHostToDevice); // expect: copy-overflow
+  cudaMemset(addressOf(table), 0, 4 * sizeof table);    // expect: copy-overflow
+  cudaMemset(address, 0, sizeof sum);
+}
+
+__global__ void printer(size_t);
+
+void integers(float *host, char *base) {
+  const CUdeviceptr target = (CUdeviceptr)table; // expect: host-address
+  cuMemcpyHtoD(target, host, 4);
+  size_t number = (size_t)&sum;                  // expect: host-address
+  kernel<<<1, 1>>>((float *)number);
+
+  size_t offset = (size_t)&table[4];
+  offset -= (size_t)table;
+  kernel<<<1, 1>>>((float *)(base + offset));
+  kernel<<<1, 1>>>((float *)((size_t)&table[4] - (size_t)table + (size_t)base));
+  printer<<<1, 1>>>((size_t)&sum);
+}

@@ -1,5 +1,6 @@
 // Wrong arguments of the symbol functions.
 #include <array>
+#include <cstddef>
 #include <vector>
 
 #define LENGTH 64
@@ -53,4 +54,53 @@ void sizes(float *host, int *ints, std::vector<float> &values, double value) {
   cudaMemcpyToSymbol(pointers, host, sizeof host);       // expect: suspicious-copy
   cudaMemcpyToSymbol(fixed, ints, 4);                    // expect: const-upload
   cudaMemcpyToSymbolAsync(table, host, 4, 0, cudaMemcpyHostToHost); // expect: copy-direction
+}
+
+struct Lists { int count; float *first, *second[2]; };
+__device__ Lists lists;
+
+void atOffsets(float *buffer, int i) {
+  cudaMemcpyToSymbol(lists, buffer, sizeof buffer, offsetof(Lists, first));  // expect: suspicious-copy
+  cudaMemcpyToSymbol(lists, buffer, sizeof buffer, offsetof(Lists, second)); // expect: suspicious-copy
+  cudaMemcpyToSymbol(pointers, buffer, sizeof buffer, i * sizeof buffer);    // expect: suspicious-copy
+  cudaMemcpyToSymbol(lists, &buffer, sizeof buffer, offsetof(Lists, first));
+  cudaMemcpyToSymbol(table, buffer, sizeof buffer, i);
+  float *address;
+  cudaGetSymbolAddress((void **)address, table);                             // expect: suspicious-copy
+}
+
+void heap(int n) {
+  float *few = new float[8], *raw = (float *)malloc(LENGTH), *zeros = (float *)calloc(8, 4);
+  std::vector<float> counted(8), listed{1, 2};
+  counted[0] = 1;
+  cudaMemcpyToSymbol(table, few, sizeof table);              // expect: copy-overflow
+  cudaMemcpyFromSymbol(raw, table, sizeof table);            // expect: copy-overflow
+  cudaMemcpyFromSymbol(zeros, table, 36);                    // expect: copy-overflow
+  cudaMemcpyFromSymbol(counted.data(), table, sizeof table); // expect: copy-overflow
+  cudaMemcpyToSymbol(table, &listed[0], 12);                 // expect: copy-overflow
+  cudaMemcpyFromSymbol(zeros, table, 32);
+
+  float *replaced = new float[8], *open = new float[n];
+  std::vector<float> grown(8), copied(counted);
+  replaced = new float[LENGTH];
+  grown.resize(LENGTH);
+  cudaMemcpyToSymbol(table, replaced, sizeof table);
+  cudaMemcpyToSymbol(table, open, sizeof table);
+  cudaMemcpyToSymbol(table, grown.data(), sizeof table);
+  cudaMemcpyToSymbol(table, copied.data(), 32);
+}
+
+struct Managed {
+  float value;
+  void *operator new(size_t);
+};
+__device__ Managed single;
+
+void kinds(float *anywhere, std::vector<float> &values) {
+  float local[4];
+  Managed *managed = new Managed;
+  cudaMemcpyToSymbol(table, local, 16, 0, cudaMemcpyDeviceToDevice);           // expect: copy-direction
+  cudaMemcpyFromSymbol(values.data(), table, 16, 0, cudaMemcpyDeviceToDevice); // expect: copy-direction
+  cudaMemcpyToSymbol(table, anywhere, 16, 0, cudaMemcpyDeviceToDevice);
+  cudaMemcpyToSymbol(single, managed, 4, 0, cudaMemcpyDeviceToDevice);
 }

@@ -9,6 +9,7 @@ import pytest
 from support import CUDA, FAULTY, NVCC, TIDY, cusym, database, reports, run, write
 
 GUARDED = "#ifdef WANTED\n" + FAULTY + "#endif\n"
+EXTERN = "extern __device__ int y;\n__global__ void k() { y = 1; }\n"
 WRITE = [("a.cu", 4, "host-write")]
 
 
@@ -26,12 +27,42 @@ def test_without_cuda_entries_uses_the_flags_given():
     assert "no CUDA entry" in cusym("--", "-DWANTED", status=1).stderr
 
 
+def test_finds_the_database_of_a_project_above():
+    write("project/src/a.cu", GUARDED)
+    write("project/other/b.cu", GUARDED)
+    write("project/unlisted/a.cu", GUARDED)
+    commands = {"project/src/a.cu": "-DWANTED", "project/other/b.cu": "-DWANTED"}
+    database(commands, "project/build/compile_commands.json")
+    below = cusym(cwd="project/src", status=1)
+    assert reports(below) == WRITE and "using ../build/compile_commands.json" in below.stderr
+    assert reports(cusym("project/src/a.cu", status=1)) == WRITE
+    cusym("--", cwd="project/src", status=0)
+    cusym(cwd="project/unlisted", status=0)
+
+
+@pytest.mark.parametrize(
+    ("script", "text", "status"),
+    [
+        ("Makefile", "%.o: %.cu\n\tnvcc -dc $<\n", 0),
+        ("src/rules.mk", "NVCCFLAGS += --relocatable-device-code true\n", 0),
+        ("CMakeLists.txt", "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\n", 0),
+        ("Makefile", "NVCCFLAGS = -rdc=false -o my-dc # not -rdc=true\n", 1),
+    ],
+)
+def test_without_a_database_learns_of_relocatable_code(script, text, status):
+    write("src/a.cu", EXTERN)
+    write(script, text)
+    assert (script in cusym(status=status).stderr) == (status == 0)
+    cusym("--", "-rdc=false", status=1)
+
+
 def test_reads_what_findcuda_leaves():
-    write("a.cu", '#include "wanted.h"\n' + FAULTY)
+    write("a.cu", '#include "wanted.h"\n' + FAULTY + EXTERN)
     write("include/wanted.h", "#ifndef WANTED\n#error\n#endif\n")
     write(
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nfind_package(CUDA REQUIRED)\n"
+        "set(CUDA_SEPARABLE_COMPILATION ON)\n"
         "include_directories(include)\nadd_definitions(-DWANTED)\ncuda_add_library(p a.cu)\n",
     )
     run("cmake", "-B", "build", f"-DCUDA_TOOLKIT_ROOT_DIR={CUDA}", status=0)
