@@ -156,6 +156,7 @@ Expected<ExitStatus> check(const Options &O) {
     P.Jobs.push_back(&J);
   if (Error E = Parser.run(P.Jobs).moveInto(P.Outcomes))
     return E;
+  P.dropFragments();
 
   size_t Hidden = 0;
   auto Shown = [&](const Program &Of) {

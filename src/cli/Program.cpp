@@ -1,7 +1,9 @@
 #include "cli/Program.h"
+#include "compile/Files.h"
 #include "report/Formats.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
@@ -9,6 +11,25 @@ namespace cusym {
 
 FindingKey keyOf(const Finding &F) {
   return {F.At.File, F.At.Line, F.At.Column, F.Check, F.Variable};
+}
+
+void Program::dropFragments() {
+  StringSet<> Read;
+  for (const auto &[J, O] : zip(Jobs, Outcomes))
+    if (const std::string Own = realPath(J->File); O.Is != Outcome::Failed)
+      for (const SourceFile &S : O.Sources)
+        if (S.Path != Own)
+          Read.insert(S.Path);
+  std::vector<const Job *> KeptJobs;
+  std::vector<Outcome> KeptOutcomes;
+  for (auto [J, O] : zip(Jobs, Outcomes))
+    if (!J->IsFound || O.Is == Outcome::Analysed ||
+        !Read.contains(realPath(J->File))) {
+      KeptJobs.push_back(J);
+      KeptOutcomes.push_back(std::move(O));
+    }
+  Jobs = std::move(KeptJobs);
+  Outcomes = std::move(KeptOutcomes);
 }
 
 bool Program::counts(size_t I) const {

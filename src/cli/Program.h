@@ -19,6 +19,9 @@ struct Program {
   std::vector<std::string> Headers;
   std::string Root;
 
+  /// Forgets the files that were not parsed alone, but were read as part of
+  /// another.
+  void dropFragments();
   /// Whether file \p I was asked for, or includes a header that was.
   bool counts(size_t I) const;
   /// Every finding once, in the order of files and lines.

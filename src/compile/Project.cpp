@@ -246,7 +246,7 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
                 : "no CUDA entry in " + relativePath(Database, Options.Root)) +
            "; checking the .cu files found, with the flags after '--'");
     for (const std::string &File : Files)
-      Jobs.push_back(jobFor(File));
+      Jobs.emplace_back(jobFor(File)).IsFound = true;
     return;
   }
   if (const long Unlisted = count_if(Files, [&](const std::string &File) {

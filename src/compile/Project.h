@@ -20,6 +20,8 @@ struct Job {
   std::string Error;
   /// Whether the user named this very file.
   bool IsNamed = false;
+  /// Whether it was only found in a folder, and so may be a piece of another.
+  bool IsFound = false;
   /// Whether it is parsed only in case it includes a header that was named.
   bool IsCarrier = false;
 };

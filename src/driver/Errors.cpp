@@ -33,6 +33,7 @@ static constexpr Removal Removals[] = {
     {"'kernelExecTimeoutEnabled'", "several fields of cudaDeviceProp", 13,
      true},
     {"'cudaLaunchCooperativeKernelMultiDevice'", "multi-device launches", 13},
+    {"'texture_fetch_functions.h'", "texture references", 12},
     {"'nvToolsExt.h'", "version 2 of NVTX", 13},
     {"'cutil", "the cutil library", 5},
 };
@@ -74,10 +75,13 @@ std::string FirstError::cureFor(StringRef Text) const {
 
 void FirstError::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                   const Diagnostic &Info) {
-  // nvcc accepts these, and they concern only the inside of device code.
+  // nvcc accepts these, and clang recovers from them without losing host code.
   if (Level < DiagnosticsEngine::Error ||
       llvm::is_contained<unsigned>({diag::err_shared_var_init,
                                     diag::err_cuda_nonstatic_constdev,
+
+                                    diag::err_pragma_loop_compatibility,
+                                    diag::err_requires_positive_value,
                                     diag::err_pragma_loop_precedes_nonloop},
                                    Info.getID()))
     return;

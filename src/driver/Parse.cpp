@@ -2,6 +2,7 @@
 #include "Build.h"
 #include "clang-tidy/ClangTidyOptions.h"
 #include "compile/Files.h"
+#include "driver/BracedLaunches.h"
 #include "driver/Collect.h"
 #include "driver/Errors.h"
 #include "driver/Scan.h"
@@ -75,6 +76,7 @@ private:
                                                  StringRef) override {
     // The headers after a missing one may hold findings too.
     CI.getDiagnostics().setFatalsAsError(true);
+    nameBracedDimensions(CI.getPreprocessor());
     if (Lenient)
       CI.getPreprocessor().addPPCallbacks(std::make_unique<MergeSides>(CI));
     return std::make_unique<Consumer>(*this);

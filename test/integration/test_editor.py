@@ -93,6 +93,12 @@ CORPUS = [
     for case in cases("core", "field", "rewrite", "shapes", "report-only", "dialect", "legal")
     if case.is_file()
 ] + sorted(file for case in cases("core", "program") if case.is_dir() for file in case.glob("*.cu"))
+ONLY_THE_COMMAND_PARSES = {
+    "braced-launch",
+    "kernel-liberties",
+    "merged-sides",
+    "spaced-launch",
+}
 
 
 def test_agrees_with_the_command_on_the_corpus():
@@ -112,8 +118,7 @@ def test_agrees_with_the_command_on_the_corpus():
                 (copy.name, d["range"]["start"]["line"] + 1, d["code"][12:]) for d in ours(shown)
             ]
             assert sorted(found) == reports(cusym(copy)), copy
-            # The command has a way round these errors, and clangd does not.
-            if copy.name not in ("merged-sides.cu", "kernel-liberties.cu", "spaced-launch.cu"):
+            if copy.stem not in ONLY_THE_COMMAND_PARSES:
                 assert errors(shown) == [], copy
             client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})
 

@@ -38,6 +38,17 @@ def fixed(code, *options):
         ),
         ('void f() { x = 1;\n#ifdef DEBUG\nprintf("%d", x);\n#endif\n}', "leaves out"),
         ("void f() { x = 1; }\nint g() { return x; } // NOLINT\n", "stays as it is"),
+        (
+            "struct E { int v; E() = default; explicit E(const E &) = default; };\n"
+            "__device__ E e; void f(E &from) { e = from; }",
+            "restricts its copies",
+        ),
+        (
+            "struct B { int operator&() const; }; struct D : B { int v; };\n"
+            "__device__ D d; void f(D &from) { d = from; }",
+            "overloads '&'",
+        ),
+        ("#include <tuple>\nvoid f() { std::tie(x) = std::make_tuple(1); }", "cannot be followed"),
         ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
         ("void g(int *p) { *p = 1; throw 1; } void f() { g(a); }", "control can leave"),
         ('#define SHOW(v) printf(#v " %d", v)\nvoid f() { SHOW(x); }', "into text"),
@@ -87,6 +98,7 @@ def test_option_overrides_the_macro(option, call):
         ("#define REAL float\n__device__ REAL r;\nvoid f() { r = 1; }", "decltype(r) h_r"),
         ("namespace n { void cudaMemcpyToSymbol(); void f() { x = 1; } }", "::cudaMemcpyToSymbol"),
         ("__device__ int x1;\nvoid f() { x1 = 1; x1 = 2; }", "h_x1_2"),
+        ("void f() { k<<<{x, 2}, {1, 1}>>>(0); }", "k<<<{h_x, 2}, {1, 1}>>>(0)"),
         ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
         ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
         ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "i * sizeof(a[0])"),

@@ -27,6 +27,14 @@ def test_without_cuda_entries_uses_the_flags_given():
     assert "no CUDA entry" in cusym("--", "-DWANTED", status=1).stderr
 
 
+def test_reads_a_fragment_through_the_file_that_includes_it():
+    write("a.cu", "void f() {\n  x = 1;\n}\n")
+    cusym("a.cu", status=2)
+    write("whole.cu", '__device__ int x;\n#include "a.cu"\n')
+    assert reports(cusym(status=1)) == [("a.cu", 2, "host-write")]
+    cusym("--fix", status=0)
+
+
 def test_finds_the_database_of_a_project_above():
     write("project/src/a.cu", GUARDED)
     write("project/other/b.cu", GUARDED)

@@ -34,6 +34,10 @@ __attribute__((device)) const int warpSize = 32;
 #include <__clang_cuda_runtime_wrapper.h>
 #undef CUSYM_IN_PRELUDE
 
+// Clang's prelude defines it as nothing, which "#if __CUDACC__" cannot take.
+#undef __CUDACC__
+#define __CUDACC__ 1
+
 // nvcc's own prelude brings these.
 #include <ctype.h>
 #include <math.h>
@@ -63,32 +67,6 @@ __attribute__((device)) const int warpSize = 32;
 #define __grid_constant__
 #endif
 
-// Device intrinsics that clang's headers lack.
-#define CUSYM_STORE(Name)                                                      \
-  template <class T, class U> __attribute__((device)) void Name(T *, U);
-CUSYM_STORE(__stwb)
-CUSYM_STORE(__stcg)
-CUSYM_STORE(__stcs)
-CUSYM_STORE(__stwt)
-#undef CUSYM_STORE
-template <class T> __attribute__((device)) T __ldlu(const T *);
-template <class T> __attribute__((device)) float __tanhf(T);
-__attribute__((device)) void *__nv_aligned_device_malloc(size_t, size_t);
-
-// With nvcc, host code can call the global min and max too.
-#define CUSYM_MIN_MAX(Result, A, B)                                            \
-  __attribute__((host)) Result min(A, B);                                      \
-  __attribute__((host)) Result max(A, B);
-#define CUSYM_MIXED_MIN_MAX(Wide, Narrow)                                      \
-  CUSYM_MIN_MAX(Wide, Wide, Wide)                                              \
-  CUSYM_MIN_MAX(Wide, Wide, Narrow)                                            \
-  CUSYM_MIN_MAX(Wide, Narrow, Wide)                                            \
-  CUSYM_MIN_MAX(Narrow, Narrow, Narrow)
-CUSYM_MIXED_MIN_MAX(unsigned, int)
-CUSYM_MIXED_MIN_MAX(unsigned long, long)
-CUSYM_MIXED_MIN_MAX(unsigned long long, long long)
-CUSYM_MIXED_MIN_MAX(double, float)
-#undef CUSYM_MIXED_MIN_MAX
-#undef CUSYM_MIN_MAX
+#include "cusym_intrinsics.h"
 
 #endif

@@ -9,6 +9,8 @@ __global__ void fill(int *out) {
 #pragma unroll
   int i = 0;
   for (; i < 4; ++i) total += cells[i].value;
+#pragma unroll -1
+  while (i--) total += i;
   __stcg(out, total);
 }
 __device__ int level;
