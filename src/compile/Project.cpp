@@ -23,13 +23,25 @@ static Spelling spellingOf(StringRef Compiler) {
                                                          : Spelling::Nvcc;
 }
 
+/// Kokkos sends C++ files to nvcc through a script that stands in for the
+/// compiler, or through a launcher that the database leaves out.
+static bool goesToNvcc(ArrayRef<std::string> Words) {
+  return sys::path::filename(Words[0]).contains("nvcc_wrapper") ||
+         (!isNvcc(Words[0]) && any_of(Words, [](StringRef Word) {
+           return Word.starts_with("-arch=sm_");
+         }));
+}
+
 /// Whether \p E compiles CUDA. Most entries of a large project are ruled out
 /// without reading their flags.
 static bool compilesCuda(const Entry &E) {
   const size_t At = compilerPosition(E.Words);
   if (At == E.Words.size())
     return false;
-  const bool IsCuFile = StringRef(E.File).ends_with(".cu");
+  const bool IsCuFile = StringRef(E.File).ends_with(".cu") ||
+                        (is_contained({".cpp", ".cc", ".cxx", ".C"},
+                                      sys::path::extension(E.File)) &&
+                         goesToNvcc(ArrayRef(E.Words).drop_front(At)));
   if (!IsCuFile && !isNvcc(E.Words[At]) && none_of(E.Words, [](StringRef Word) {
         return Word == "cuda" || Word == "-xcuda" || Word == "cu";
       }))

@@ -34,6 +34,12 @@ static constexpr Removal Removals[] = {
      true},
     {"'cudaLaunchCooperativeKernelMultiDevice'", "multi-device launches", 13},
     {"'texture_fetch_functions.h'", "texture references", 12},
+    {"'cudaMemAdvise'", "the form of cudaMemAdvise that takes a device number",
+     13},
+    {"'cudaMemPrefetchAsync'",
+     "the form of cudaMemPrefetchAsync that takes a device number", 13},
+    {"'cudaGraphAddDependencies'", "the graph functions that take no edge data",
+     13},
     {"'nvToolsExt.h'", "version 2 of NVTX", 13},
     {"'cutil", "the cutil library", 5},
 };

@@ -27,6 +27,17 @@ def test_without_cuda_entries_uses_the_flags_given():
     assert "no CUDA entry" in cusym("--", "-DWANTED", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [("nvcc_wrapper -fopenmp", 1), ("c++ -extended-lambda -arch=sm_80", 1), ("nvcc -arch=sm_80", 2)],
+)
+def test_knows_which_cxx_files_a_wrapper_sends_to_nvcc(command, status):
+    write("a.cpp", FAULTY)
+    entry = {"directory": os.getcwd(), "file": "a.cpp", "command": command + " -c a.cpp"}
+    write("compile_commands.json", json.dumps([entry]))
+    cusym(status=status)
+
+
 def test_reads_a_fragment_through_the_file_that_includes_it():
     write("a.cu", "void f() {\n  x = 1;\n}\n")
     cusym("a.cu", status=2)

@@ -38,6 +38,17 @@ __attribute__((device)) const int warpSize = 32;
 #undef __CUDACC__
 #define __CUDACC__ 1
 
+// Clang's prelude has its own versions of these headers' functions. Under nvcc,
+// including one again does nothing.
+#define __SM_20_ATOMIC_FUNCTIONS_H__
+#define __SM_20_INTRINSICS_H__
+#define __SM_32_ATOMIC_FUNCTIONS_H__
+#define __SM_60_ATOMIC_FUNCTIONS_H__
+#define __SM_61_INTRINSICS_H__
+#define __SM_70_RT_H__
+#define __SM_80_RT_H__
+#define __SM_90_RT_H__
+
 // nvcc's own prelude brings these.
 #include <ctype.h>
 #include <math.h>
