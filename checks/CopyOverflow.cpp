@@ -32,9 +32,12 @@ void describeCopyOverflow(const Misuse &M, const Analysis &A, Report &R) {
   const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, A.index());
   if (!Buffer)
     return;
-  R.Text += ", but " + quoted(*Buffer->Var) + " has room for " +
-            std::to_string(M.Room) + "; the copy " +
-            (Uploads ? "reads" : "overwrites") + " the host memory behind it";
+  R.Text += ", but " + quoted(*Buffer->Var);
+  if (M.Room == 0)
+    R.Text += " has no memory for them; the call fails, or the program crashes";
+  else
+    R.Text += " has room for " + std::to_string(M.Room) + "; the copy " +
+              (Uploads ? "reads" : "overwrites") + " the host memory behind it";
   R.Notes.push_back(
       {Buffer->Var->getLocation(), quoted(*Buffer->Var) + " is declared here"});
 }

@@ -26,6 +26,13 @@ void describeSuspiciousCopy(const Misuse &M, const Analysis &A, Report &R) {
     R.Text = Var + " is a pointer, but is copied as if it were its buffer; the "
                    "call copies the pointer's own bytes, or fails";
     break;
+  case Mistake::PointerAddressAsBuffer:
+    R.Text = Var +
+             " is a pointer, but its device address is used as its buffer; "
+             "that is where the pointer is stored, not where it points";
+    R.Notes.push_back(
+        {M.In->C.At->S->getBeginLoc(), "the address is looked up here"});
+    break;
   case Mistake::MissingAmpersand:
     R.Text =
         "missing '&' in a copy of " + Var +

@@ -25,7 +25,7 @@ std::string calleeOf(const Fate &F) {
   const std::optional<Call> C = Call::taking(*F.At);
   if (C)
     return calleeOf(*C);
-  return F.Is == Fate::Freed ? "'delete'" : "a texture's resource";
+  return F.Is == Fate::Freed ? "'delete'" : "a texture or graph node";
 }
 
 std::string bytes(int64_t Count) {

@@ -77,6 +77,7 @@ enum class Mistake {
 
   PointerSizedAsBuffer,
   PointerTakenForBuffer,
+  PointerAddressAsBuffer,
   MissingAmpersand,
   MissingResultAmpersand,
   ExtraAmpersand,
@@ -161,6 +162,7 @@ private:
   void judgeCounts(const SymbolCall &SC, const clang::VarDecl *Var);
   // HostUses.cpp
   void judgeUse(const Use &U);
+  // DeviceAddresses.cpp
   void judgeDeviceAddress(const SymbolCall &SC);
   void judgeAddressCount(const SymbolCall &SC, const Fate &F);
   // FileCopies.cpp

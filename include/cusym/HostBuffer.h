@@ -17,6 +17,9 @@ struct HostBuffer {
 /// \p Pointer surely points into. The caller judges a variable's memory space.
 std::optional<HostBuffer> bufferAt(const Node &Pointer, const CodeIndex &Index);
 
+/// Whether \p Pointer is the value of a local that never gets one.
+bool isUnsetPointer(const Node &Pointer, const CodeIndex &Index);
+
 } // namespace cusym
 
 #endif

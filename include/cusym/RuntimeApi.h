@@ -61,7 +61,8 @@ const RuntimeFunction *runtimeFunction(llvm::StringRef Name);
 /// The entry for \p Function, if it is the runtime's and not a namesake.
 const RuntimeFunction *runtimeFunction(const clang::FunctionDecl *Function);
 
-/// Whether all that ever changes the pointer \p Var is an allocation.
+/// Whether all that ever changes the pointer \p Var is an allocation of
+/// device memory.
 bool isAllocated(const clang::VarDecl &Var, const CodeIndex &Index);
 
 /// The direction that the call \p C of \p Function is given, if constant.

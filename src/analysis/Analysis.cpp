@@ -7,6 +7,17 @@ using namespace clang;
 
 namespace cusym {
 
+/// Whether a wrapper makes \p U both the symbol and the buffer of one copy.
+static bool isBothSidesOfCopy(const Use &U) {
+  llvm::SmallPtrSet<const Node *, 2> Calls;
+  for (const Fate &F : U.Ends.Fates)
+    if (F.Is == Fate::Symbol)
+      Calls.insert(F.At->Parent);
+  return llvm::any_of(U.Ends.Fates, [&](const Fate &F) {
+    return F.isCopy() && Calls.contains(F.At->Parent);
+  });
+}
+
 Analysis::Analysis(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
                    const ProjectFunctions &Project)
     : PP(PP), Project(Project), Arch(std::make_unique<ArchConditions>(PP)),
@@ -23,6 +34,8 @@ Analysis::Analysis(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
             HoldsShadow[F.At] = Var;
           else if (F.Is == Fate::Symbol)
             IsShadow.insert(F.At);
+        if (isBothSidesOfCopy(Uses.back()))
+          Staged.insert(Var);
       }
   findSymbolCalls(Found);
   for (const SymbolCall &SC : SymbolCalls)

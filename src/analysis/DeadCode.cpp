@@ -152,6 +152,22 @@ bool isSwitchedOff(const Node &Start, const CodeIndex &Index) {
   return false;
 }
 
+bool isSizeChecked(const Node &Copy) {
+  bool Asks = false, Tests = false;
+  for (const Node *Root : Copy.In->Roots)
+    Root->each([&](const Node &N) {
+      const std::optional<Call> C =
+          N.First < Copy.First ? Call::at(N) : std::nullopt;
+      Asks |= C && C->name() == "cudaGetSymbolSize";
+      const auto *Op = N.as<BinaryOperator>();
+      Tests |=
+          Asks && N.First < Copy.First && Op && Op->isComparisonOp() &&
+          Op->getLHS()->getType()->isUnsignedIntegerType() &&
+          !Op->getLHS()->IgnoreParenImpCasts()->getType()->isEnumeralType();
+    });
+  return Tests;
+}
+
 bool isCompileTime(const Node &N) {
   for (const Node *Up = &N; Up; Up = Up->Parent)
     if (const auto *Var = dyn_cast_or_null<VarDecl>(Up->Initialises))

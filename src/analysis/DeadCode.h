@@ -18,6 +18,10 @@ bool isSwitchedOff(const Node &N, const CodeIndex &Index);
 /// Whether \p N is part of a value that the compiler must work out.
 bool isCompileTime(const Node &N);
 
+/// Whether the code before \p Copy asks for a symbol's size and compares sizes,
+/// and so may keep a copy that is too large from running.
+bool isSizeChecked(const Node &Copy);
+
 } // namespace cusym
 
 #endif

@@ -208,6 +208,10 @@ void Tracer::stepBinary(State S, const BinaryOperator &Op) {
       end(S, Op.isCompoundAssignmentOp() ? Fate::Update : Fate::Write);
     else if (Op.isCompoundAssignmentOp())
       reach(S.at(P));
+    else if (const VarDecl *Holder = S.At->core().variable())
+      ResolvedInPlace |= Holder->getType()->isReferenceType();
+    else
+      ResolvedInPlace |= S.At->core().is<UnaryOperator, CallExpr>();
   } else if (Op.getOpcode() == BO_Assign) {
     store(S.at(P), *P.Children[0]);
     reach(S.at(P));

@@ -173,6 +173,8 @@ void Tracer::stepLibrary(State S, const Call &C) {
   const LibraryEffect Effect = libraryEffect(C, *S.At, S.R != nullptr);
   if (Effect.Ends)
     end(S, *Effect.Ends);
+  if (Effect.Stores)
+    end(S, Fate::Unknown);
   if (!Effect.Returns || C.At->isDiscarded())
     return;
   if (C.At->expr()->isGLValue())

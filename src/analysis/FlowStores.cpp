@@ -18,6 +18,19 @@ void Tracer::initialise(State S) {
   assign(S, *S.At->Initialises, Index.references(S.At->Initialises));
 }
 
+/// Whether the runtime gives the device what \p Field leads to by \p R: a
+/// texture's resource, or the parameters of a graph node.
+static bool isForDevice(const FieldDecl &Field, const Route *R) {
+  if (!R || !isLibrary(Field))
+    return false;
+  if (Field.getName() == "kernelParams")
+    return R->Rest && isPlainPointer(R->Rest->Rest);
+  return isPlainPointer(R) &&
+         (Field.getName() == "devPtr" ||
+          (Field.getName() == "dst" &&
+           Field.getParent()->getName().starts_with("cudaMemsetParams")));
+}
+
 /// Records that the expression at S.At makes \p Target lead to the object.
 void Tracer::store(State S, const Node &Target) {
   bool Indirect = false;
@@ -40,9 +53,7 @@ void Tracer::store(State S, const Node &Target) {
     const auto *Op = N->as<UnaryOperator>();
     const auto *Subscript = N->as<ArraySubscriptExpr>();
     if (Member && isa<FieldDecl>(Member->getMemberDecl())) {
-      // The resource of a texture object.
-      if (isPlainPointer(S.R) && isLibrary(*Member->getMemberDecl()) &&
-          Member->getMemberDecl()->getName() == "devPtr")
+      if (isForDevice(*cast<FieldDecl>(Member->getMemberDecl()), S.R))
         return end(S, Fate::Device);
       S.R = prepend(Route::Member, S.R, Route::AnyIndex,
                     cast<FieldDecl>(Member->getMemberDecl()));

@@ -58,10 +58,11 @@ static std::optional<int64_t> lengthOf(const VarDecl &Vector,
                                        const CodeIndex &Index) {
   const Node *Init = Index.initialiser(&Vector);
   const std::optional<Call> Made = Init ? Call::at(Init->core()) : std::nullopt;
-  if (!Made || !Made->At->is<CXXConstructExpr>() || Made->Args.empty() ||
-      !Vector.hasLocalStorage() ||
+  if (!Made || !Made->At->is<CXXConstructExpr>() || !Vector.hasLocalStorage() ||
       !llvm::all_of(Index.references(&Vector), keepsLength))
     return std::nullopt;
+  if (Made->Args.empty())
+    return 0;
   const Node &First = Made->Args[0]->inner();
   if (!First.is<CXXStdInitializerListExpr>())
     return constantValue(First, Index);
@@ -93,6 +94,18 @@ static std::optional<HostBuffer> elementsAt(const Node &Pointer,
                  sizeOf(Pointer.type()->getPointeeType(), Index.context()))};
 }
 
+bool isUnsetPointer(const Node &Pointer, const CodeIndex &Index) {
+  const VarDecl *Var = Pointer.core().variable();
+  if (!Var || !Var->isLocalVarDecl() || !Var->getType()->isPointerType() ||
+      Var->getType().isConstQualified() || !Index.isUnchanged(*Var))
+    return false;
+  // A null pointer may be tested first, and set only in another configuration.
+  return !Var->hasInit() ||
+         (Var->getInit()->IgnoreParenCasts()->isNullPointerConstant(
+              Index.context(), Expr::NPC_ValueDependentIsNotNull) &&
+          Index.references(Var).front() == &Pointer.core());
+}
+
 std::optional<HostBuffer> bufferAt(const Node &Pointer,
                                    const CodeIndex &Index) {
   if (const std::optional<AccessPath> Path =
@@ -109,6 +122,8 @@ std::optional<HostBuffer> bufferAt(const Node &Pointer,
   }
   const Node &Value = definingValue(Pointer, Index);
   const VarDecl *Owner = Pointer.core().variable();
+  if (isUnsetPointer(Pointer, Index))
+    return HostBuffer{Owner, 0};
   const std::optional<HostBuffer> Block =
       Owner ? blockOf(Value, *Owner, Index) : std::nullopt;
   return Block ? Block : elementsAt(Value, Index);

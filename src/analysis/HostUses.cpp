@@ -1,5 +1,4 @@
-// Decides from a flow's ends whether host code misuses a shadow or a device
-// address.
+// Decides from a flow's ends whether host code misuses a shadow.
 #include "analysis/DeadCode.h"
 #include "cusym/Analysis.h"
 #include "clang/AST/ASTContext.h"
@@ -90,83 +89,6 @@ void Analysis::judgeUse(const Use &U) {
          *Cause,
          0,
          {}});
-}
-
-/// Whether \p Slot is the value of a local pointer that never gets one.
-static bool isUnsetPointer(const Node &Slot, const CodeIndex &Index) {
-  const VarDecl *Var = Slot.core().variable();
-  if (!Var || !Var->isLocalVarDecl() || !Var->getType()->isPointerType() ||
-      Var->getType().isConstQualified() || !Index.isUnchanged(*Var))
-    return false;
-  return !Var->hasInit() ||
-         Var->getInit()->IgnoreParenCasts()->isNullPointerConstant(
-             Index.context(), Expr::NPC_ValueDependentIsNotNull);
-}
-
-void Analysis::judgeAddressCount(const SymbolCall &SC, const Fate &F) {
-  const std::optional<Call> C = Call::taking(*F.At);
-  const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
-  // A copy that is given the address by way of memory has no use for the count.
-  const Role Is = Api ? Api->role(C->indexOf(*F.At)) : Role::Other;
-  const Node *Count = C && Api && (F.isCopy() || Is == Role::DeviceMemory)
-                          ? C->arg(Api->position(Role::Count))
-                          : nullptr;
-  const std::optional<int64_t> Size =
-      SC.Key ? sizeOf(SC.Key->Root->type(), context()) : std::nullopt;
-  if (Count && Size && constantValue(*Count, Index) > Size)
-    add({Mistake::AddressOverflow,
-         Count->S->getBeginLoc(),
-         Count,
-         SC.Key->Var,
-         nullptr,
-         &SC,
-         F,
-         *Size,
-         {}});
-}
-
-void Analysis::judgeDeviceAddress(const SymbolCall &SC) {
-  const bool IsLookup = SC.Api && SC.Api->Name == "cudaGetSymbolAddress";
-  if (!(IsLookup || SC.ReturnsAddress) || !SC.Key ||
-      !hasShadow(spaceOf(*SC.Key->Var)))
-    return;
-  if (IsLookup && isUnsetPointer(*SC.arg(Role::Result), Index))
-    return add(Mistake::MissingResultAmpersand, SC, *SC.arg(Role::Result),
-               SC.Key->Var);
-  const Flow Address = IsLookup
-                           ? follow(*SC.arg(Role::Result), Start::ResultSlot)
-                           : follow(*SC.C.At, Start::Pointer);
-  for (const Fate &F : Address.Fates) {
-    if (F.isCopy())
-      (F.writes() ? CopiedTo : CopiedFrom).insert(&SC);
-    // Unlike a shadow, a host pointer that shares the variable is no fault.
-    if (F.Doubtful)
-      continue;
-    std::optional<Mistake> Is;
-    if (F.Is == Fate::Symbol || F.Is == Fate::SymbolHolder)
-      HoldsAddress[F.At] = SC.Key->Var;
-    else if (F.isHostAccess())
-      Is = Mistake::DeviceAddressAccessed;
-    else if (F.Is == Fate::Freed)
-      Is = Mistake::DeviceAddressFreed;
-    else if (const std::optional<Call> C = Call::taking(*F.At);
-             // A symbol copy accepts a device buffer with its default kind.
-             F.isCopy() && F.Expected == Fate::Placement::Host && C &&
-             !runtimeFunction(C->Callee)->has(Role::Symbol))
-      Is = Mistake::DeviceAddressAsHost;
-    else
-      judgeAddressCount(SC, F);
-    if (Is)
-      add({*Is,
-           F.At->S->getBeginLoc(),
-           F.At,
-           SC.Key->Var,
-           nullptr,
-           &SC,
-           F,
-           0,
-           {}});
-  }
 }
 
 } // namespace cusym

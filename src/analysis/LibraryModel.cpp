@@ -204,7 +204,12 @@ static LibraryEffect pointerEffect(const Call &C, int Position) {
     // What an MPI call is given may be used after it returns, on either side.
     if (Name.starts_with("MPI_") || isOneOf(Name, "setbuf setvbuf strtok"))
       return {Fate::AnyMemory};
-    return {accessThrough(Pointee, Ctx), Returns};
+    // strtol and its kind hand back a pointer into their argument.
+    return {accessThrough(Pointee, Ctx), Returns,
+            llvm::any_of(C.Args, [](const Node *Argument) {
+              const QualType Slot = Argument->core().type()->getPointeeType();
+              return !Slot.isNull() && Slot->isPointerType();
+            })};
   }
   // By reference, the pointer is a value to store or to look for.
   if (!isInNamespace(Callee, "std") || Parameter.getType()->isReferenceType())
@@ -212,6 +217,8 @@ static LibraryEffect pointerEffect(const Call &C, int Position) {
   const auto *Method = dyn_cast<CXXMethodDecl>(&Callee);
   if (!Method && isAlgorithm(C.name()))
     return algorithmEffect(C, Position, Pointee);
+  if (!Method && isOneOf(C.name(), "from_chars to_chars"))
+    return {accessThrough(Pointee, Ctx), true};
   if (!Method && isOneOf(C.name(), "next prev"))
     return {std::nullopt, true};
   if (C.name() == "distance" ||

@@ -11,6 +11,8 @@ struct LibraryEffect {
   std::optional<Fate::Kind> Ends;
   /// Whether the result may point or refer to the same object.
   bool Returns = false;
+  /// Whether the function may store the address where it cannot be followed.
+  bool Stores = false;
 };
 
 /// The effect of passing \p Argument, which is a pointer to the object if

@@ -94,7 +94,8 @@ bool isAllocated(const VarDecl &Var, const CodeIndex &Index) {
                            Use->Parent->isWrapper()))
       Use = Use->Parent;
     const std::optional<Call> C = Call::taking(*Use);
-    if (C && C->name().starts_with("cudaMalloc") && C->indexOf(*Use) == 0)
+    if (C && C->name().starts_with("cudaMalloc") &&
+        C->name() != "cudaMallocHost" && C->indexOf(*Use) == 0)
       Allocated = true;
     else if (const auto *Op = Use->parentAs<BinaryOperator>();
              Op && Op->isAssignmentOp() && Op->getLHS() == Use->S)

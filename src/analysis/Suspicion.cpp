@@ -124,9 +124,32 @@ private:
     return Mistake::PointerTakenForBuffer;
   }
 
+  /// Whether the use \p Ref of a buffer treats its content as a pointer.
+  static bool stagesPointer(const Node *Ref) {
+    auto LeadsToPointer = [](const Node *N) {
+      return N->type()->isPointerType() &&
+             N->type()->getPointeeType()->isPointerType();
+    };
+    while (Ref->Parent &&
+           (Ref->Parent->isWrapper() || Ref->Parent->is<CastExpr>())) {
+      Ref = Ref->Parent;
+      if (Ref->is<ExplicitCastExpr>() && LeadsToPointer(Ref))
+        return true;
+    }
+    const std::optional<Call> C = Call::taking(*Ref);
+    return C &&
+           llvm::is_contained({"memcpy", "cudaMemcpy", "cudaMemcpyAsync"},
+                              C->name()) &&
+           C->Args.size() > 2 && C->indexOf(*Ref) < 2 &&
+           C->indexOf(*Ref) >= 0 &&
+           LeadsToPointer(&C->Args[1 - C->indexOf(*Ref)]->core());
+  }
+
   /// Untyped or device memory may really hold the pointer to copy.
   bool canLackAmpersand() const {
     if (!Pointer.expr()->isGLValue() ||
+        (Pointer.variable() &&
+         llvm::any_of(Index.references(Pointer.variable()), stagesPointer)) ||
         (SC.Api && copyKind(SC.C, *SC.Api, Index) == CopyKind::DeviceToDevice))
       return false;
     return !(Pointee->isVoidType() || Pointee->isCharType()) ||
@@ -150,9 +173,13 @@ private:
     return takesAddress() && Pointee->isPointerType() &&
            !symbolElement()->isPointerType() &&
            same(Pointee->getPointeeType(), symbolElement()) &&
-           !(symbolElement()->isIntegerType() &&
-             SC.Bytes == sizeOf(Pointee, Ctx) &&
-             sizeOf(symbolElement(), Ctx) == SC.Bytes);
+           // Bytes, or an integer of its size, may be meant to hold the
+           // pointer.
+           !(SC.Bytes == sizeOf(Pointee, Ctx) &&
+             (symbolElement()->isCharType() ||
+              symbolElement()->isStdByteType() ||
+              (symbolElement()->isIntegerType() &&
+               sizeOf(symbolElement(), Ctx) == SC.Bytes)));
   }
 
   bool measuresPointer() const {

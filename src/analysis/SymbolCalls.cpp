@@ -172,6 +172,10 @@ void Analysis::judgeHostSymbol(const SymbolCall &SC, const VarDecl &Var) {
   }
   if (const VarDecl *Held = HoldsShadow.lookup(&Symbol))
     return add(Mistake::SymbolIsHolder, SC, Symbol, Held);
+  if (const VarDecl *Hidden = Var.isLocalVarDecl() && Var.getIdentifier()
+                                  ? deviceVariableNamed(Var.getName())
+                                  : nullptr)
+    return add(Mistake::SymbolIsHidden, SC, Symbol, Hidden);
   if (Var.getType()->isPointerType() && isAllocated(Var, Index))
     return add(Mistake::SymbolIsDeviceAddress, SC, Symbol, nullptr);
   if (const auto *Parameter = dyn_cast<ParmVarDecl>(&Var)) {
@@ -184,10 +188,6 @@ void Analysis::judgeHostSymbol(const SymbolCall &SC, const VarDecl &Var) {
           Argument->each([&](const Node &N) { Explained.insert(&N); });
     return add(Mistake::SymbolIsParameter, SC, Symbol, &Var);
   }
-  if (const VarDecl *Hidden = Var.isLocalVarDecl() && Var.getIdentifier()
-                                  ? deviceVariableNamed(Var.getName())
-                                  : nullptr)
-    return add(Mistake::SymbolIsHidden, SC, Symbol, Hidden);
   add(Mistake::SymbolIsHostObject, SC, Symbol, &Var);
 }
 

@@ -1,4 +1,5 @@
 // Judges the size and the direction of a symbol copy.
+#include "analysis/DeadCode.h"
 #include "analysis/Suspicion.h"
 #include "cusym/HostBuffer.h"
 #include "clang/AST/ASTContext.h"
@@ -30,7 +31,7 @@ bool Analysis::judgeKind(const SymbolCall &SC, const VarDecl *Var) {
                                              : CopyKind::HostToDevice))
     add(Mistake::ImpossibleKind, SC, *SC.arg(Role::Kind), Var);
   if (const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, Index);
-      Kind == CopyKind::DeviceToDevice && Buffer &&
+      Kind == CopyKind::DeviceToDevice && Buffer && Buffer->Room != 0 &&
       spaceOf(*Buffer->Var) == MemorySpace::Host &&
       !registersHostMemory(Index) &&
       // With "&devicePointer" it is the buffer that is wrong.
@@ -51,11 +52,14 @@ void Analysis::judgeCounts(const SymbolCall &SC, const VarDecl *Var) {
           Var && SC.Key && SC.Key->offset() == 0
               ? sizeOf(SC.Key->Root->type(), context())
               : std::nullopt;
-      Size && Offset >= 0 && *SC.Bytes > *Size - Offset)
+      Size && Offset >= 0 && *SC.Bytes > *Size - Offset &&
+      !isSizeChecked(*SC.C.At))
     return add(Mistake::SymbolOverflow, SC, Blamed, Var, *Size);
   if (const std::optional<HostBuffer> Buffer =
           SC.Buffer ? bufferAt(*SC.Buffer, Index) : std::nullopt;
-      Buffer && Buffer->Room && *SC.Bytes > *Buffer->Room)
+      Buffer && Buffer->Room && *SC.Bytes > *Buffer->Room &&
+      // The test may be whether there is any data.
+      (Buffer->Room != 0 || !SC.C.At->isConditional()))
     add(Mistake::BufferOverflow, SC, Blamed, Var, *Buffer->Room);
 }
 

@@ -123,8 +123,8 @@ private:
   /// Where the traced value is stored.
   llvm::DenseSet<const Node *> Definitions;
   std::deque<State> Work;
-  /// Whether a look-up overwrites the pointer that it takes the symbol from,
-  /// perhaps through an alias, after which that holds a device address.
+  /// Whether a pointer that holds the address is overwritten through an alias,
+  /// as when a table of symbols is turned into one of device addresses.
   bool ResolvedInPlace = false;
   Flow Result;
 };

@@ -161,6 +161,17 @@ static bool namesDeviceVariable(const Effects &E, const Survey &S) {
   });
 }
 
+static bool isFunctionAddress(const Node &N) {
+  if (!N.is<DeclRefExpr>() || !N.type()->isFunctionType())
+    return false;
+  const Node *Up = N.Parent;
+  while (
+      Up &&
+      Up->is<ParenExpr, CastExpr, UnaryOperator, AbstractConditionalOperator>())
+    Up = Up->Parent;
+  return !Up || !Up->is<CallExpr>();
+}
+
 /// Rewrites the accesses that host code makes through the pointer \p Load, or
 /// refuses if there are any that cannot be.
 static std::optional<Proposal> rewritePointee(const Node &Load,
@@ -200,6 +211,11 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
   const Node &Replaced = Reads ? Object : *A.Operation;
   if (!Reads && !A.Operation->is<UnaryOperator>())
     A.Value = A.Operation->Children.back();
+  if (A.Value && A.Value->any(isFunctionAddress))
+    return Proposal::refuse(
+        "the host's address of a function is of no use on the device; "
+        "set the pointer in a kernel, or copy it from a __device__ pointer "
+        "that is initialised with the function");
   const Effects Right = A.Value ? S.Code.of(*A.Value) : Effects();
   A.ValueFirst = Right.changesAnything() || !Right.commutesWith(Locate);
   // An error macro may expand its argument twice, and an update copies twice.

@@ -97,11 +97,23 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
                   "use a symbol copy"};
 }
 
+/// Whether \p F is a side of a peer copy that may not be the current device.
+static bool isOnPeer(const Fate &F, const Survey &S) {
+  const std::optional<Call> C = Call::taking(*F.At);
+  const Node *Device = C && C->name().starts_with("cudaMemcpyPeer")
+                           ? C->arg(C->indexOf(*F.At) + 1)
+                           : nullptr;
+  return Device &&
+         (S.Code.everSwitchesDevice() || constantValue(*Device, S.Index) != 0);
+}
+
 /// Why the ends of \p U cannot all be given a device address.
-static StringRef lookupObstacle(const Use &U) {
-  if (!U.Ends.Extent->is<Expr>() && U.Ends.Extent->any([&](const Node &N) {
-        const std::optional<Call> C = Call::at(N);
-        return C && C->name() == "cudaSetDevice" && N.First > U.Ref->First &&
+static StringRef lookupObstacle(const Use &U, const Survey &S) {
+  if (llvm::any_of(U.Ends.Fates, [&](const Fate &F) { return isOnPeer(F, S); }))
+    return "each device has its own address; call cudaGetSymbolAddress while "
+           "the device that this side of the copy names is current";
+  if (S.Code.everSwitchesDevice() && U.Ends.Extent->any([&](const Node &N) {
+        return S.Code.switchesDevice(N) && N.Last >= U.Ref->First &&
                N.First < U.Ends.LastStep->First;
       }))
     return "the device changes before the address is used, and each has its "
@@ -142,7 +154,7 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
         return F.Is == Fate::Device || F.Is == Fate::AnyMemory || F.isCopy();
       }))
     return std::nullopt;
-  if (const StringRef Why = IsMemset ? "" : lookupObstacle(U); !Why.empty())
+  if (const StringRef Why = IsMemset ? "" : lookupObstacle(U, S); !Why.empty())
     return Proposal::refuse(Why);
   const Node &Ref = *U.Ref;
   if (isMeasuredByMacro(Ref, S))
@@ -160,7 +172,7 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
   const bool Decays = Parent && Parent->isCast(CK_ArrayToPointerDecay);
   const Node &Replaced = Op && Op->getOpcode() == UO_AddrOf ? *Parent : Ref;
   Effects Query;
-  Query.Reads.insert(U.Var);
+  Query.AsksDevice = true;
   const Placement Where = S.place(Replaced, Query);
   auto Apply = [=, &Ref, &Replaced, &S](Editor &E) {
     const Place P = placeOf(AccessPath{&Ref, Ref.variable(), {}}, E);

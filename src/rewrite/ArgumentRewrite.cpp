@@ -179,6 +179,18 @@ static Proposal copyToAddress(const Misuse &M, const Survey &S) {
   return P;
 }
 
+static Proposal dropAmpersand(const Misuse &M, const Survey &S) {
+  const Node &Address = M.At->core();
+  Proposal P = change(*M.At, "pass the pointer itself", [&Address](Editor &E) {
+    E.replace(Address, E.text(*Address.Children[0]));
+  });
+  // A count that measures a pointer agrees with the '&'.
+  const auto *SizeOf =
+      definingValue(*M.In->Count, S.Index).as<UnaryExprOrTypeTraitExpr>();
+  P.IsGuess = SizeOf && SizeOf->getTypeOfArgument()->isPointerType();
+  return P;
+}
+
 static Proposal measureSymbol(const Misuse &M, const Survey &S) {
   const SymbolCall &SC = *M.In;
   if (!SC.Count || !SC.ByReference || SC.Offset != 0 || !SC.Key ||
@@ -243,6 +255,9 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
     return measureSymbol(M, S);
   case Mistake::PointerTakenForBuffer:
     return copyPointee(M, S);
+  case Mistake::PointerAddressAsBuffer:
+    return Proposal::refuse(
+        "get the pointer's value with cudaMemcpyFromSymbol");
   case Mistake::MissingResultAmpersand:
     // With no cast, the pointer's type says that it was to point to the result.
     if (At.core().type()->getPointeeType()->isPointerType())
@@ -256,9 +271,7 @@ Proposal rewriteArgument(const Misuse &M, const Survey &S) {
       E.replace(At.core(), "&" + E.text(At.core()));
     });
   case Mistake::ExtraAmpersand:
-    return change(At, "pass the pointer itself", [&At](Editor &E) {
-      E.replace(At.core(), E.text(*At.core().Children[0]));
-    });
+    return dropAmpersand(M, S);
   case Mistake::CountNotBytes:
     if (!SC.ByReference || !SC.Key || !SC.Key->Steps.empty() ||
         !SC.Symbol->core().variable())

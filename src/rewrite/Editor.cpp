@@ -200,8 +200,9 @@ void Editor::include(StringRef Header, const Node &At) {
   // The first token is outside every conditional and namespace. An include
   // guard keeps working below a header that has its own.
   const std::optional<Token> First = S.Src.nextToken(Start);
-  if (!First || S.Src.before(SM.getExpansionLoc(At.S->getBeginLoc()))
-                    .contains("\n" + Directive))
+  const StringRef Above = S.Src.before(SM.getExpansionLoc(At.S->getBeginLoc()));
+  if (!First || Above.starts_with(Directive) ||
+      Above.contains("\n" + Directive))
     return;
   Edits.join(Entry->second);
   if (IsNew)

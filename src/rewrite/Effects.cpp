@@ -8,10 +8,10 @@ using namespace clang;
 namespace cusym {
 
 static bool disturbs(const Effects &A, const Effects &B) {
-  const bool UsesAnything = B.changesAnything() || B.ReadsMemory ||
-                            llvm::any_of(B.Reads, [](const VarDecl *Var) {
-                              return Var->hasGlobalStorage();
-                            });
+  const bool UsesAnything =
+      B.changesAnything() || B.ReadsMemory || B.AsksDevice ||
+      llvm::any_of(B.Reads,
+                   [](const VarDecl *Var) { return Var->hasGlobalStorage(); });
   return (A.Device && UsesAnything) ||
          (A.WritesMemory && (B.ReadsMemory || B.WritesMemory)) ||
          llvm::any_of(A.Writes, [&](const VarDecl *Var) {
@@ -29,6 +29,7 @@ Effects &Effects::operator|=(const Effects &Other) {
   ReadsMemory |= Other.ReadsMemory;
   WritesMemory |= Other.WritesMemory;
   Device |= Other.Device;
+  AsksDevice |= Other.AsksDevice;
   return *this;
 }
 
@@ -81,7 +82,7 @@ static bool isIndirection(const Node &N) {
 
 EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
   llvm::DenseMap<const Body *, SmallVector<const Node *, 2>> MentionedAt;
-  llvm::SetVector<const Body *> Touching, Throwing;
+  llvm::SetVector<const Body *> Touching, Throwing, Switching, Resetting;
   // A device pointer may point into any device variable.
   for (const Misuse &M : A.misuses())
     if (M.Is == Mistake::DeviceAddressAccessed)
@@ -98,9 +99,19 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
         const std::optional<Call> C = Call::at(N);
         if (N.is<CXXDeleteExpr>() || (C && mayReachDevice(*C, A.index())))
           DeviceCalls.insert(&N);
-        if (N.is<CXXThrowExpr>() || (C && C->name() == "at")) {
+        if (N.is<CXXThrowExpr>() ||
+            (C && C->name() == "at" && isLibrary(*C->Callee))) {
           ThrowingCalls.insert(&N);
           Throwing.insert(&B);
+        }
+        if (C && C->name() == "cudaSetDevice") {
+          SwitchingCalls.insert(&N);
+          Switching.insert(&B);
+        }
+        // An error check resets the device only on its way out.
+        if (C && C->name() == "cudaDeviceReset" && !N.isConditional()) {
+          ResettingCalls.insert(&N);
+          Resetting.insert(&B);
         }
         if (Var && !A.usesOf(*Var).empty() && !isFoldable(*Var)) {
           Touching.insert(&B);
@@ -123,6 +134,8 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
   };
   SpreadToCallers(Touching, DeviceCalls);
   SpreadToCallers(Throwing, ThrowingCalls);
+  SpreadToCallers(Switching, SwitchingCalls);
+  SpreadToCallers(Resetting, ResettingCalls);
 }
 
 static bool isLoaded(const Node &Object) {

@@ -14,6 +14,8 @@ struct Effects {
   bool ReadsMemory = false, WritesMemory = false;
   /// May launch a kernel, copy, or use any device variable.
   bool Device = false;
+  /// Depends on which device is current, but on no variable's value.
+  bool AsksDevice = false;
 
   bool changesAnything() const {
     return Device || WritesMemory || !Writes.empty();
@@ -34,6 +36,14 @@ public:
     return N.any([&](const Node &Part) { return DeviceCalls.contains(&Part); });
   }
 
+  /// Whether \p N is a call that is seen to lead to cudaSetDevice.
+  bool switchesDevice(const Node &N) const {
+    return SwitchingCalls.contains(&N);
+  }
+  bool everSwitchesDevice() const { return !SwitchingCalls.empty(); }
+  /// Whether \p N is a call that is seen to lead to cudaDeviceReset.
+  bool resetsDevice(const Node &N) const { return ResettingCalls.contains(&N); }
+  bool everResetsDevice() const { return !ResettingCalls.empty(); }
   /// Whether \p N is a throw, or a call that is seen to lead to one.
   bool mayThrow(const Node &N) const { return ThrowingCalls.contains(&N); }
 
@@ -42,7 +52,8 @@ private:
   bool isPrivate(const clang::VarDecl &Var) const;
 
   const Analysis &A;
-  llvm::DenseSet<const Node *> DeviceCalls, ThrowingCalls;
+  llvm::DenseSet<const Node *> DeviceCalls, ThrowingCalls, SwitchingCalls,
+      ResettingCalls;
   mutable llvm::DenseMap<const clang::VarDecl *, bool> Private;
 };
 

@@ -117,6 +117,11 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
   // A macro that ignores the status, or declares a name for good, will not do.
   W.Unusable |= CallSite.isDiscarded() ||
                 Whole.inner().is<DeclStmt, ReturnStmt, CXXOperatorCallExpr>();
+  // With NDEBUG, assert drops the call itself.
+  for (const Node *N = CallSite.Parent; N && Whole.contains(*N); N = N->Parent)
+    W.Unusable |= N->S->getBeginLoc().isMacroID() &&
+                  Src.preprocessor().getImmediateMacroName(
+                      N->S->getBeginLoc()) == "assert";
   Behaviour Does;
   Does.add(Whole, &CallSite, Index);
   W.Unusable |= !Does.Tests || Does.ActsOnSuccess;

@@ -26,6 +26,26 @@ static bool macroUses(const Node &N, const Survey &S,
   return Uses;
 }
 
+bool readsAfterReset(const Use &U, const Survey &S) {
+  if (!S.Code.everResetsDevice() || U.Ends.has(Fate::Write))
+    return false;
+  bool IsFresh = false;
+  for (const Node *Root : U.Ref->In->Roots)
+    Root->each([&](const Node &N) {
+      if (N.Last >= U.Ref->First)
+        return;
+      const std::optional<Call> C = Call::at(N);
+      if (S.Code.resetsDevice(N) && !N.isConditional())
+        IsFresh = true;
+      else if (N.variable() == U.Ref->variable() ||
+               N.is<CUDAKernelCallExpr>() ||
+               (C && C->Callee && !isLibrary(*C->Callee) &&
+                S.Code.reachesDevice(N)))
+        IsFresh = false;
+    });
+  return IsFresh;
+}
+
 bool isMeasuredByMacro(const Node &N, const Survey &S) {
   return macroUses(N, S, [](StringRef Word) {
     return llvm::is_contained({"sizeof", "decltype", "typeof", "__typeof__",

@@ -31,6 +31,9 @@ llvm::StringRef lambdaObstacle(const Node &Expression, const Survey &S);
 /// Whether a macro around \p N may measure its argument or take its type.
 bool isMeasuredByMacro(const Node &N, const Survey &S);
 
+/// Whether \p U wants a value that a reset of the device has just discarded.
+bool readsAfterReset(const Use &U, const Survey &S);
+
 } // namespace cusym
 
 #endif

@@ -2,6 +2,7 @@
 #include "cusym/RuntimeApi.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace clang;
@@ -116,16 +117,53 @@ void Hazards::findCallbacks() {
   }
 }
 
-Hazards::Hazards(const CodeIndex &Index) : Index(Index) {
+/// Adds the classes whose objects one of type \p Type may own.
+static void addOwned(QualType Type,
+                     llvm::DenseSet<const CXXRecordDecl *> &Classes) {
+  const CXXRecordDecl *Class =
+      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (!Class || !Classes.insert(Class->getCanonicalDecl()).second)
+    return;
+  if (const auto *Holder = dyn_cast<ClassTemplateSpecializationDecl>(Class);
+      Holder && isLibrary(*Holder)) {
+    for (const TemplateArgument &Argument : Holder->getTemplateArgs().asArray())
+      if (Argument.getKind() == TemplateArgument::Type)
+        addOwned(Argument.getAsType(), Classes);
+  } else if (Class->hasDefinition()) {
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      addOwned(Base.getType(), Classes);
+    for (const FieldDecl *Field : Class->fields())
+      addOwned(Field->getType(), Classes);
+  }
+}
+
+void Hazards::findLateDestructors() {
+  llvm::DenseSet<const CXXRecordDecl *> Owned;
+  for (const VarDecl *Var : Index.globals())
+    addOwned(Var->getType(), Owned);
+  for (const Body &B : Index.bodies())
+    if (B.function())
+      for (const Decl *D : B.function()->decls())
+        if (const auto *Var = dyn_cast<VarDecl>(D); Var && Var->isStaticLocal())
+          addOwned(Var->getType(), Owned);
   for (const Body &B : Index.bodies()) {
+    const auto *Destructor = dyn_cast<CXXDestructorDecl>(B.Owner);
+    auto IsNotOwned = [&](const CXXRecordDecl *Class) {
+      return !Owned.contains(Class->getCanonicalDecl());
+    };
+    if (Destructor && (!IsNotOwned(Destructor->getParent()) ||
+                       (Destructor->isVirtual() &&
+                        !Destructor->getParent()->forallBases(IsNotOwned))))
+      Forbidden.insert({&B, BeforeMain});
+  }
+}
+
+Hazards::Hazards(const CodeIndex &Index) : Index(Index) {
+  for (const Body &B : Index.bodies())
     if (B.OnHost && (!B.function() || B.Owner->hasAttr<ConstructorAttr>() ||
                      B.Owner->hasAttr<DestructorAttr>()))
       Forbidden.insert({&B, BeforeMain});
-    for (const auto &[At, Target] : B.Mentions)
-      if (const auto *Var = dyn_cast_or_null<VarDecl>(At->outer().Initialises);
-          Var && Var->isStaticLocal() && isa<CXXDestructorDecl>(Target->Owner))
-        Forbidden.insert({Target, BeforeMain});
-  }
+  findLateDestructors();
   findCaptures();
   findCallbacks();
   for (size_t Done = 0; Done != Forbidden.size();) {

@@ -23,6 +23,7 @@ private:
 
   void findCaptures();
   void findCallbacks();
+  void findLateDestructors();
   bool isCapturing(const Node &N) const;
 
   const CodeIndex &Index;

@@ -201,11 +201,25 @@ private:
       M.Objects.push_back(Depth ? enclosingArrays(*U).back() : U->Ref);
   }
 
+  /// Whether the host dereferences a pointer that it reads through \p U.
+  bool followsPointer(const Use &U) const {
+    return llvm::any_of(U.Ends.Fates, [&](const Fate &F) {
+      return F.Is == Fate::Read && F.At->type()->isPointerType() &&
+             F.At->Parent &&
+             llvm::any_of(S.A.follow(*F.At->Parent, Start::Pointer).Fates,
+                          [](const Fate &End) { return End.isHostAccess(); });
+    });
+  }
+
   /// Why the statements of \p M cannot work on a copy.
   StringRef obstacle(Mirror &M) const {
     if (!llvm::all_of(M.Uses, [](const Use *U) { return staysOnHost(*U); }))
       return "the variable is also given to the device or to unknown code "
              "here; copy it to a host variable around each host access";
+    if (llvm::any_of(M.Uses, [&](const Use *U) { return followsPointer(*U); }))
+      return "host code also uses the memory that a pointer in the variable "
+             "leads to, "
+             "which is on the device; copy the data with cudaMemcpy";
     StringRef Why;
     M.Uploads = llvm::any_of(M.Uses, [](const Use *U) {
       return llvm::any_of(U->Ends.Fates,

@@ -70,6 +70,9 @@ private:
         llvm::any_of(U.Ends.Fates, [](const Fate &F) { return F.writes(); }))
       return Proposal::refuse(
           "the variable is const; declare it without 'const'");
+    if (readsAfterReset(U, S))
+      return Proposal::refuse("cudaDeviceReset has discarded the device's "
+                              "value; copy it before the reset");
     if (const StringRef Why = textObstacle(*U.Ref, S); !Why.empty())
       return Proposal::refuse(Why);
     const auto [Entry, IsNew] = Mirrors.try_emplace(U.Var);

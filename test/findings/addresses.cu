@@ -64,3 +64,19 @@ void integers(float *host, char *base) {
   kernel<<<1, 1>>>((float *)((size_t)&table[4] - (size_t)table + (size_t)base));
   printer<<<1, 1>>>((size_t)&sum);
 }
+
+void graphNodes(cudaKernelNodeParams &launch, cudaMemsetParams &fill) {
+  float *argument = table; // expect: host-address
+  void *arguments[] = {&argument};
+  launch.kernelParams = arguments;
+  fill.dst = &sum;         // expect: host-address
+}
+
+__device__ float *samples;
+void pointerSymbol(float *host, float *buffer, size_t bytes) {
+  void *address;
+  cudaGetSymbolAddress(&address, samples);
+  cudaMemcpy(address, &buffer, sizeof buffer, cudaMemcpyHostToDevice);
+  cudaMemcpy(address, host, bytes, cudaMemcpyHostToDevice); // expect: suspicious-copy
+  kernel<<<1, 1>>>((float *)address);                       // expect: suspicious-copy
+}

@@ -104,3 +104,12 @@ void kinds(float *anywhere, std::vector<float> &values) {
   cudaMemcpyToSymbol(table, anywhere, 16, 0, cudaMemcpyDeviceToDevice);
   cudaMemcpyToSymbol(single, managed, 4, 0, cudaMemcpyDeviceToDevice);
 }
+
+void nowhere() {
+  std::vector<float> empty, optional;
+  double *unset, *tested = nullptr;
+  cudaMemcpyFromSymbol(empty.data(), table, sizeof table); // expect: copy-overflow
+  cudaMemcpyFromSymbol(unset, real, sizeof real);          // expect: copy-overflow
+  if (tested) cudaMemcpyFromSymbol(tested, real, sizeof real);
+  if (!optional.empty()) cudaMemcpyToSymbol(table, optional.data(), sizeof table);
+}

@@ -121,3 +121,42 @@ __host__ __device__ float byReturn() {
   return table[0];
 }
 float passes() { return byAlias() + byFunction() + byMacro() + byReturn(); }
+
+__constant__ unsigned char blob[64];
+__device__ char *arena;
+void pointersInBytes(unsigned char *image, char *buffer) {
+  cudaMemcpyToSymbol(blob, &image, sizeof image);
+  char *pinned, *managed;
+  cudaMallocHost(&pinned, 64);
+  cudaMallocManaged(&managed, 64);
+  memcpy(managed, &buffer, sizeof buffer);
+  cudaMemcpyToSymbolAsync(arena, pinned, sizeof arena);
+  cudaMemcpyToSymbolAsync(arena, managed, sizeof arena);
+}
+
+__device__ float gain, bias[4];
+template <class T> void publish(T &symbol) { cudaMemcpyToSymbol(symbol, &symbol, sizeof symbol); }
+void shadowsStagedIndirectly() {
+  gain = bias[0] = 2;
+  publish(gain);
+  void *address;
+  cudaGetSymbolAddress(&address, bias);
+  cudaMemcpy(address, bias, sizeof bias, cudaMemcpyHostToDevice);
+}
+
+template <int N> void uploadIfItFits(const float *values) {
+  size_t room;
+  cudaGetSymbolSize(&room, table);
+  if (N * sizeof(float) <= room) cudaMemcpyToSymbol(table, values, N * sizeof(float));
+}
+template void uploadIfItFits<4096>(const float *);
+
+void tableResolvedInPlace() {
+  const void *entries[] = {table, &sum};
+  for (auto &entry : entries) {
+    void *address;
+    cudaGetSymbolAddress(&address, entry);
+    entry = address;
+  }
+  cudaMemset((void *)entries[0], 0, 4);
+}

@@ -49,6 +49,31 @@ def fixed(code, *options):
             "overloads '&'",
         ),
         ("#include <tuple>\nvoid f() { std::tie(x) = std::make_tuple(1); }", "cannot be followed"),
+        (
+            "__device__ char text[8];\n"
+            "long f() { char *end; strtol(text, &end, 10); return end - text; }",
+            "cannot be followed",
+        ),
+        ("void f() { cudaMemcpyPeer(a, 1, a, 0, sizeof a); }", "each device has its own"),
+        (
+            "void on(int d, int *p) { cudaSetDevice(d); k<<<1, 1>>>(p); } void f() { on(1, a); }",
+            "the device changes",
+        ),
+        (
+            "#include <memory>\nstruct B { virtual ~B() {} }; struct T : B { ~T() { x = 1; } };\n"
+            "std::unique_ptr<B> kept; void f() { kept.reset(new T); }",
+            "before or after 'main'",
+        ),
+        ("int f() { x = 4; cudaDeviceReset(); return x; }", "cudaDeviceReset has discarded"),
+        (
+            "__device__ int one() { return 1; }\n__device__ int (*op)(); void f() { op = one; }",
+            "address of a function",
+        ),
+        (
+            "struct V { int *p; __host__ __device__ int &operator[](int i) { return p[i]; } };\n"
+            "__device__ V v; void f() { v[0] = 1; }",
+            "which is on the device",
+        ),
         ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
         ("void g(int *p) { *p = 1; throw 1; } void f() { g(a); }", "control can leave"),
         ('#define SHOW(v) printf(#v " %d", v)\nvoid f() { SHOW(x); }', "into text"),
@@ -74,6 +99,8 @@ def test_says_why_there_is_no_fix(code, reason):
         ("void check(cudaError_t e) { if (e) abort(); }\n#define CHECK(c) check(c)\n", True),
         (CHECKED.replace("!=", "==") % "abort()", False),
         (CHECKED % "return", False),
+        ("#include <cassert>\n#define CHECK(c) assert((c) == cudaSuccess)\n", False),
+        ("#include <cassert>\n" + CHECKED % "assert(false)", True),
         ('#define CHECK(c) printf("%d", c)\n', False),
         ("cudaError_t last;\n#define CHECK(c) do { last = (c); } while (0)\n", False),
     ],
@@ -99,6 +126,12 @@ def test_option_overrides_the_macro(option, call):
         ("namespace n { void cudaMemcpyToSymbol(); void f() { x = 1; } }", "::cudaMemcpyToSymbol"),
         ("__device__ int x1;\nvoid f() { x1 = 1; x1 = 2; }", "h_x1_2"),
         ("void f() { k<<<{x, 2}, {1, 1}>>>(0); }", "k<<<{h_x, 2}, {1, 1}>>>(0)"),
+        ("void f() { cudaDeviceReset(); k<<<1, 1>>>(0); exit(x); }", "exit(h_x)"),
+        ("__global__ void j(int *, int *); void f() { j<<<1, 1>>>(a, a + 4); }", "(d_a, d_a + 4)"),
+        (
+            "void at(int *v, int **p) { *p = v + *v; } void f() { int *p; at(a, &p); *p = 5; }",
+            "*p = 5; cudaMemcpyToSymbol",
+        ),
         ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
         ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
         ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "i * sizeof(a[0])"),
@@ -116,6 +149,26 @@ def test_writes(code, part):
 def test_notes_what_a_copy_in_a_loop_costs():
     write("a.cu", PRELUDE + "void f() { while (x) k<<<1, 1>>>(0); }")
     assert "on every pass of the loop" in cusym("a.cu", status=1).stdout
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "void f(int *h) { int *a; cudaMalloc(&a, 8); cudaMemcpyToSymbol(a, h, 8); }",
+        "void f(int *p) { cudaMemcpyToSymbol(a, &p, sizeof p); }",
+        "void f(char *h) { int *p; cudaMalloc(&p, 8); cudaMemcpyToSymbol(p, h, 8); }",
+    ],
+)
+def test_only_guesses_where_the_intent_is_open(code):
+    assert fixed(code)[0] == code
+    assert fixed(code, "--fix-notes")[0] != code
+
+
+def test_includes_a_header_once():
+    code = "#include <vector>\n#include <cstdio>\n__device__ float t[100000];\n"
+    file = write("a.cu", code + "void f() { fwrite(t, 1, sizeof t, stdout); }")
+    cusym("--fix", file, status=0)
+    assert file.read_text().startswith(code) and "std::vector" in file.read_text()
 
 
 def test_guesses_need_fix_notes():

@@ -29,7 +29,11 @@ def test_without_cuda_entries_uses_the_flags_given():
 
 @pytest.mark.parametrize(
     ("command", "status"),
-    [("nvcc_wrapper -fopenmp", 1), ("c++ -extended-lambda -arch=sm_80", 1), ("nvcc -arch=sm_80", 2)],
+    [
+        ("nvcc_wrapper -fopenmp", 1),
+        ("c++ -extended-lambda -arch=sm_80", 1),
+        ("nvcc -arch=sm_80", 2),
+    ],
 )
 def test_knows_which_cxx_files_a_wrapper_sends_to_nvcc(command, status):
     write("a.cpp", FAULTY)

@@ -1,4 +1,7 @@
 // Functions and macros that nvcc declares before every file.
+#include <sm_35_atomic_functions.h>
+#include <sm_61_intrinsics.h>
+
 #if __CUDACC__
 __global__ void count(unsigned long *total, int *flag) {
   *total = __ldca(total) + __ldcg(total);
