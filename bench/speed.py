@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from editor import shares_in_clangd
 from measure import BUILD, CUSYM, LLVM, Command, Cost, measure
 
 TIDY = [f"clang-tidy-{LLVM}", f"--load={BUILD}/lib/cusym-tidy.so", "--checks=-*,cuda-symbol-*"]
@@ -77,6 +78,8 @@ def main() -> None:
         if args.share:
             print(f"checks in clang-tidy {share_in_clang_tidy(files, work):.2%} of the parse")
             print(f"checks in the plugin {share_in_plugin([*translated.values()], work):.2%}")
+            opening, editing = shares_in_clangd(files, work)
+            print(f"checks in clangd {opening:.2%}, and {editing:.2%} of the parse after an edit")
             return
 
         baseline = measure([Command([*TIDY, "-p", folder, file]) for file in files], args.jobs)
