@@ -18,6 +18,9 @@ std::string calleeOf(const Call &C) {
     return ("'" + Function->Name + "'").str();
   if (!C.Callee)
     return C.At->is<CUDAKernelCallExpr>() ? "a kernel" : "a function";
+  if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
+      Object && C.Callee->getOverloadedOperator() == OO_Call)
+    return quoted(*Object);
   return (C.At->is<CUDAKernelCallExpr>() ? "kernel " : "") + quoted(*C.Callee);
 }
 
@@ -25,6 +28,8 @@ std::string calleeOf(const Fate &F) {
   const std::optional<Call> C = Call::taking(*F.At);
   if (C)
     return calleeOf(*C);
+  if (F.At->parentAs<LambdaExpr>())
+    return "a device lambda";
   return F.Is == Fate::Freed ? "'delete'" : "a texture or graph node";
 }
 

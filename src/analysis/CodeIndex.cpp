@@ -192,10 +192,17 @@ private:
   void addChildren(Node &N, Body &B) {
     if (const auto *Declarations = N.as<DeclStmt>()) {
       for (const Decl *D : Declarations->decls()) {
-        if (const auto *Var = dyn_cast<VarDecl>(D))
-          addNode(Var->getInit(), &N, B, Var);
-        else
+        const auto *Var = dyn_cast<VarDecl>(D);
+        if (!Var) {
           addDecl(D);
+          continue;
+        }
+        for (const ArrayType *Array = Index.Ctx.getAsArrayType(Var->getType());
+             Array; Array = Index.Ctx.getAsArrayType(Array->getElementType()))
+          if (const auto *Variable = dyn_cast<VariableArrayType>(Array);
+              Variable && isa<ArrayType>(Var->getType()))
+            addNode(Variable->getSizeExpr(), &N, B);
+        addNode(Var->getInit(), &N, B, Var);
       }
     } else if (const auto *Lambda = N.as<LambdaExpr>()) {
       addLambda(*Lambda, N, B);

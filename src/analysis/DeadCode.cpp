@@ -128,6 +128,10 @@ bool isSwitchedOff(const Node &Start, const CodeIndex &Index) {
       Test = Test->core().Children[0];
       Needs = !Needs;
     }
+    // A local flag may be set in the device pass only.
+    if (const std::optional<int64_t> Value = constantValue(*Test, Index);
+        Value && (*Value != 0) != Needs)
+      return true;
     const auto *Flag = dyn_cast_or_null<ParmVarDecl>(Test->core().variable());
     if (!Flag || Flag->getDeclContext() != N->In->function() ||
         !Index.isUnchanged(*Flag))

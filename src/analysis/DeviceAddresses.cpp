@@ -81,8 +81,11 @@ void Analysis::judgeDeviceAddress(const SymbolCall &SC) {
                            ? follow(*SC.arg(Role::Result), Start::ResultSlot)
                            : follow(*SC.C.At, Start::Pointer);
   for (const Fate &F : Address.Fates) {
-    if (F.isCopy())
-      (F.writes() ? CopiedTo : CopiedFrom).insert(&SC);
+    const std::optional<Call> C = Call::taking(*F.At);
+    const bool Uploads = F.Is == Fate::CopyDestination ||
+                         (C && C->name().starts_with("cudaMemset"));
+    if (Uploads || F.isCopy())
+      (Uploads ? CopiedTo : CopiedFrom).insert(&SC);
     if (F.isCopy() && copiesOwnShadow(F, *SC.Key->Var, Index))
       Staged.insert(SC.Key->Var->getCanonicalDecl());
     // Unlike a shadow, a host pointer that shares the variable is no fault.
@@ -95,11 +98,12 @@ void Analysis::judgeDeviceAddress(const SymbolCall &SC) {
       Is = Mistake::DeviceAddressAccessed;
     else if (F.Is == Fate::Freed)
       Is = Mistake::DeviceAddressFreed;
-    else if (const std::optional<Call> C = Call::taking(*F.At);
-             // A symbol copy accepts a device buffer with its default kind.
-             F.isCopy() && F.Expected == Fate::Placement::Host && C &&
+    // A symbol copy accepts a device buffer with its default kind.
+    else if (F.isCopy() && F.Expected == Fate::Placement::Host && C &&
              !runtimeFunction(C->Callee)->has(Role::Symbol))
       Is = Mistake::DeviceAddressAsHost;
+    else if (Uploads && isFoldable(*SC.Key->Var))
+      Is = Mistake::ConstUpload;
     else if (isTakenForBuffer(F, *SC.Key->Var))
       Is = Mistake::PointerAddressAsBuffer;
     else

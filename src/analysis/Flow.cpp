@@ -1,3 +1,4 @@
+#include "analysis/Attributes.h"
 #include "analysis/LibraryModel.h"
 #include "analysis/Tracer.h"
 #include "cusym/AccessPath.h"
@@ -71,7 +72,19 @@ void Tracer::end(State S, Fate::Kind Kind, Fate::Placement Expected) {
   Result.Fates.push_back(F);
 }
 
+/// Whether \p N is a lambda that only the device runs.
+static bool isForDevice(const Node &N, const CodeIndex &Index) {
+  const auto *Lambda = N.as<LambdaExpr>();
+  const Body *B = Lambda ? Index.bodyOf(Lambda->getCallOperator()) : nullptr;
+  return Lambda &&
+         (B ? B->Declared == Side::Device || (B->OnDevice && !B->OnHost)
+            : hasWritten<CUDADeviceAttr>(*Lambda->getCallOperator()) &&
+                  !hasWritten<CUDAHostAttr>(*Lambda->getCallOperator()));
+}
+
 void Tracer::step(State S) {
+  if (isPlainPointer(S.R) && S.At->Parent && isForDevice(*S.At->Parent, Index))
+    return end(S, Fate::Device);
   if (S.At->Initialises)
     return initialise(S);
   const Node *P = S.At->Parent;
@@ -110,6 +123,13 @@ void Tracer::step(State S) {
   }
   if (P->is<AtomicExpr>() && isPlainPointer(S.R) && S.At == P->Children[0]) {
     end(S, Fate::Update);
+  } else if (const auto *New = P->as<CXXNewExpr>();
+             New && isPlainPointer(S.R) && New->getNumPlacementArgs() == 1 &&
+             New->getPlacementArg(0) == S.At->S && New->getOperatorNew() &&
+             New->getOperatorNew()->isReservedGlobalPlacementOperator() &&
+             New->hasInitializer()) {
+    end(S, Fate::Write);
+    end(S, Fate::Unknown);
   } else if (P->is<CXXDeleteExpr>()) {
     if (isPlainPointer(S.R))
       end(S, Fate::Freed);

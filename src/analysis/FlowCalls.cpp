@@ -142,7 +142,7 @@ bool Tracer::stepContainer(State S, const Call &C) {
       reach(S.at(*C.At));
     return true;
   }
-  if (Class != "vector" && Class != "array")
+  if (!llvm::is_contained({"vector", "array", "initializer_list"}, Class))
     return false;
   if (S.At != C.Object) {
     if (C.name() != "push_back")

@@ -62,6 +62,50 @@ static bool isGpuLibrary(StringRef Name) {
   return false;
 }
 
+/// The one constructor of \p Class that can take \p Count arguments.
+static const CXXConstructorDecl *onlyConstructor(const CXXRecordDecl &Class,
+                                                 size_t Count) {
+  SmallVector<const CXXConstructorDecl *, 2> Fits;
+  for (const CXXConstructorDecl *Constructor : Class.ctors())
+    if (Constructor->isUsed() && !Constructor->isImplicit() &&
+        Constructor->getMinRequiredArguments() <= Count &&
+        Count <= Constructor->getNumParams())
+      Fits.push_back(Constructor);
+  return Fits.size() == 1 ? Fits[0] : nullptr;
+}
+
+SmallVector<const CXXMethodDecl *, 2> elementFunctions(const Call &C) {
+  const QualType Holder = C.Object ? C.Object->type() : C.At->type();
+  if (!isOneOf(standardClass(Holder),
+               "vector deque list optional unique_ptr shared_ptr"))
+    return {};
+  const auto *Instance =
+      dyn_cast<ClassTemplateSpecializationDecl>(Holder->getAsCXXRecordDecl());
+  const CXXRecordDecl *Element =
+      Instance
+          ? Instance->getTemplateArgs()[0].getAsType()->getAsCXXRecordDecl()
+          : nullptr;
+  if (!Element || !Element->hasDefinition() || isLibrary(*Element))
+    return {};
+  const bool IsSized =
+      (C.At->is<CXXConstructExpr>() || C.name() == "resize") &&
+      !C.Args.empty() && C.Args[0]->type()->isIntegerType() &&
+      (C.Args.size() == 1 || C.Args[1]->is<CXXDefaultArgExpr>());
+  const bool Forwards =
+      isOneOf(C.name(), "emplace_back emplace_front make_unique make_shared") &&
+      llvm::none_of(C.Args, [&](const Node *Argument) {
+        return Argument->type()->getAsCXXRecordDecl() == Element;
+      });
+  SmallVector<const CXXMethodDecl *, 2> Run;
+  if (IsSized || Forwards)
+    Run.push_back(onlyConstructor(*Element, IsSized ? 0 : C.Args.size()));
+  if (IsSized || Forwards || C.Callee->getOverloadedOperator() == OO_Equal ||
+      isOneOf(C.name(), "assign clear erase insert pop_back pop_front "
+                        "push_back reserve reset"))
+    Run.push_back(Element->getDestructor());
+  return Run;
+}
+
 bool isIdentity(const Call &C) {
   return C.Callee && C.Args.size() == 1 && isInNamespace(*C.Callee, "std") &&
          isOneOf(C.name(), "move forward as_const launder");
@@ -262,8 +306,12 @@ static LibraryEffect referenceEffect(const Call &C, const Node &Argument) {
   const bool IsStandard = isInNamespace(Callee, "std");
   if (C.name() == "get_device_address")
     return {Fate::Symbol};
-  if (IsStandard && isOneOf(C.name(), "size ssize empty"))
+  const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
+  if (IsStandard && (isOneOf(C.name(), "size ssize empty") ||
+                     (Object && Object->getName() == "ignore")))
     return {};
+  if (C.name() == "cudaLaunchKernelEx" && Argument.type()->isArrayType())
+    return {Fate::Device};
   if (isOneOf(C.name(), "addressof __addressof __builtin_addressof begin end "
                         "cbegin cend data get"))
     return {std::nullopt, true};
@@ -317,6 +365,16 @@ LibraryEffect libraryEffect(const Call &C, const Node &Argument,
                             bool ByPointer) {
   if (&Argument == C.Object)
     return objectEffect(C);
+  // The algorithms of std::ranges are objects.
+  if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
+      Object && isInNamespace(*Object, "ranges") &&
+      isAlgorithm(Object->getName()) &&
+      (ByPointer || Argument.type()->isArrayType())) {
+    const bool Reads = isOneOf(Object->getName(), ReadingAlgorithms) ||
+                       (isOneOf(Object->getName(), CopyingAlgorithms) &&
+                        C.indexOf(Argument) == 0);
+    return {Reads ? Fate::LibraryRead : Fate::LibraryWrite, true};
+  }
   return ByPointer ? pointerEffect(C, C.indexOf(Argument))
                    : referenceEffect(C, Argument);
 }

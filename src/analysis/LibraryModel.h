@@ -23,6 +23,11 @@ LibraryEffect libraryEffect(const Call &C, const Node &Argument,
 /// The name of the standard library class \p Type, or nothing.
 llvm::StringRef standardClass(clang::QualType Type);
 
+/// The constructor and destructor of the user's class that the standard
+/// container or smart pointer in \p C is known to run.
+llvm::SmallVector<const clang::CXXMethodDecl *, 2>
+elementFunctions(const Call &C);
+
 /// Whether \p C returns its argument as it is, as std::move does.
 bool isIdentity(const Call &C);
 

@@ -53,9 +53,17 @@ void CodeIndex::link() {
   for (const Node &N : Nodes) {
     if (const auto *Ref = N.as<DeclRefExpr>())
       Mention(N, Ref->getDecl());
+    // An aggregate is made without a call, but is destroyed like any object.
+    if (const CXXRecordDecl *Class =
+            N.is<InitListExpr>() ? N.type()->getAsCXXRecordDecl() : nullptr;
+        Class && Class->hasDefinition())
+      Mention(N, Class->getDestructor());
     const std::optional<Call> C = Call::at(N);
     if (!C || !C->Callee)
       continue;
+    if (isLibrary(*C->Callee))
+      for (const CXXMethodDecl *Method : elementFunctions(*C))
+        Mention(N, Method);
     if (Body *Callee = Mention(N, C->Callee))
       Callee->Callers.push_back(&N);
     if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(C->Callee))
@@ -88,13 +96,13 @@ static bool runsOnHost(const Node &At, const Body &Target,
   if (At.is<LambdaExpr>())
     return At.In->Declared == Side::Both &&
            !hasWritten<CUDADeviceAttr>(*Target.Owner);
-  if (Target.Declared == Side::Host)
+  if (Target.Declared == Side::Host ||
+      isa<CXXConstructorDecl, CXXDestructorDecl>(Target.Owner))
     return true;
   const std::optional<Call> C = Call::at(At);
   if (!C)
     return false;
-  if (Index.bodyOf(C->Callee) == &Target ||
-      isa<CXXDestructorDecl>(Target.Owner))
+  if (Index.bodyOf(C->Callee) == &Target)
     return true;
   if (isLibrary(*C->Callee))
     return callsFunctorsOnHost(*C);

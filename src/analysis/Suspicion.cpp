@@ -302,6 +302,14 @@ private:
       return !(SameSize && (Device->isUnsignedIntegerType() ||
                             Host->isUnsignedIntegerType())) &&
              !programPunsTypes();
+    // A download into a wider integer leaves the rest of it unset.
+    if (SC.Goes == SymbolCall::Download && Object &&
+        Key.type()->isScalarType() && Object->Var->getType()->isScalarType() &&
+        Object->Var->hasLocalStorage() && !Object->Var->hasInit() &&
+        !isa<ParmVarDecl>(Object->Var) && Object->Steps.empty() &&
+        Index.references(Object->Var).front() == Object->Root && SC.Bytes &&
+        SC.Bytes < sizeOf(Host, Ctx))
+      return true;
     // Integers of other widths are often packed on purpose, but not when both
     // arrays have the same length.
     return !SameSize && Object && extentOf(Key.type()).value_or(0) > 1 &&

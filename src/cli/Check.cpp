@@ -6,6 +6,7 @@
 #include "report/Formats.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -78,15 +79,23 @@ static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
   return R;
 }
 
-static void nameStaleEntries(const Baseline &Accepted, const Program &P) {
+static void nameStaleEntries(const Baseline &Accepted, const Program &P,
+                             StringRef Checks) {
+  Configuration Config(Checks);
   std::set<std::string> Read;
-  for (const Outcome &O : P.Outcomes)
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
     for (const SourceFile &S : O.Sources)
-      if (O.Is != Outcome::Failed)
+      if (O.Is != Outcome::Failed &&
+          (!J->IsCarrier || is_contained(P.Headers, S.Path)))
         Read.insert(S.Path);
   for (const Baseline::Entry &E : Accepted.unmatched(P.findings())) {
     const std::string File = realPath(E.File, Accepted.folder());
-    if (Read.count(File) || !sys::fs::exists(File))
+    const std::optional<clang::tidy::ClangTidyOptions> Tidy =
+        expectedToOptional(Config.forFile(File));
+    const bool WasLookedFor =
+        Read.count(File) && Tidy &&
+        is_contained(enabledChecks(Tidy->Checks.value_or("")), E.Check);
+    if (WasLookedFor || !sys::fs::exists(File))
       tell("note", "stale baseline entry: " + E.Check + " for '" + E.Variable +
                        "' in " + E.File);
   }
@@ -132,7 +141,58 @@ static Expected<std::string> fix(Fixer &Fixes, const Options &O) {
          counted(Fixes.fileCount(), "file");
 }
 
+/// With its value forgotten, as in "--write-baseline *.cu", an option would
+/// name a source file.
+static Error checkReplaceable(StringRef Option, StringRef Path,
+                              StringRef Mark) {
+  if (Path.empty() || !sys::fs::is_regular_file(Path))
+    return Error::success();
+  const std::optional<std::string> Text =
+      expectedToOptional(readText(Path, 1024 * Mebibyte));
+  if (Text &&
+      (StringRef(*Text).trim().empty() || StringRef(*Text).contains(Mark)))
+    return Error::success();
+  return failure(Path + " was not written by " + Option +
+                 ", so it is left as it is; name another file, or remove it");
+}
+
+/// A fix in a header also changes the files that were not asked for but include
+/// it, so they must be heard.
+static Error addIncluders(Project &Sources, Batch &Parser, Program &P,
+                          std::vector<Job> &Others) {
+  std::set<std::string> Units, Folders;
+  for (const Job *J : P.Jobs)
+    Units.insert(realPath(J->File));
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
+    for (const UnitFinding &F : O.Findings)
+      if (F.Shown.Fix == FixKind::Certain && !Units.count(F.Shown.At.File))
+        Folders.insert({sys::path::parent_path(F.Shown.At.File).str(),
+                        sys::path::parent_path(realPath(J->File)).str()});
+  if (Folders.empty())
+    return Error::success();
+  Others = Sources.jobsAround({Folders.begin(), Folders.end()});
+  erase_if(Others, [&](const Job &J) { return Units.count(realPath(J.File)); });
+  std::vector<const Job *> Added;
+  for (Job &J : Others) {
+    J.IsCarrier = true;
+    Added.push_back(&J);
+  }
+  Expected<std::vector<Outcome>> Outcomes = Parser.run(Added);
+  if (!Outcomes)
+    return Outcomes.takeError();
+  append_range(P.Jobs, Added);
+  append_range(P.Outcomes, *Outcomes);
+  P.dropFragments();
+  return Error::success();
+}
+
 Expected<ExitStatus> check(const Options &O) {
+  if (Error E = checkReplaceable("--write-baseline", O.WriteBaseline,
+                                 "\"cusymBaseline\""))
+    return E;
+  if (Error E = checkReplaceable("--export-fixes", O.ExportFixes,
+                                 "\nMainSourceFile:"))
+    return E;
   std::optional<Baseline> Accepted;
   if (!O.Baseline.empty())
     if (Error E = Baseline::read(O.Baseline).moveInto(Accepted))
@@ -144,6 +204,9 @@ Expected<ExitStatus> check(const Options &O) {
     return Jobs.takeError();
   if (Error E = checkSomethingIsEnabled(*Jobs, O))
     return E;
+  if (O.Shards > 1 && !Sources->headers().empty())
+    return failure("--shard cannot be combined with a header, which any "
+                   "shard's files may include");
   if (O.Shards > 1)
     keepShard(*Jobs, O);
 
@@ -170,7 +233,10 @@ Expected<ExitStatus> check(const Options &O) {
     return Findings;
   };
   std::string Extra;
+  std::vector<Job> Includers;
   if (O.plansFixes()) {
+    if (Error E = addIncluders(*Sources, Parser, P, Includers))
+      return E;
     Fixer Fixes(P, Parser, Shown, O.FixNotes, O.Fix);
     if (Error E = fix(Fixes, O).moveInto(Extra))
       return E;
@@ -196,7 +262,7 @@ Expected<ExitStatus> check(const Options &O) {
     O.Print(R, outs());
   outs().flush();
   if (Accepted)
-    nameStaleEntries(*Accepted, P);
+    nameStaleEntries(*Accepted, P, O.Batch.Checks);
   summarise(R, Extra + (Hidden ? ", " + utostr(Hidden) + " more in the baseline"
                                : ""));
   if (IsIncomplete)

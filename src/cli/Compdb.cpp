@@ -21,7 +21,10 @@ static json::Object entryOf(const Entry &E) {
 }
 
 Expected<ExitStatus> compdb(const Options &O) {
-  Expected<Project> Sources = Project::open(O.Project);
+  Expected<Project> Sources = Project::openAround(O.Project, O.Paths);
+  if (Sources && Sources->isAbove() && O.Paths.empty())
+    return failure(
+        "the project's root is above this folder; run 'cusym compdb' there");
   Expected<std::vector<Job>> Jobs =
       Sources ? jobsOf(*Sources, O) : Sources.takeError();
   if (!Jobs)

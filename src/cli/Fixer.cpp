@@ -74,11 +74,7 @@ bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
     Expected<std::string> Text = readText(File, SourceLimit);
     if (!Text)
       return Freeze(toString(Text.takeError()));
-    // Root may write to anything, but the mode still says what the owner wants.
-    const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(File);
-    if (WillWrite &&
-        (!Mode || !(*Mode & sys::fs::all_write) || !sys::fs::can_write(File) ||
-         !sys::fs::can_write(sys::path::parent_path(File))))
+    if (WillWrite && isReadOnly(File))
       return Freeze("it is read-only, or its folder is");
     Digests[File] = sourceDigest(Texts[File] = std::move(*Text));
   }
@@ -215,6 +211,11 @@ Error Fixer::plan() {
   for (bool Progress = true; Progress && Rounds < MostRounds;)
     if (Error E = round().moveInto(Progress))
       return E;
+  for (const Finding &F : Shown(Current))
+    if (F.Fix == FixKind::Certain && Frozen.empty() && !F.Variable.empty())
+      Obstacles.insert(
+          "'" + F.Variable +
+          "' is left as it is: it has another use that this run does not fix");
   return Error::success();
 }
 

@@ -68,8 +68,9 @@ static Expected<std::string> extendClangd(StringRef Old, StringRef Live,
   return Text + Rest.split(BlockEnd).second.str();
 }
 
-/// \p Old with our glob added to \p Value, the node of its Checks key.
-static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value) {
+/// \p Old with \p Globs added to \p Value, the node of its Checks key.
+static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value,
+                           StringRef Globs) {
   auto Insert = [&](const char *At, const Twine &Text) {
     const size_t Offset = At - Old.begin();
     return (Old.take_front(Offset) + Text + Old.drop_front(Offset)).str();
@@ -81,7 +82,7 @@ static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value) {
     const StringRef Raw = Scalar->getRawValue().rtrim();
     const bool IsQuoted = Raw.starts_with("'") || Raw.starts_with("\"");
     return Insert(Raw.end() - IsQuoted,
-                  (Raw.size() == 2 && IsQuoted ? "" : ",") + OurChecks);
+                  (Raw.size() == 2 && IsQuoted ? "" : ",") + Globs);
   }
   if (auto *Block = dyn_cast<yaml::BlockScalarNode>(&Value)) {
     const StringRef Lines = Block->getValue().rtrim();
@@ -92,24 +93,24 @@ static std::string addGlob(StringRef Old, yaml::Node &Key, yaml::Node &Value) {
     const size_t At = Range.rfind(Line);
     return At == StringRef::npos
                ? Old.str()
-               : Insert(Range.begin() + At + Line.size(), "," + OurChecks);
+               : Insert(Range.begin() + At + Line.size(), "," + Globs);
   }
   auto *List = dyn_cast<yaml::SequenceNode>(&Value);
   if (!List)
-    return Insert(AfterKey.split(':').second.begin(), " " + OurChecks);
+    return Insert(AfterKey.split(':').second.begin(), " " + Globs);
   StringRef Last;
   for (yaml::Node &Item : *List)
     if (auto *Scalar = dyn_cast<yaml::ScalarNode>(&Item))
       Last = Scalar->getRawValue().rtrim();
   if (Written.starts_with("["))
-    return Last.empty() ? Insert(Written.begin() + 1, OurChecks)
-                        : Insert(Last.end(), ", " + OurChecks);
+    return Last.empty() ? Insert(Written.begin() + 1, Globs)
+                        : Insert(Last.end(), ", " + Globs);
   const StringRef Lead =
       Old.take_front(Last.begin() - Old.begin()).rsplit('\n').second;
   const size_t LineEnd =
       std::min(Old.find_first_of("\r\n", Last.end() - Old.begin()), Old.size());
   return Insert(Old.begin() + LineEnd,
-                (Old.contains("\r\n") ? "\r\n" : "\n") + Lead + OurChecks);
+                (Old.contains("\r\n") ? "\r\n" : "\n") + Lead + Globs);
 }
 
 static Expected<std::string> extendClangTidy(StringRef Old) {
@@ -124,8 +125,16 @@ static Expected<std::string> extendClangTidy(StringRef Old) {
     return failure(
         ".clang-tidy is not a valid configuration; nothing was changed");
   // A project that has chosen among our checks keeps its choice.
-  if (StringRef(Before->Checks.value_or("")).contains("cuda-"))
-    return Old.str();
+  const std::string Chosen = Before->Checks.value_or("");
+  SmallVector<StringRef, 8> Written;
+  SplitString(Chosen, Written, ", \t\r\n");
+  std::string Globs = OurChecks.str();
+  for (const StringRef Glob : Written) {
+    if (Glob.starts_with("cuda-"))
+      return Old.str();
+    if (Glob.starts_with("-cuda-"))
+      Globs += ("," + Glob).str();
+  }
   // A file that was not there must not hide one in a folder above.
   if (Old.empty())
     return ("InheritParentConfig: true\nChecks: " + OurChecks + "\n").str();
@@ -140,7 +149,7 @@ static Expected<std::string> extendClangTidy(StringRef Old) {
     for (yaml::KeyValueNode &Pair : *Top)
       if (auto *Key = dyn_cast<yaml::ScalarNode>(Pair.getKey());
           Key && Key->getRawValue().trim("\"' ") == "Checks") {
-        New = addGlob(Old, *Key, *Pair.getValue());
+        New = addGlob(Old, *Key, *Pair.getValue(), Globs);
         break;
       }
   const auto After = Parse(New);
@@ -157,14 +166,16 @@ static Expected<std::string> readIfThere(StringRef Path) {
 Expected<ExitStatus> init(const Options &O) {
   if (!O.Paths.empty())
     return failure("'cusym init' takes no path; run it in the project's root");
-  Expected<Project> Sources = Project::open(O.Project);
+  Expected<Project> Sources = Project::openAround(O.Project, {});
   if (!Sources)
     return Sources.takeError();
+  if (Sources->isAbove())
+    return failure(
+        "the project's root is above this folder; run 'cusym init' there");
   const std::string Root = realPath(".");
   std::string Build = sys::path::parent_path(Sources->database()).str();
   if (Build.empty() && Sources->hasCudaEntries())
-    Build =
-        absolutePath(O.Project.Build.empty() ? "build" : O.Project.Build, Root);
+    Build = Sources->buildFolder();
   if (!Sources->hasCudaEntries())
     tell("note",
          "no CUDA commands found; the editor will use the flags after '--'");
@@ -186,6 +197,8 @@ Expected<ExitStatus> init(const Options &O) {
                                     : extendClangTidy(*Old);
     if (!New)
       return New.takeError();
+    if (*New != *Old && sys::fs::exists(Name) && isReadOnly(Name))
+      return failure(Name + " is read-only; nothing was changed");
     if (*New != *Old)
       Changed.emplace_back(Name, std::move(*New));
   }

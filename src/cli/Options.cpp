@@ -3,6 +3,7 @@
 #include "report/Formats.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Threading.h"
 
@@ -42,11 +43,7 @@ static bool setFormat(Options &O, StringRef Name) {
 
 static bool setChecks(Options &O, StringRef Globs) {
   O.Batch.Checks += ("," + Globs).str();
-  // A misspelt name would otherwise turn a check off without a word.
-  return all_of(split(Globs, ','), [](StringRef Glob) {
-    return Glob.trim().empty() ||
-           !enabledChecks(Glob.trim().ltrim('-')).empty();
-  });
+  return namesChecks(Globs);
 }
 
 static constexpr Flag Table[] = {
@@ -155,6 +152,10 @@ Expected<Options> parseOptions(ArrayRef<const char *> Args) {
       return E;
     }
   }
+  if (O.Does == Options::Check && O.Paths.size() == 1 &&
+      is_contained({"init", "compdb"}, StringRef(O.Paths[0])) &&
+      !sys::fs::exists(O.Paths[0]))
+    return failure("'" + O.Paths[0] + "' must come before the options");
   if (!Args.empty())
     O.Project.ExtraFlags.emplace(Args.begin() + 1, Args.end());
   O.Fix |= O.FixNotes && !O.plansFixes();

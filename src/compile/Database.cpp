@@ -2,6 +2,7 @@
 #include "compile/Files.h"
 #include "compile/Flags.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
@@ -22,7 +23,7 @@ static std::vector<std::string> subfolders(StringRef Folder) {
   return Found;
 }
 
-std::optional<std::string> findDatabase(StringRef Root) {
+std::vector<std::string> findBuilds(StringRef Root) {
   std::vector<std::string> Folders{Root.str(), (Root + "/build").str()};
   for (const std::string &Folder : subfolders(Root)) {
     const std::string Name = sys::path::filename(Folder).lower();
@@ -38,10 +39,15 @@ std::optional<std::string> findDatabase(StringRef Root) {
       else if (Name != "cusym")
         Folders.push_back(Folder);
     }
-  for (const std::string &Folder : Folders)
-    if (sys::fs::exists(Folder + "/compile_commands.json"))
-      return Folder + "/compile_commands.json";
-  return std::nullopt;
+  StringSet<> Seen;
+  erase_if(Folders, [&](const std::string &Folder) {
+    const std::string Database = Folder + "/compile_commands.json";
+    return sys::fs::exists(Database)
+               ? !Seen.insert(realPath(Database)).second
+               : !sys::fs::exists(Folder + "/CMakeCache.txt") ||
+                     !Seen.insert(Folder).second;
+  });
+  return Folders;
 }
 
 Expected<std::vector<Entry>> readDatabase(StringRef Path) {
@@ -112,7 +118,8 @@ static std::optional<Entry> readFindCudaScript(StringRef Path) {
   const auto Buffer = MemoryBuffer::getFile(Path);
   const StringRef Script = Buffer ? (*Buffer)->getBuffer() : "";
   const std::vector<std::string> Source = cmakeList(Script, "source_file");
-  if (Source.size() != 1)
+  // CMake leaves the script of a file that was renamed.
+  if (Source.size() != 1 || !sys::fs::exists(Source[0]))
     return std::nullopt;
   Entry E{Path.split("/CMakeFiles/").first.str(), Source[0],
           cmakeList(Script, "CUDA_NVCC_EXECUTABLE")};
@@ -172,7 +179,8 @@ std::optional<std::string> findSeparateCompilation(StringRef Folder) {
   return Found.empty() ? std::nullopt : std::optional(*min_element(Found));
 }
 
-std::vector<std::string> findCudaFiles(StringRef Folder) {
+std::vector<std::string> findCudaFiles(StringRef Folder,
+                                       std::vector<std::string> &Links) {
   std::vector<std::string> Files;
   walk(
       Folder,
@@ -182,6 +190,9 @@ std::vector<std::string> findCudaFiles(StringRef Folder) {
       [&](StringRef Path) {
         if (Path.ends_with(".cu"))
           Files.push_back(Path.str());
+        else if (sys::fs::is_directory(Path) &&
+                 !isInside(realPath(Path), Folder))
+          Links.push_back(Path.str());
       });
   sort(Files);
   return Files;

@@ -17,8 +17,9 @@ struct Entry {
   std::vector<std::string> Words;
 };
 
-/// The compile_commands.json in \p Root or one of its usual build folders.
-std::optional<std::string> findDatabase(llvm::StringRef Root);
+/// Those of \p Root and its usual build folders that have a
+/// compile_commands.json or are CMake's, the likeliest first.
+std::vector<std::string> findBuilds(llvm::StringRef Root);
 
 llvm::Expected<std::vector<Entry>> readDatabase(llvm::StringRef Path);
 
@@ -30,7 +31,9 @@ std::vector<Entry> readFindCudaScripts(llvm::StringRef BuildDirectory);
 std::optional<std::string> findSeparateCompilation(llvm::StringRef Folder);
 
 /// The .cu files under \p Folder, outside hidden folders and CMake's own.
-std::vector<std::string> findCudaFiles(llvm::StringRef Folder);
+/// Links to folders elsewhere are not followed, but added to \p Links.
+std::vector<std::string> findCudaFiles(llvm::StringRef Folder,
+                                       std::vector<std::string> &Links);
 
 } // namespace cusym
 

@@ -25,6 +25,13 @@ std::string realPath(StringRef Path, StringRef Directory) {
   return Absolute.str().str();
 }
 
+bool isReadOnly(StringRef Path) {
+  // Root may write to anything, but the mode still says what the owner wants.
+  const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(Path);
+  return !Mode || !(*Mode & sys::fs::all_write) || !sys::fs::can_write(Path) ||
+         !sys::fs::can_write(sys::path::parent_path(realPath(Path)));
+}
+
 bool isInside(StringRef Path, StringRef Directory) {
   return Path.consume_front(Directory.rtrim('/')) &&
          (Path.empty() || Path.front() == '/');

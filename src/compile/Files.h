@@ -25,6 +25,9 @@ std::string relativePath(llvm::StringRef Path, llvm::StringRef Directory);
 
 bool isInside(llvm::StringRef Path, llvm::StringRef Directory);
 
+/// Whether the file \p Path must not be replaced, by its mode or its folder's.
+bool isReadOnly(llvm::StringRef Path);
+
 /// The bytes of a regular file of at most \p Limit bytes that is not UTF-16.
 llvm::Expected<std::string>
 readText(llvm::StringRef Path, uint64_t Limit,

@@ -3,6 +3,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -65,17 +66,20 @@ Expected<Project> Project::openAround(const ProjectOptions &Options,
     Start = sys::path::parent_path(Start).str();
   for (StringRef Folder = Start; !Folder.empty();
        Folder = sys::path::parent_path(Folder)) {
-    ProjectOptions Outer = Options;
-    Outer.Build = Folder == Root ? "" : findDatabase(Folder).value_or("");
-    // A database that was not asked for may be broken, or another project's.
-    if (std::optional<Project> Found = Outer.Build.empty()
-                                           ? std::nullopt
-                                           : expectedToOptional(open(Outer));
-        Found && any_of(Found->Cuda, [&](const auto &Listed) {
-          return isInside(Listed.first, Start);
-        })) {
+    for (const std::string &Build :
+         Folder == Root ? std::vector<std::string>() : findBuilds(Folder)) {
+      ProjectOptions Outer = Options;
+      Outer.Build = Build;
+      // A build that was not asked for may be broken, or another project's.
+      std::optional<Project> Found = expectedToOptional(open(Outer));
+      if (!Found || none_of(make_first_range(Found->Cuda), [&](StringRef File) {
+            return isInside(File, Start);
+          }))
+        continue;
       Found->Scope = Root;
-      Found->note("using " + relativePath(Outer.Build, Root));
+      Found->note("using " +
+                  relativePath(
+                      Found->Database.empty() ? Build : Found->Database, Root));
       return std::move(*Found);
     }
     if (sys::fs::exists(Folder + "/.git"))
@@ -104,14 +108,25 @@ Error Project::load() {
     return E;
   ExtraFlagsSayCuda = isCudaLanguage(Extra.Language);
 
-  std::string Build = absolutePath(
-      Options.Build.empty() ? "build" : Options.Build, Options.Root);
   if (Options.Build.empty())
-    Database = findDatabase(Options.Root).value_or("");
-  else if (!sys::fs::is_directory(Build))
-    Database = Build;
-  else if (sys::fs::exists(Build + "/compile_commands.json"))
-    Database = Build + "/compile_commands.json";
+    return discover();
+  if (Error E = read(absolutePath(Options.Build, Options.Root)))
+    return E;
+  if (Database.empty() && Cuda.empty())
+    return failure(
+        "there is no compile_commands.json in " + Options.Build +
+        "; with CMake, configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  return Error::success();
+}
+
+/// Takes the commands of a build folder or a database in place of any others.
+Error Project::read(std::string Build) {
+  Cuda.clear();
+  Host.clear();
+  Database =
+      sys::fs::is_directory(Build) ? Build + "/compile_commands.json" : Build;
+  if (Database != Build && !sys::fs::exists(Database))
+    Database.clear();
   std::vector<Entry> Entries;
   if (!Database.empty()) {
     Build = sys::path::parent_path(realPath(Database)).str();
@@ -126,11 +141,43 @@ Error Project::load() {
   if (Cuda.empty() && sys::fs::exists(Build + "/CMakeCache.txt"))
     for (Entry &E : readFindCudaScripts(Build))
       Cuda.emplace(realPath(E.File), std::move(E));
-  if (!Options.Build.empty() && Database.empty() && Cuda.empty())
-    return failure(
-        "there is no compile_commands.json in " + Options.Build +
-        "; with CMake, configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  BuildFolder = Build;
   return Error::success();
+}
+
+Error Project::discover() {
+  const std::vector<std::string> Builds = findBuilds(Options.Root);
+  auto Any = [&](auto Holds) { return any_of(make_second_range(Cuda), Holds); };
+  for (const std::string &Build : Builds) {
+    if (Error E = read(Build))
+      return E;
+    // What 'cusym compdb' wrote does not follow the project's own commands.
+    if (Cuda.empty() || Any([](const Entry &E) {
+          return is_contained(E.Words, "cusym_nvcc.h");
+        }))
+      continue;
+    const std::string Shown =
+        relativePath(Database.empty() ? Build : Database, Options.Root);
+    const bool IsOwn = Any([&](const Entry &E) {
+      return isInside(realPath(E.File), Options.Root) ||
+             isInside(realPath(E.Directory), Options.Root);
+    });
+    if (!IsOwn && !Options.ExtraFlags)
+      return failure(
+          Shown + " describes a project elsewhere, with " +
+          Cuda.begin()->first +
+          "; configure this one again, or pass -p to check that one");
+    if (!IsOwn)
+      Cuda.clear();
+    else if (Builds.size() > 1)
+      note("using " + Shown + "; -p chooses another build");
+    return Error::success();
+  }
+  const auto Listing = find_if(Builds, [](const std::string &Build) {
+    return sys::fs::exists(Build + "/compile_commands.json");
+  });
+  return Builds.size() > 1 && Listing != Builds.end() ? read(*Listing)
+                                                      : Error::success();
 }
 
 void Project::note(const Twine &Text) {
@@ -163,8 +210,16 @@ Job Project::translate(const Entry &E) {
   const StringRef Compiler = E.Words[At];
   Flags F;
   vfs::FileSystem &FS = *vfs::getRealFileSystem();
-  Error Failure = translateFlags(ArrayRef(E.Words).drop_front(At + 1),
-                                 spellingOf(Compiler), E.Directory, FS, F);
+  auto Setting = [&](StringRef Name) {
+    return splitCommand(spellingOf(Compiler) == Spelling::Nvcc
+                            ? sys::Process::GetEnv(Name).value_or("")
+                            : "");
+  };
+  std::vector<std::string> Words = Setting("NVCC_PREPEND_FLAGS");
+  append_range(Words, drop_begin(E.Words, At + 1));
+  append_range(Words, Setting("NVCC_APPEND_FLAGS"));
+  Error Failure =
+      translateFlags(Words, spellingOf(Compiler), E.Directory, FS, F);
   if (!Failure && Options.ExtraFlags)
     Failure = translateFlags(*Options.ExtraFlags, Spelling::Nvcc, Options.Root,
                              FS, F);
@@ -249,9 +304,13 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
   if (Folder.empty() && !Cuda.empty() &&
       !isInside(Cuda.begin()->first, Options.Root))
     return;
+  std::vector<std::string> Links;
   const std::vector<std::string> Files =
-      findCudaFiles(Folder.empty() ? StringRef(Options.Root) : Folder);
+      findCudaFiles(Folder.empty() ? StringRef(Options.Root) : Folder, Links);
   if (Jobs.size() == Before) {
+    for (const std::string &Link : Links)
+      note(relativePath(Link, Options.Root) +
+           " is a link to another folder; it is checked only if named");
     if (Cuda.empty() && !Files.empty())
       note((Database.empty()
                 ? "no compile_commands.json found"
@@ -267,6 +326,16 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
     note(Twine(Unlisted) +
          " .cu file(s) are not in the database; they are checked "
          "only if included, or named on the command line");
+}
+
+std::vector<Job> Project::jobsAround(const std::vector<std::string> &Folders) {
+  std::vector<Job> Jobs;
+  if (hasCudaEntries())
+    addFolder("", Jobs);
+  else
+    for (const std::string &Folder : Folders)
+      addFolder(Folder, Jobs);
+  return Jobs;
 }
 
 Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {

@@ -22,7 +22,7 @@ struct Job {
   bool IsNamed = false;
   /// Whether it was only found in a folder, and so may be a piece of another.
   bool IsFound = false;
-  /// Whether it is parsed only in case it includes a header that was named.
+  /// Whether it is parsed only in case it includes a header that is wanted.
   bool IsCarrier = false;
 };
 
@@ -47,11 +47,17 @@ public:
 
   /// The jobs for files, folders and headers; for the whole project if none.
   llvm::Expected<std::vector<Job>> jobs(llvm::ArrayRef<std::string> Paths);
+  /// The jobs of the whole database or, without one, those under \p Folders.
+  std::vector<Job> jobsAround(const std::vector<std::string> &Folders);
   /// The job for \p File, whether or not the database has it.
   Job jobFor(llvm::StringRef File);
 
   /// The database's path, or empty.
   const std::string &database() const { return Database; }
+  /// The folder that the commands come from, or empty.
+  const std::string &buildFolder() const { return BuildFolder; }
+  /// Whether that was found only by looking outside the root.
+  bool isAbove() const { return !Scope.empty(); }
   bool hasCudaEntries() const { return !Cuda.empty(); }
   const std::vector<Entry> &hostEntries() const { return Host; }
   /// The headers among the paths given to jobs().
@@ -63,6 +69,8 @@ private:
   explicit Project(ProjectOptions Options) : Options(std::move(Options)) {}
 
   llvm::Error load();
+  llvm::Error discover();
+  llvm::Error read(std::string Build);
   Job translate(const Entry &E);
   bool linksDeviceCode(llvm::StringRef Folder);
   llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
@@ -72,7 +80,7 @@ private:
   void note(const llvm::Twine &Text);
 
   ProjectOptions Options;
-  std::string Database, Dialect;
+  std::string Database, BuildFolder, Dialect;
   /// The folder to check when no path is given; empty for the whole database.
   std::string Scope;
   llvm::StringMap<bool> Relocatable;

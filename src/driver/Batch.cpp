@@ -44,6 +44,11 @@ Batch::~Batch() {
 Error Batch::prepare(Task &T) {
   if (Error E = Config.forFile(T.J->File).moveInto(T.Tidy))
     return E;
+  // A header that was asked for is wanted, whatever the filters say.
+  if (T.J->IsCarrier) {
+    T.Tidy.HeaderFilterRegex = ".*";
+    T.Tidy.ExcludeHeaderFilterRegex.reset();
+  }
   // The scan knows nothing of the wrappers that a project names. A file that
   // was asked for by name is read in full, so that its errors show.
   T.Scan =

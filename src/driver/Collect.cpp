@@ -96,7 +96,11 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
   Hooks.OnAnalysis = [&](const Analysis &A, const FixPlan &Plan) {
     for (const auto &[Group, Variables] : Plan.Converts)
       for (const VarDecl *Var : Variables)
-        if (isLinkedAcrossFiles(*Var))
+        if (isLinkedAcrossFiles(*Var) ||
+            llvm::any_of(Plan.GroupEdits.at(Group), [&](const FixItHint &Edit) {
+              return !Ctx.getSourceManager().isInMainFile(
+                  Edit.RemoveRange.getBegin());
+            }))
           Result.Conversions.push_back({Group, identityOf(*Var)});
     for (const VarDecl *Var : Plan.Unconverted)
       Result.Unconverted.push_back(identityOf(*Var));

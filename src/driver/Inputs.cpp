@@ -36,7 +36,7 @@ static std::string listingOf(StringRef Folder) {
 /// A link may come to lead to another file with the same bytes, and findings
 /// name the file that it leads to.
 static std::string contentOf(StringRef Path, StringRef Bytes) {
-  return digest(Bytes) + (sys::fs::is_symlink_file(Path) ? realPath(Path) : "");
+  return digest(Bytes) + digest(realPath(Path));
 }
 
 class RecordingFileSystem::RecordingFile : public vfs::File {
@@ -108,11 +108,12 @@ ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
 ErrorOr<std::unique_ptr<vfs::File>>
 RecordingFileSystem::openFileForRead(const Twine &Path) {
   auto Real = ProxyFileSystem::openFileForRead(Path);
-  if (Real)
-    return std::make_unique<RecordingFile>(*this, absolute(Path),
-                                           std::move(*Real));
+  // __has_include opens a file without reading it.
   std::ignore = status(Path);
-  return Real;
+  if (!Real)
+    return Real;
+  return std::make_unique<RecordingFile>(*this, absolute(Path),
+                                         std::move(*Real));
 }
 
 vfs::directory_iterator RecordingFileSystem::dir_begin(const Twine &Path,
@@ -126,7 +127,9 @@ std::vector<Input> RecordingFileSystem::inputs() const {
   std::vector<Input> All;
   All.reserve(Seen.size());
   for (const auto &[Key, What] : Seen)
-    All.push_back({Key.second, Key.first, What});
+    if (Key.second != Input::Existence ||
+        !Seen.count({Key.first, Input::Content}))
+      All.push_back({Key.second, Key.first, What});
   return All;
 }
 

@@ -70,6 +70,13 @@ llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
   return Options;
 }
 
+bool namesChecks(StringRef Globs) {
+  return llvm::all_of(llvm::split(Globs, ','), [](StringRef Glob) {
+    return Glob.trim().empty() ||
+           !enabledChecks(Glob.trim().ltrim('-')).empty();
+  });
+}
+
 std::vector<StringRef> enabledChecks(StringRef Globs) {
   const tidy::GlobList Enabled(Globs);
   std::vector<StringRef> Names;

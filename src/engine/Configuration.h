@@ -28,6 +28,10 @@ private:
 /// The names of all checks that \p Globs enables.
 std::vector<llvm::StringRef> enabledChecks(llvm::StringRef Globs);
 
+/// Whether each of \p Globs matches some check. A misspelt name would turn a
+/// check off without a word.
+bool namesChecks(llvm::StringRef Globs);
+
 } // namespace cusym
 
 #endif

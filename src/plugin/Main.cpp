@@ -62,6 +62,9 @@ class Action : public PluginASTAction {
                   "'; there are 'error' and 'checks=GLOBS'")
                      .str());
     }
+    if (!namesChecks(Checks))
+      complain(CI.getDiagnostics(),
+               "a glob in 'checks=" + Checks.substr(1) + "' matches no check");
     // The host pass runs once for a file, however many GPUs it is built for.
     return CI.getLangOpts().CUDA && !CI.getLangOpts().CUDAIsDevice;
   }

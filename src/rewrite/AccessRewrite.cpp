@@ -216,6 +216,14 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
         "the host's address of a function is of no use on the device; "
         "set the pointer in a kernel, or copy it from a __device__ pointer "
         "that is initialised with the function");
+  if (A.Value && A.Value->any([&](const Node &N) {
+        const auto *Bound = N.as<CXXBindTemporaryExpr>();
+        return Bound && !isLibrary(*Bound->getTemporary()->getDestructor()) &&
+               S.Code.reachesDevice(N);
+      }))
+    return Proposal::refuse(
+        "a temporary's destructor may use the device, and would run before the "
+        "upload; give the temporary a name");
   const Effects Right = A.Value ? S.Code.of(*A.Value) : Effects();
   A.ValueFirst = Right.changesAnything() || !Right.commutesWith(Locate);
   // An error macro may expand its argument twice, and an update copies twice.

@@ -14,7 +14,7 @@ std::optional<CountedLoop> CountedLoop::at(const Node &N, const Survey &S) {
   const Node &Step = N.child(For->getInc())->inner();
   CountedLoop L{&N, N.child(For->getBody()), nullptr, nullptr, nullptr};
   if (Init.is<DeclStmt>() && Init.Children.size() == 1) {
-    L.Counter = dyn_cast<VarDecl>(Init.Children[0]->Initialises);
+    L.Counter = dyn_cast_or_null<VarDecl>(Init.Children[0]->Initialises);
     L.From = Init.Children[0];
   } else if (const auto *Op = Init.as<BinaryOperator>();
              Op && Op->getOpcode() == BO_Assign) {

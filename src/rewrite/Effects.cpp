@@ -91,7 +91,7 @@ EffectAnalysis::EffectAnalysis(const Analysis &A) : A(A) {
     if (!B.OnHost)
       continue;
     for (const auto &[At, Target] : B.Mentions)
-      if (At->is<CallExpr, CXXConstructExpr>())
+      if (At->is<CallExpr, CXXConstructExpr, InitListExpr>())
         MentionedAt[Target].push_back(At);
     for (const Node *Root : B.Roots)
       Root->each([&](const Node &N) {

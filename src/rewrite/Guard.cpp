@@ -1,4 +1,5 @@
 #include "rewrite/Guard.h"
+#include "analysis/DeadCode.h"
 #include "cusym/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
@@ -26,24 +27,86 @@ static bool macroUses(const Node &N, const Survey &S,
   return Uses;
 }
 
-bool readsAfterReset(const Use &U, const Survey &S) {
-  if (!S.Code.everResetsDevice() || U.Ends.has(Fate::Write))
+bool mayRunUnseen(const Node &Ref, const Survey &S) {
+  const Body &B = *Ref.In;
+  if (B.Declared != Side::Both || !B.function() ||
+      (B.OnHost && !isSwitchedOff(Ref, S.Index)))
     return false;
-  bool IsFresh = false;
+  const FunctionDecl &Function = *B.function();
+  const bool IsPointedTo =
+      llvm::any_of(S.Index.references(&Function), [](const Node *N) {
+        const Node *Value =
+            N->Parent && N->Parent->is<CastExpr>() ? N->Parent : N;
+        return N->In->OnHost && N->is<DeclRefExpr>() &&
+               !(Value->parentAs<CallExpr>() &&
+                 Value == Value->Parent->Children[0]);
+      });
+  if (B.OnHost)
+    return IsPointedTo || (Function.isExternallyVisible() &&
+                           !Function.isInlined() && !B.isInstantiation());
+  return IsPointedTo || (B.Live && !B.OnDevice);
+}
+
+StringRef deviceObstacle(const Use &U, const Survey &S) {
+  if (!(S.Code.everResetsDevice() || S.Code.everSwitchesDevice()) ||
+      U.Ends.has(Fate::Write))
+    return "";
+  StringRef Why;
+  bool HasChosen = false, IsSetOnFirst = false;
   for (const Node *Root : U.Ref->In->Roots)
     Root->each([&](const Node &N) {
       if (N.Last >= U.Ref->First)
         return;
       const std::optional<Call> C = Call::at(N);
-      if (S.Code.resetsDevice(N) && !N.isConditional())
-        IsFresh = true;
-      else if (N.variable() == U.Ref->variable() ||
-               N.is<CUDAKernelCallExpr>() ||
-               (C && C->Callee && !isLibrary(*C->Callee) &&
-                S.Code.reachesDevice(N)))
-        IsFresh = false;
+      if (S.Code.resetsDevice(N) && !N.isConditional()) {
+        Why = "cudaDeviceReset has discarded the device's value; copy it "
+              "before the reset";
+      } else if (S.Code.switchesDevice(N)) {
+        HasChosen = true;
+        if (IsSetOnFirst && !(C && C->name() == "cudaSetDevice" && C->arg(0) &&
+                              constantValue(*C->arg(0), S.Index) == 0))
+          Why = "the variable is set before a device is chosen, and each "
+                "device has its own; set it after cudaSetDevice";
+      } else if (N.variable() == U.Ref->variable()) {
+        IsSetOnFirst = !HasChosen;
+        Why = "";
+      } else if (C && C->Callee && !isLibrary(*C->Callee) &&
+                 S.Code.reachesDevice(N) && !(IsSetOnFirst && HasChosen)) {
+        // A kernel may have given the variable a new value.
+        Why = "";
+      }
     });
-  return IsFresh;
+  return Why;
+}
+
+/// Whether \p Loc is in a pack expansion below \p Pattern.
+static bool isInPack(const Stmt *Pattern, SourceLocation Loc,
+                     const SourceManager &SM) {
+  if (!Pattern || Pattern->getBeginLoc().isInvalid() ||
+      Pattern->getEndLoc().isInvalid())
+    return false;
+  const CharSourceRange Range = SM.getExpansionRange(Pattern->getSourceRange());
+  return SM.isPointWithin(Loc, Range.getBegin(), Range.getEnd()) &&
+         (isa<PackExpansionExpr, CXXFoldExpr>(Pattern) ||
+          llvm::any_of(Pattern->children(), [&](const Stmt *Child) {
+            return isInPack(Child, Loc, SM);
+          }));
+}
+
+static bool isInPack(const Node &Ref, const SourceManager &SM) {
+  const FunctionDecl *Function = Ref.In->outermost().function();
+  if (!Function || !Ref.In->isInstantiation())
+    return false;
+  if (const FunctionDecl *Pattern = Function->getTemplateInstantiationPattern())
+    Function = Pattern;
+  const SourceLocation Loc = SM.getExpansionLoc(Ref.S->getBeginLoc());
+  const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function);
+  return isInPack(Function->getBody(), Loc, SM) ||
+         (Constructor && llvm::any_of(Constructor->inits(),
+                                      [&](const CXXCtorInitializer *Init) {
+                                        return isInPack(Init->getInit(), Loc,
+                                                        SM);
+                                      }));
 }
 
 bool isMeasuredByMacro(const Node &N, const Survey &S) {
@@ -84,6 +147,9 @@ StringRef textObstacle(const Node &Ref, const Survey &S) {
   if (macroUses(Ref, S, [](StringRef Word) { return Word == "##"; }))
     return "a macro pastes its argument into other names; write this use of it "
            "out";
+  if (isInPack(Ref, S.Src.manager()))
+    return "the access is part of a pack expansion; move it into a function, "
+           "and call that";
   if (isQuoted(Ref, S))
     return "a macro turns its argument into text, which would change; copy the "
            "variable to a host one and pass that";
@@ -167,11 +233,17 @@ StringRef lambdaObstacle(const Node &Expression, const Survey &S) {
   if (isMeasuredByMacro(Expression, S))
     return "the fix needs a lambda, and a macro also takes the type of this "
            "argument; copy the variable before the statement";
+  for (const Node *N = &Expression; N; N = N->Parent)
+    if (N->parentAs<LambdaExpr>())
+      return "the fix needs a lambda, which nvcc does not accept in a capture; "
+             "copy the variable before the statement";
   const bool CannotMove = Expression.any([](const Node &N) {
     const auto *Ref = N.as<DeclRefExpr>();
     return N.is<LambdaExpr, StmtExpr, CoroutineSuspendExpr, PredefinedExpr,
                 VAArgExpr>() ||
-           (Ref && isa<BindingDecl>(Ref->getDecl()));
+           (Ref && isa<BindingDecl>(Ref->getDecl())) ||
+           // A lambda cannot capture a member of an anonymous union.
+           (N.variable() && !N.variable()->getIdentifier());
   });
   return CannotMove ? "the fix needs a lambda, and part of the expression "
                       "cannot move into one; split the statement"

@@ -31,8 +31,11 @@ llvm::StringRef lambdaObstacle(const Node &Expression, const Survey &S);
 /// Whether a macro around \p N may measure its argument or take its type.
 bool isMeasuredByMacro(const Node &N, const Survey &S);
 
-/// Whether \p U wants a value that a reset of the device has just discarded.
-bool readsAfterReset(const Use &U, const Survey &S);
+/// Whether the host may get to \p Ref, although no call in sight leads there.
+bool mayRunUnseen(const Node &Ref, const Survey &S);
+
+/// Why the device would not have the value that \p U finds in the shadow.
+llvm::StringRef deviceObstacle(const Use &U, const Survey &S);
 
 } // namespace cusym
 

@@ -23,6 +23,17 @@ static std::string throughVector(const Node &Object, const std::string &Name,
              : Name + ".data()";
 }
 
+/// A type for a vector's elements that has the layout of \p Row.
+static std::string rowType(QualType Row, const std::string &Sample,
+                           const std::string &Element, const ASTContext &Ctx) {
+  if (!Row->isArrayType())
+    return Element;
+  return "std::array<" +
+         rowType(Ctx.getAsArrayType(Row)->getElementType(), Sample + "[0]",
+                 Element, Ctx) +
+         ", sizeof(" + Sample + ") / sizeof(" + Sample + "[0])>";
+}
+
 void Mirror::substitute(Editor &E) {
   const Survey &S = E.survey();
   const Node &At = *Objects[0];
@@ -30,7 +41,7 @@ void Mirror::substitute(Editor &E) {
   const std::string Name = E.fresh("h_" + P.Name, *First, Where);
   const ConstantArrayType *Array = S.Ctx.getAsConstantArrayType(P.Type);
   const bool OnHeap = Array && sizeOf(P.Type, S.Ctx) > StackLimit &&
-                      !Array->getElementType()->isArrayType() &&
+                      (Rows || !Array->getElementType()->isArrayType()) &&
                       !Array->getElementType()->isBooleanType();
   const std::string Stride = "sizeof(" + Name + "[0])";
   std::string Host = OnHeap ? Name + ".data()" : Array ? Name : "&" + Name;
@@ -66,8 +77,12 @@ void Mirror::substitute(Editor &E) {
   Before.clear();
   if (OnHeap) {
     E.include("<vector>", At);
-    Before.push_back("std::vector<" + hostType(P, At, E) + "> " + Name + "(" +
-                     Length + ");");
+    if (Array->getElementType()->isArrayType())
+      E.include("<array>", At);
+    Before.push_back("std::vector<" +
+                     rowType(Array->getElementType(), P.Sample + "[0]",
+                             hostType(P, At, E), S.Ctx) +
+                     "> " + Name + "(" + Length + ");");
   } else {
     Before.push_back(declareCopy(P, Name, At, E));
   }

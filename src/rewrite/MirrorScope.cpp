@@ -334,7 +334,7 @@ private:
     const QualType Element =
         S.Ctx.getAsArrayType(Array->type())->getElementType();
     if (sizeOf(Array->type(), S.Ctx) > StackLimit &&
-        (!Covered || Element->isArrayType() || Element->isBooleanType()))
+        (!Covered || Element->isBooleanType()))
       return std::nullopt;
     return M;
   }

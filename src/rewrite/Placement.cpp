@@ -51,6 +51,10 @@ static bool isStatementPosition(const Node &N) {
 bool isAnchor(const Node &N, const Source &Src) {
   const std::optional<Span> Text =
       isStatementPosition(N) ? Src.statement(N) : std::nullopt;
+  // A macro may supply the semicolon.
+  if (Text && N.is<Expr>() && N.S->getEndLoc().isFileID() &&
+      !Src.text(*Text).ends_with(";"))
+    return false;
   // Statements cannot come between a pragma and what it applies to.
   return Text &&
          (aboveAnyPragma(Text->Begin, Src) == Text->Begin ||

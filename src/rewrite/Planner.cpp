@@ -70,9 +70,8 @@ private:
         llvm::any_of(U.Ends.Fates, [](const Fate &F) { return F.writes(); }))
       return Proposal::refuse(
           "the variable is const; declare it without 'const'");
-    if (readsAfterReset(U, S))
-      return Proposal::refuse("cudaDeviceReset has discarded the device's "
-                              "value; copy it before the reset");
+    if (const StringRef Why = deviceObstacle(U, S); !Why.empty())
+      return Proposal::refuse(Why);
     if (const StringRef Why = textObstacle(*U.Ref, S); !Why.empty())
       return Proposal::refuse(Why);
     const auto [Entry, IsNew] = Mirrors.try_emplace(U.Var);
@@ -186,9 +185,9 @@ private:
         return "the variable's address also goes to code that cannot be seen, "
                "which would keep using the shadow; convert that use first";
     for (const Node *Ref : S.Index.references(&Var))
-      if (Ref->In->Declared == Side::Both && Ref->In->Live &&
-          !Ref->In->OnHost && !Ref->In->OnDevice)
-        return "a __host__ __device__ function that other files may call uses "
+      if (mayRunUnseen(*Ref, S))
+        return "a __host__ __device__ function that other code may call on the "
+               "host uses "
                "the variable too; give it a host version first";
     return "";
   }

@@ -69,3 +69,19 @@ void suppressed() {
   // NOLINTNEXTLINE
   points[0].y = 1;
 }
+
+struct Snapshot {
+  int value;
+  __host__ __device__ Snapshot() : value(count) {}                 // expect: host-read
+  __host__ __device__ Snapshot(int by) : value(count + by) {}      // expect: host-read
+  __host__ __device__ Snapshot(int a, int b) : value(count + a + b) {}
+};
+__global__ void takeSnapshot() { Snapshot(1, 2); }
+
+void unnamedCalls() {
+  std::vector<Snapshot> snapshots(2);
+  snapshots.emplace_back(1);
+  char scratch[count];           // expect: host-read
+  new (&points[0]) Point{1, 2};  // expect: host-write
+  std::ignore = count;
+}

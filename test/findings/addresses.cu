@@ -1,6 +1,7 @@
 // Where the address of a shadow, or a device address, ends up.
 #include <cstring>
 #include <cuda.h>
+#include <initializer_list>
 
 __constant__ float table[64];
 __device__ float sum;
@@ -79,4 +80,16 @@ void pointerSymbol(float *host, float *buffer, size_t bytes) {
   cudaMemcpy(address, &buffer, sizeof buffer, cudaMemcpyHostToDevice);
   cudaMemcpy(address, host, bytes, cudaMemcpyHostToDevice); // expect: suspicious-copy
   kernel<<<1, 1>>>((float *)address);                       // expect: suspicious-copy
+}
+
+template <class F> __global__ void apply(F f) { f(); }
+__constant__ const float fixed[2] = {1, 2};
+
+void launches(const cudaLaunchConfig_t &config, float *host) {
+  float *captured = table;                                 // expect: host-address
+  apply<<<1, 1>>>([=] __device__() { *captured = 1; });
+  apply<<<1, 1>>>([to = &sum] __device__() { *to = 1; });  // expect: host-address
+  cudaLaunchKernelEx(&config, kernel, table);              // expect: host-address
+  for (float *each : {&sum, host}) cudaMemset(each, 0, 4); // expect: host-address
+  cudaMemcpy((void *)addressOf(fixed), host, 8, cudaMemcpyHostToDevice); // expect: const-upload
 }

@@ -113,3 +113,11 @@ void nowhere() {
   if (tested) cudaMemcpyFromSymbol(tested, real, sizeof real);
   if (!optional.empty()) cudaMemcpyToSymbol(table, optional.data(), sizeof table);
 }
+
+__device__ int narrow;
+long widths() {
+  long unset, zero = 0;
+  cudaMemcpyFromSymbol(&unset, narrow, sizeof narrow); // expect: suspicious-copy
+  cudaMemcpyFromSymbol(&zero, narrow, sizeof narrow);
+  return unset + zero;
+}

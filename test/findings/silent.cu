@@ -160,3 +160,12 @@ void tableResolvedInPlace() {
   }
   cudaMemset((void *)entries[0], 0, 4);
 }
+
+__host__ __device__ float byLocal() {
+  bool onDevice = false;
+#ifdef __CUDA_ARCH__
+  onDevice = true;
+#endif
+  return onDevice ? table[0] : 0;
+}
+float flags() { return byLocal(); }

@@ -153,3 +153,20 @@ def test_shards_divide_the_findings():
     shards = [cusym(f"--shard={number}/2", status=1) for number in (1, 2)]
     assert sorted(reports(shards[0]) + reports(shards[1])) == reports(cusym(status=1))
     assert "all shards" in shards[0].stderr
+
+
+def test_notices_that_a_header_it_only_asked_about_is_gone(cache):
+    write("a.cu", '#if !__has_include("config.h")\n' + FAULTY + "#endif\n")
+    header = write("config.h", "")
+    cusym(status=0)
+    header.unlink()
+    cusym(status=1)
+
+
+def test_notices_that_a_folder_link_leads_elsewhere(cache):
+    write("a.cu", '#include "current/h.cuh"\n')
+    for version in ("one", "two"):
+        write(f"{version}/h.cuh", FAULTY)
+        Path("current").unlink(missing_ok=True)
+        Path("current").symlink_to(version)
+        assert cusym(status=1).stdout.startswith(f"{version}/h.cuh")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 from lsp import Client
-from support import FAULTY, FIXED, cases, cusym, database, flags_of, reports, write
+from support import FAULTY, FIXED, TIDY, cases, cusym, database, flags_of, reports, run, write
 
 
 def ours(diagnostics):
@@ -162,6 +162,16 @@ def test_init_extends_and_is_safe_to_repeat(old):
     assert theirs == {"Index": {"Background": "Skip"}}
     assert added["CompileFlags"]["Add"] == ["-DA", "-DB"]
     assert "already set up" in cusym("init", "--", "-DA,B", status=0).stdout
+
+
+def test_init_keeps_the_checks_that_were_turned_off():
+    tidy = write(".clang-tidy", "Checks: '-*,-cuda-symbol-host-read'\n")
+    cusym("init", status=0)
+    listed = run(*TIDY[:2], "--list-checks", status=0).stdout
+    assert "host-write" in listed and "host-read" not in listed
+    tidy.write_text("Checks: '-*'\n")
+    tidy.chmod(0o444)
+    assert "read-only" in cusym("init", status=2).stderr
 
 
 def test_init_leaves_broken_files_alone():

@@ -74,6 +74,24 @@ def fixed(code, *options):
             "__device__ V v; void f() { v[0] = 1; }",
             "which is on the device",
         ),
+        (
+            "__host__ __device__ int get(bool raw) { return raw ? x : 0; }\n"
+            "int f() { x = 3; return get(false); }",
+            "other code may call",
+        ),
+        (
+            "static __host__ __device__ int get() { return x; } __global__ void j() { get(); }\n"
+            "int call(int (*)()); int f() { x = 3; return call(get); }",
+            "other code may call",
+        ),
+        ("int g(); void f() { [m = g(), n = x] __device__() {}; }", "in a capture"),
+        (
+            "template <int... I> int sum() { return (a[I] + ...); } int f() { return sum<1>(); }",
+            "pack",
+        ),
+        ("int f(int c) { union { int i; float q; }; i = c; return c && a[i]; }", "lambda"),
+        ("struct L { int v; ~L() { k<<<1, 1>>>(0); } }; void f() { x = L{4}.v; }", "temporary"),
+        ("int f(int d) { x = 5; cudaSetDevice(d); return x; }", "before a device is chosen"),
         ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
         ("void g(int *p) { *p = 1; throw 1; } void f() { g(a); }", "control can leave"),
         ('#define SHOW(v) printf(#v " %d", v)\nvoid f() { SHOW(x); }', "into text"),
@@ -131,6 +149,13 @@ def test_option_overrides_the_macro(option, call):
         (
             "void at(int *v, int **p) { *p = v + *v; } void f() { int *p; at(a, &p); *p = 5; }",
             "*p = 5; cudaMemcpyToSymbol",
+        ),
+        ("void f(int d) { cudaSetDevice(d); x = 5; cudaSetDevice(1); exit(x); }", "exit(h_x"),
+        ("#define END ;\nvoid f(int c) { if (c) x = 1 END }", "}() END"),
+        (
+            "#include <vector>\nstruct G { ~G() { k<<<1, 1>>>(0); } };\n"
+            "void f(std::vector<G> &v) { for (int i = 0; i < 8; i++) { a[i] = 1; v.pop_back(); } }",
+            "i * sizeof(a[0])",
         ),
         ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
         ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
@@ -250,6 +275,30 @@ def test_changes_a_shared_header_once():
         write(f"{name}.cu", f'#include "h.cuh"\nvoid {name}() {{ f(); }}\n')
     assert "1 fixed in 1 file" in cusym("--fix", status=0).stderr
     assert header.read_text() == "static " + FIXED.replace("void", "static void")
+
+
+@pytest.mark.parametrize("part", [["a.cu"], ["h.cuh"], ["--shard", "1/2"]])
+@pytest.mark.parametrize("has_database", [True, False])
+def test_fixes_a_header_only_with_all_that_share_its_variable(part, has_database):
+    text = "static " + FAULTY.replace("void", "static void")
+    header = write("h.cuh", text)
+    write("a.cu", '#include "h.cuh"\nvoid a() { f(); }\n')
+    write("b.cu", '#include "h.cuh"\nint b() { f(); return x; }\n')
+    if has_database:
+        database({"a.cu": "", "b.cu": ""})
+    assert "'x' is left as it is" in cusym("--fix", *part, status=1).stderr
+    assert header.read_text() == text
+    write("b.cu", '#include "h.cuh"\nvoid b() { f(); }\n')
+    cusym("--fix", *part, status=0)
+
+
+@pytest.mark.parametrize("option", ["--export-fixes", "--write-baseline"])
+def test_overwrites_only_its_own_output(option):
+    first, second = write("a.cu", FAULTY), write("b.cu", FAULTY)
+    assert "left as it is" in cusym(option, first, second, status=2).stderr
+    assert first.read_text() == FAULTY
+    for _ in range(2):
+        assert cusym(option, "out", second).returncode < 2
 
 
 def test_leaves_a_header_of_a_file_with_errors():

@@ -17,6 +17,7 @@ from support import (
     case_id,
     cases,
     check,
+    cusym,
     files_of,
     reports,
     run,
@@ -77,6 +78,7 @@ def test_plugin_can_make_reports_errors():
     assert "error: host code writes" in run(*command, "-fplugin-arg-cusym-error", status=1).stderr
     assert not Path("a.o").exists()
     assert not reports(run(*command, "-fplugin-arg-cusym-checks=-*write", status=0))
+    assert "matches no check" in run(*command, "-fplugin-arg-cusym-checks=write", status=1).stderr
     assert "unknown plugin argument" in run(*command, "-fplugin-arg-cusym-x", status=1).stderr
 
 
@@ -86,3 +88,9 @@ def test_module_names_the_wrong_llvm():
         pytest.skip("only one LLVM is installed")
     result = run(other, f"--load={BUILD}/lib/cusym-tidy.so", "--list-checks")
     assert f"built for LLVM {LLVM}" in result.stderr
+
+
+def test_sees_the_algorithms_of_ranges():
+    code = "#include <algorithm>\n__device__ int a[4];\nvoid f() { std::ranges::fill(a, 1); }\n"
+    result = cusym(write("a.cu", code), "--", "-std=c++20", status=1)
+    assert "is passed to 'fill'" in result.stdout

@@ -56,6 +56,7 @@ def test_baseline_hides_only_old_findings():
     assert reports(cusym("--baseline=known.json", status=1)) == [("a.cu", 6, "host-write")]
     cusym("--baseline=known.json", "--fix", status=1)
     assert "h_x" not in file.read_text()
+    assert "stale" not in cusym("--baseline=known.json", "--checks=-*-write", status=0).stderr
     write(file, FIXED)
     assert "stale baseline entry" in cusym("--baseline=known.json", status=0).stderr
 

@@ -42,6 +42,47 @@ def test_knows_which_cxx_files_a_wrapper_sends_to_nvcc(command, status):
     cusym(status=status)
 
 
+def test_prefers_the_build_that_compiles_cuda():
+    write("a.cu", GUARDED)
+    database({"a.cu": ""})
+    cusym("compdb", "-o", ".", status=0)
+    database({"a.cu": "-DWANTED"})
+    assert "using build/compile_commands.json" in cusym(status=1).stderr
+    write("compile_commands.json", "[]")
+    cusym(status=1)
+
+
+def test_refuses_the_database_of_the_project_that_this_was_copied_from():
+    write("old/a.cu", "")
+    write("new/a.cu", FAULTY)
+    database({"old/a.cu": ""}, "new/build/compile_commands.json")
+    assert "a project elsewhere" in cusym(cwd="new", status=2).stderr
+    cusym("--", cwd="new", status=1)
+    cusym("-p", "build", cwd="new", status=0)
+
+
+def test_names_the_links_that_it_does_not_follow():
+    write("elsewhere/b.cu", FAULTY)
+    write("project/a.cu", "")
+    Path("project/lib").symlink_to("../elsewhere")
+    assert "lib is a link" in cusym(cwd="project", status=0).stderr
+    cusym("lib", cwd="project", status=1)
+
+
+@pytest.mark.parametrize("name", ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
+def test_takes_the_flags_of_the_environment(name):
+    cusym(write("a.cu", GUARDED), env={**os.environ, name: "-DWANTED"}, status=1)
+
+
+def test_reports_a_named_header_whatever_the_filter():
+    write("h.cuh", FAULTY)
+    write("a.cu", '#include "h.cuh"\n')
+    write(".clang-tidy", "HeaderFilterRegex: src/.*\n")
+    cusym(status=0)
+    cusym("h.cuh", status=1)
+    assert "cannot be combined" in cusym("h.cuh", "--shard", "1/2", status=2).stderr
+
+
 def test_reads_a_fragment_through_the_file_that_includes_it():
     write("a.cu", "void f() {\n  x = 1;\n}\n")
     cusym("a.cu", status=2)
@@ -60,6 +101,8 @@ def test_finds_the_database_of_a_project_above():
     assert reports(below) == WRITE and "using ../build/compile_commands.json" in below.stderr
     assert reports(cusym("project/src/a.cu", status=1)) == WRITE
     cusym("--", cwd="project/src", status=0)
+    for command in ("init", "compdb"):
+        assert "root is above" in cusym(command, cwd="project/src", status=2).stderr
     cusym(cwd="project/unlisted", status=0)
 
 
@@ -90,6 +133,8 @@ def test_reads_what_findcuda_leaves():
     )
     run("cmake", "-B", "build", f"-DCUDA_TOOLKIT_ROOT_DIR={CUDA}", status=0)
     assert reports(cusym(status=1)) == WRITE
+    assert reports(cusym(cwd="build", status=1)) == WRITE
+    assert reports(cusym("../a.cu", cwd="include", status=1)) == WRITE
 
 
 def test_takes_files_folders_and_headers():
