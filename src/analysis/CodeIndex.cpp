@@ -143,6 +143,11 @@ private:
     record(N);
     if (!isUnevaluated(*S, Index.Ctx))
       addChildren(N, B);
+    if (const auto *Cast = dyn_cast<ExplicitCastExpr>(S))
+      addBounds(Cast->getTypeAsWritten(), N, B);
+    else if (const auto *SizeOf = dyn_cast<UnaryExprOrTypeTraitExpr>(S);
+             SizeOf && SizeOf->isArgumentType())
+      addBounds(SizeOf->getArgumentType(), N, B);
     N.Last = Index.Nodes.size();
   }
 
@@ -189,20 +194,30 @@ private:
       addFunction(*Lambda.getCallOperator(), &N);
   }
 
+  /// Adds the run-time array bounds that are written out in \p Written.
+  void addBounds(QualType Written, Node &N, Body &B) {
+    if (!Written->isVariablyModifiedType())
+      return;
+    const Type *Bare = Written.IgnoreParens().getTypePtr();
+    if (const auto *Variable = dyn_cast<VariableArrayType>(Bare))
+      addNode(Variable->getSizeExpr(), &N, B);
+    if (const auto *Array = dyn_cast<ArrayType>(Bare))
+      addBounds(Array->getElementType(), N, B);
+    else if (isa<PointerType, ReferenceType>(Bare))
+      addBounds(Bare->getPointeeType(), N, B);
+  }
+
   void addChildren(Node &N, Body &B) {
     if (const auto *Declarations = N.as<DeclStmt>()) {
       for (const Decl *D : Declarations->decls()) {
-        const auto *Var = dyn_cast<VarDecl>(D);
-        if (!Var) {
+        if (const auto *Var = dyn_cast<VarDecl>(D)) {
+          addBounds(Var->getType(), N, B);
+          addNode(Var->getInit(), &N, B, Var);
+        } else if (const auto *Alias = dyn_cast<TypedefNameDecl>(D)) {
+          addBounds(Alias->getUnderlyingType(), N, B);
+        } else {
           addDecl(D);
-          continue;
         }
-        for (const ArrayType *Array = Index.Ctx.getAsArrayType(Var->getType());
-             Array; Array = Index.Ctx.getAsArrayType(Array->getElementType()))
-          if (const auto *Variable = dyn_cast<VariableArrayType>(Array);
-              Variable && isa<ArrayType>(Var->getType()))
-            addNode(Variable->getSizeExpr(), &N, B);
-        addNode(Var->getInit(), &N, B, Var);
       }
     } else if (const auto *Lambda = N.as<LambdaExpr>()) {
       addLambda(*Lambda, N, B);

@@ -82,6 +82,15 @@ static bool isForDevice(const Node &N, const CodeIndex &Index) {
                   !hasWritten<CUDAHostAttr>(*Lambda->getCallOperator()));
 }
 
+/// Whether a placement new stores something where \p Pointer points.
+static bool isConstructedIn(const Node &Pointer) {
+  const auto *New = Pointer.parentAs<CXXNewExpr>();
+  return New && New->getNumPlacementArgs() == 1 &&
+         New->getPlacementArg(0) == Pointer.S && New->getOperatorNew() &&
+         New->getOperatorNew()->isReservedGlobalPlacementOperator() &&
+         New->getInitializationStyle() != CXXNewInitializationStyle::None;
+}
+
 void Tracer::step(State S) {
   if (isPlainPointer(S.R) && S.At->Parent && isForDevice(*S.At->Parent, Index))
     return end(S, Fate::Device);
@@ -123,11 +132,7 @@ void Tracer::step(State S) {
   }
   if (P->is<AtomicExpr>() && isPlainPointer(S.R) && S.At == P->Children[0]) {
     end(S, Fate::Update);
-  } else if (const auto *New = P->as<CXXNewExpr>();
-             New && isPlainPointer(S.R) && New->getNumPlacementArgs() == 1 &&
-             New->getPlacementArg(0) == S.At->S && New->getOperatorNew() &&
-             New->getOperatorNew()->isReservedGlobalPlacementOperator() &&
-             New->hasInitializer()) {
+  } else if (isPlainPointer(S.R) && isConstructedIn(*S.At)) {
     end(S, Fate::Write);
     end(S, Fate::Unknown);
   } else if (P->is<CXXDeleteExpr>()) {

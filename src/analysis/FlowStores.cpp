@@ -31,6 +31,13 @@ static bool isForDevice(const FieldDecl &Field, const Route *R) {
            Field.getParent()->getName().starts_with("cudaMemsetParams")));
 }
 
+static bool isInLookup(const Node *N) {
+  while (N && !N->is<CallExpr>())
+    N = N->Parent;
+  const std::optional<Call> C = N ? Call::at(*N) : std::nullopt;
+  return C && C->name() == "cudaGetSymbolAddress";
+}
+
 /// Records that the expression at S.At makes \p Target lead to the object.
 void Tracer::store(State S, const Node &Target) {
   bool Indirect = false;
@@ -53,7 +60,8 @@ void Tracer::store(State S, const Node &Target) {
     const auto *Op = N->as<UnaryOperator>();
     const auto *Subscript = N->as<ArraySubscriptExpr>();
     if (Member && isa<FieldDecl>(Member->getMemberDecl())) {
-      if (isForDevice(*cast<FieldDecl>(Member->getMemberDecl()), S.R))
+      if (isForDevice(*cast<FieldDecl>(Member->getMemberDecl()), S.R) &&
+          llvm::none_of(Index.references(Member->getMemberDecl()), isInLookup))
         return end(S, Fate::Device);
       S.R = prepend(Route::Member, S.R, Route::AnyIndex,
                     cast<FieldDecl>(Member->getMemberDecl()));

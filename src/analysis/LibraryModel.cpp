@@ -65,6 +65,13 @@ static bool isGpuLibrary(StringRef Name) {
 /// The one constructor of \p Class that can take \p Count arguments.
 static const CXXConstructorDecl *onlyConstructor(const CXXRecordDecl &Class,
                                                  size_t Count) {
+  if (Class.hasInheritedConstructor() ||
+      llvm::any_of(Class.decls(), [](const Decl *D) {
+        const auto *Template = dyn_cast<FunctionTemplateDecl>(D);
+        return Template &&
+               isa<CXXConstructorDecl>(Template->getTemplatedDecl());
+      }))
+    return nullptr;
   SmallVector<const CXXConstructorDecl *, 2> Fits;
   for (const CXXConstructorDecl *Constructor : Class.ctors())
     if (Constructor->isUsed() && !Constructor->isImplicit() &&
@@ -96,6 +103,9 @@ SmallVector<const CXXMethodDecl *, 2> elementFunctions(const Call &C) {
       llvm::none_of(C.Args, [&](const Node *Argument) {
         return Argument->type()->getAsCXXRecordDecl() == Element;
       });
+  // A smart pointer that is given its object may be given a deleter too.
+  if (standardClass(Holder).ends_with("_ptr") && !Forwards)
+    return {};
   SmallVector<const CXXMethodDecl *, 2> Run;
   if (IsSized || Forwards)
     Run.push_back(onlyConstructor(*Element, IsSized ? 0 : C.Args.size()));
@@ -361,6 +371,26 @@ static LibraryEffect referenceEffect(const Call &C, const Node &Argument) {
   return {CopiesValue || EmplacesScalar ? Fate::LibraryRead : Fate::Unknown};
 }
 
+static LibraryEffect rangeEffect(const Call &C, StringRef Name,
+                                 const Node &Argument) {
+  const ASTContext &Ctx = C.Callee->getASTContext();
+  const int Position = C.indexOf(Argument);
+  const bool IsPair = Argument.type()->isPointerType() &&
+                      Ctx.hasSameType(Argument.type(), C.Args[0]->type());
+  const bool IsInput = Position == 0 || (Position == 1 && IsPair);
+  const bool Copies = isOneOf(Name, CopyingAlgorithms);
+  // Any other argument may be a value to store or to look for.
+  if (!IsInput && !(Copies && Position == 1))
+    return {Fate::Unknown};
+  if (IsInput && (Copies || isOneOf(Name, ReadingAlgorithms)))
+    return {Fate::LibraryRead, true};
+  return {accessThrough(Argument.type()->isArrayType()
+                            ? Argument.type()
+                            : Argument.type()->getPointeeType(),
+                        Ctx),
+          true};
+}
+
 LibraryEffect libraryEffect(const Call &C, const Node &Argument,
                             bool ByPointer) {
   if (&Argument == C.Object)
@@ -369,12 +399,9 @@ LibraryEffect libraryEffect(const Call &C, const Node &Argument,
   if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
       Object && isInNamespace(*Object, "ranges") &&
       isAlgorithm(Object->getName()) &&
-      (ByPointer || Argument.type()->isArrayType())) {
-    const bool Reads = isOneOf(Object->getName(), ReadingAlgorithms) ||
-                       (isOneOf(Object->getName(), CopyingAlgorithms) &&
-                        C.indexOf(Argument) == 0);
-    return {Reads ? Fate::LibraryRead : Fate::LibraryWrite, true};
-  }
+      (ByPointer ? Argument.type()->isPointerType()
+                 : Argument.type()->isArrayType()))
+    return rangeEffect(C, Object->getName(), Argument);
   return ByPointer ? pointerEffect(C, C.indexOf(Argument))
                    : referenceEffect(C, Argument);
 }

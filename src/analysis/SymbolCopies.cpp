@@ -58,8 +58,10 @@ void Analysis::judgeCounts(const SymbolCall &SC, const VarDecl *Var) {
   if (const std::optional<HostBuffer> Buffer =
           SC.Buffer ? bufferAt(*SC.Buffer, Index) : std::nullopt;
       Buffer && Buffer->Room && *SC.Bytes > *Buffer->Room &&
-      // The test may be whether there is any data.
-      (Buffer->Room != 0 || !SC.C.At->isConditional()))
+      // An earlier use may be a test of whether there is any data.
+      (Buffer->Room != 0 ||
+       (!SC.C.At->isConditional() &&
+        SC.C.At->contains(*Index.references(Buffer->Var).front()))))
     add(Mistake::BufferOverflow, SC, Blamed, Var, *Buffer->Room);
 }
 

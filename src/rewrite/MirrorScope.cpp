@@ -313,7 +313,7 @@ private:
         objectPath(*M.Objects[0], S.Index, Aliases::Stop);
     if (!Array || !Array->type()->isConstantArrayType())
       return std::nullopt;
-    bool OnlyFills = true, Covered = true;
+    bool OnlyFills = true, Covered = true, OnlySubscripts = true;
     for (const Use *U : M.Uses) {
       const Node &Part = widestPart(*U->Ref);
       const std::optional<AccessPath> Path =
@@ -322,6 +322,10 @@ private:
                    ? coveringLoop(*Path, Array->Steps.size(), Loop, S)
                    : std::nullopt;
       Covered &= M.Rows.has_value();
+      OnlySubscripts &=
+          Path && llvm::all_of(Path->Steps, [](const PathStep &Step) {
+            return !Step.Index || Step.At->is<ArraySubscriptExpr>();
+          });
       OnlyFills &= U->Ends.Fates.size() == 1 && U->Ends.has(Fate::Write);
     }
     if (!Covered)
@@ -334,7 +338,8 @@ private:
     const QualType Element =
         S.Ctx.getAsArrayType(Array->type())->getElementType();
     if (sizeOf(Array->type(), S.Ctx) > StackLimit &&
-        (!Covered || Element->isBooleanType()))
+        (!Covered || Element->isBooleanType() ||
+         (Element->isArrayType() && !OnlySubscripts)))
       return std::nullopt;
     return M;
   }

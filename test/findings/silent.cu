@@ -1,5 +1,6 @@
 // Correct code that looks like a fault. No line here may draw a report.
 #include <cstdio>
+#include <memory>
 #include <vector>
 
 #define BYTES 256
@@ -169,3 +170,29 @@ __host__ __device__ float byLocal() {
   return onDevice ? table[0] : 0;
 }
 float flags() { return byLocal(); }
+
+struct Counted {
+  int value;
+  __host__ __device__ Counted(int) : value(flag) {}
+  template <class T> Counted(T from) : value(from) {}
+};
+struct Released {
+  __host__ __device__ ~Released() { ++flag; }
+};
+struct Plain { int value; };
+__global__ void construct() { Counted(1); }
+
+void libraryCalls(Released *onDevice, cudaMemsetParams &fill) {
+  std::vector<Counted> counted;
+  counted.emplace_back(1.0f);
+  std::shared_ptr<Released> owner;
+  owner = std::shared_ptr<Released>(onDevice, cudaFree);
+  void *address;
+  cudaGetSymbolAddress(&address, table);
+  new (address) Plain;
+  fill.dst = &sum;
+  cudaGetSymbolAddress(&fill.dst, (const void *)fill.dst);
+  std::vector<float> optional;
+  if (optional.empty()) return;
+  cudaMemcpyToSymbol(table, optional.data(), sizeof table);
+}

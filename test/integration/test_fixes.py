@@ -157,6 +157,13 @@ def test_option_overrides_the_macro(option, call):
             "void f(std::vector<G> &v) { for (int i = 0; i < 8; i++) { a[i] = 1; v.pop_back(); } }",
             "i * sizeof(a[0])",
         ),
+        ("int f() { typedef int Row[x]; Row row; return sizeof row; }", "Row[h_x]"),
+        ("int f(int *p) { return ((int(*)[x])p)[1][0] + sizeof(int[x]); }", "(int(*)[h_x])"),
+        (
+            "__device__ int m[200][200]; void f() {\n"
+            "for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) *(m[i] + j) = 1; }",
+            "j * sizeof(m[0][0])",
+        ),
         ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
         ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
         ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "i * sizeof(a[0])"),

@@ -90,7 +90,16 @@ def test_module_names_the_wrong_llvm():
     assert f"built for LLVM {LLVM}" in result.stderr
 
 
-def test_sees_the_algorithms_of_ranges():
-    code = "#include <algorithm>\n__device__ int a[4];\nvoid f() { std::ranges::fill(a, 1); }\n"
-    result = cusym(write("a.cu", code), "--", "-std=c++20", status=1)
-    assert "is passed to 'fill'" in result.stdout
+@pytest.mark.parametrize(
+    ("use", "checks"),
+    [
+        ("fill(a, 1)", ["host-address"]),
+        ("for_each(fixed, [](int) {})", ["host-const-read"]),
+        ("fill(symbols, a)", []),
+    ],
+)
+def test_sees_the_algorithms_of_ranges(use, checks):
+    head = "#include <algorithm>\n__device__ int a[4];\n__device__ const int fixed[1] = {1};\n"
+    file = write("a.cu", head + f"void f(const void *(&symbols)[2]) {{ std::ranges::{use}; }}")
+    result = cusym(file, "--", "-std=c++20", status=len(checks))
+    assert [name for _, _, name in reports(result)] == checks
