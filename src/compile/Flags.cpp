@@ -46,6 +46,11 @@ bool isNvcc(StringRef Program) {
   return sys::path::filename(Program).contains("nvcc");
 }
 
+Spelling spellingOf(StringRef Compiler) {
+  return sys::path::filename(Compiler).contains("clang") ? Spelling::Clang
+                                                         : Spelling::Nvcc;
+}
+
 size_t compilerPosition(ArrayRef<std::string> Words) {
   for (size_t I = 0; I < Words.size(); ++I) {
     const StringRef Name = sys::path::stem(Words[I]);

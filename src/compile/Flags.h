@@ -39,6 +39,7 @@ std::vector<std::string> splitCommand(llvm::StringRef Text);
 size_t compilerPosition(llvm::ArrayRef<std::string> Words);
 
 bool isNvcc(llvm::StringRef Program);
+Spelling spellingOf(llvm::StringRef Compiler);
 
 } // namespace cusym
 

@@ -1,0 +1,171 @@
+// The part of Project that finds a project's commands and sorts out CUDA's.
+#include "compile/Files.h"
+#include "compile/Project.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+static bool isCudaLanguage(StringRef Language) {
+  return Language == "cu" || Language == "cuda";
+}
+
+/// Kokkos sends C++ files to nvcc through a script that stands in for the
+/// compiler, or through a launcher that the database leaves out.
+static bool goesToNvcc(ArrayRef<std::string> Words) {
+  return sys::path::filename(Words[0]).contains("nvcc_wrapper") ||
+         (!isNvcc(Words[0]) && any_of(Words, [](StringRef Word) {
+           return Word.starts_with("-arch=sm_");
+         }));
+}
+
+/// Whether \p E compiles CUDA. Most entries of a large project are ruled out
+/// without reading their flags.
+static bool compilesCuda(const Entry &E) {
+  const size_t At = compilerPosition(E.Words);
+  if (At == E.Words.size())
+    return false;
+  const bool IsCuFile = StringRef(E.File).ends_with(".cu") ||
+                        (is_contained({".cpp", ".cc", ".cxx", ".C"},
+                                      sys::path::extension(E.File)) &&
+                         goesToNvcc(ArrayRef(E.Words).drop_front(At)));
+  if (!IsCuFile && !isNvcc(E.Words[At]) && none_of(E.Words, [](StringRef Word) {
+        return Word == "cuda" || Word == "-xcuda" || Word == "cu";
+      }))
+    return false;
+  Flags F;
+  consumeError(translateFlags(ArrayRef(E.Words).drop_front(At + 1),
+                              spellingOf(E.Words[At]), E.Directory,
+                              *vfs::getRealFileSystem(), F));
+  return F.Language.empty() ? IsCuFile : isCudaLanguage(F.Language);
+}
+
+Expected<Project> Project::openAround(const ProjectOptions &Options,
+                                      ArrayRef<std::string> Paths) {
+  Expected<Project> Here = open(Options);
+  if (!Here || Here->hasCudaEntries() || !Options.Build.empty() ||
+      Options.ExtraFlags)
+    return Here;
+  const std::string Root = Here->Options.Root;
+  std::string Start = Paths.empty() ? Root : realPath(Paths[0], Root);
+  if (!sys::fs::is_directory(Start))
+    Start = sys::path::parent_path(Start).str();
+  for (StringRef Folder = Start; !Folder.empty();
+       Folder = sys::path::parent_path(Folder)) {
+    for (const std::string &Build :
+         Folder == Root ? std::vector<std::string>() : findBuilds(Folder)) {
+      ProjectOptions Outer = Options;
+      Outer.Build = Build;
+      // A build that was not asked for may be broken, or another project's.
+      std::optional<Project> Found = expectedToOptional(open(Outer));
+      if (!Found || none_of(make_first_range(Found->Cuda), [&](StringRef File) {
+            return isInside(File, Start);
+          }))
+        continue;
+      Found->Scope = Root;
+      Found->note("using " +
+                  relativePath(
+                      Found->Database.empty() ? Build : Found->Database, Root));
+      return std::move(*Found);
+    }
+    if (sys::fs::exists(Folder + "/.git"))
+      break;
+  }
+  return Here;
+}
+
+Expected<Project> Project::open(ProjectOptions Options) {
+  Options.Root = realPath(Options.Root);
+  Project P(std::move(Options));
+  if (Error E = P.load())
+    return E;
+  return P;
+}
+
+Error Project::load() {
+  if (Error E = dialectFolder().moveInto(Dialect))
+    return E;
+  if (!Options.CudaPath.empty() && !Toolkit::at(Options.CudaPath))
+    return failure("there is no CUDA Toolkit in " + Options.CudaPath);
+  Flags Extra;
+  if (Error E = translateFlags(
+          Options.ExtraFlags.value_or(std::vector<std::string>()),
+          Spelling::Nvcc, Options.Root, *vfs::getRealFileSystem(), Extra))
+    return E;
+  ExtraFlagsSayCuda = isCudaLanguage(Extra.Language);
+
+  if (Options.Build.empty())
+    return discover();
+  if (Error E = read(absolutePath(Options.Build, Options.Root)))
+    return E;
+  if (Database.empty() && Cuda.empty())
+    return failure(
+        "there is no compile_commands.json in " + Options.Build +
+        "; with CMake, configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  return Error::success();
+}
+
+/// Takes the commands of a build folder or a database in place of any others.
+Error Project::read(std::string Build) {
+  Cuda.clear();
+  Host.clear();
+  Database =
+      sys::fs::is_directory(Build) ? Build + "/compile_commands.json" : Build;
+  if (Database != Build && !sys::fs::exists(Database))
+    Database.clear();
+  std::vector<Entry> Entries;
+  if (!Database.empty()) {
+    Build = sys::path::parent_path(realPath(Database)).str();
+    if (Error E = readDatabase(Database).moveInto(Entries))
+      return E;
+  }
+  for (Entry &E : Entries)
+    if (compilesCuda(E))
+      Cuda.emplace(realPath(E.File), std::move(E));
+    else
+      Host.push_back(std::move(E));
+  if (Cuda.empty() && sys::fs::exists(Build + "/CMakeCache.txt"))
+    for (Entry &E : readFindCudaScripts(Build))
+      Cuda.emplace(realPath(E.File), std::move(E));
+  BuildFolder = Build;
+  return Error::success();
+}
+
+Error Project::discover() {
+  const std::vector<std::string> Builds = findBuilds(Options.Root);
+  auto Any = [&](auto Holds) { return any_of(make_second_range(Cuda), Holds); };
+  for (const std::string &Build : Builds) {
+    if (Error E = read(Build))
+      return E;
+    // What 'cusym compdb' wrote does not follow the project's own commands.
+    if (Cuda.empty() || Any([](const Entry &E) {
+          return is_contained(E.Words, "cusym_nvcc.h");
+        }))
+      continue;
+    const std::string Shown =
+        relativePath(Database.empty() ? Build : Database, Options.Root);
+    const bool IsOwn = Any([&](const Entry &E) {
+      return isInside(realPath(E.File), Options.Root) ||
+             isInside(realPath(E.Directory), Options.Root);
+    });
+    if (!IsOwn && !Options.ExtraFlags)
+      return failure(
+          Shown + " describes a project elsewhere, with " +
+          Cuda.begin()->first +
+          "; configure this one again, or pass -p to check that one");
+    if (!IsOwn)
+      Cuda.clear();
+    else if (Builds.size() > 1)
+      note("using " + Shown + "; -p chooses another build");
+    return Error::success();
+  }
+  const auto Listing = find_if(Builds, [](const std::string &Build) {
+    return sys::fs::exists(Build + "/compile_commands.json");
+  });
+  return Builds.size() > 1 && Listing != Builds.end() ? read(*Listing)
+                                                      : Error::success();
+}
+
+} // namespace cusym
