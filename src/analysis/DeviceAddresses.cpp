@@ -50,7 +50,7 @@ void Analysis::judgeAddressCount(const SymbolCall &SC, const Fate &F) {
   const std::optional<Call> C = Call::taking(*F.At);
   const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
   // A copy that is given the address by way of memory has no use for the count.
-  const Role Is = Api ? Api->role(C->indexOf(*F.At)) : Role::Other;
+  const Role Is = C && Api ? Api->role(C->indexOf(*F.At)) : Role::Other;
   const Node *Count = C && Api && (F.isCopy() || Is == Role::DeviceMemory)
                           ? C->arg(Api->position(Role::Count))
                           : nullptr;

@@ -79,7 +79,8 @@ static std::optional<HostBuffer> elementsAt(const Node &Pointer,
   const std::optional<Call> C =
       Call::at(IsAddress ? Pointer.Children[0]->inner() : Pointer);
   const VarDecl *Var = C && C->Object ? C->Object->core().variable() : nullptr;
-  if (!Var || !C->Callee || standardClass(C->Object->type()) != "vector" ||
+  if (!C || !Var || !C->Callee ||
+      standardClass(C->Object->type()) != "vector" ||
       !(IsAddress ? C->Callee->getOverloadedOperator() == OO_Subscript &&
                         constantValue(*C->Args[0], Index) == 0
                   : C->name() == "data"))
