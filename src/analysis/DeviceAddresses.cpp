@@ -49,7 +49,6 @@ static bool copiesOwnShadow(const Fate &F, const VarDecl &Var,
 void Analysis::judgeAddressCount(const SymbolCall &SC, const Fate &F) {
   const std::optional<Call> C = Call::taking(*F.At);
   const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
-  // A copy that is given the address by way of memory has no use for the count.
   const Role Is = C && Api ? Api->role(C->indexOf(*F.At)) : Role::Other;
   const Node *Count = C && Api && (F.isCopy() || Is == Role::DeviceMemory)
                           ? C->arg(Api->position(Role::Count))
