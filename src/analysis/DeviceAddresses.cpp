@@ -8,6 +8,12 @@ using namespace clang;
 
 namespace cusym {
 
+/// The buffer of the copy \p C that \p F is not.
+static const Node *otherSide(const Fate &F, const Call &C,
+                             const RuntimeFunction &Api) {
+  return C.arg(Api.position(F.writes() ? Role::Source : Role::Destination));
+}
+
 /// Whether \p F takes the address of the pointer \p Var for its value.
 static bool isTakenForBuffer(const Fate &F, const VarDecl &Var) {
   const ASTContext &Ctx = Var.getASTContext();
@@ -22,7 +28,7 @@ static bool isTakenForBuffer(const Fate &F, const VarDecl &Var) {
   const RuntimeFunction *Api = runtimeFunction(C->Callee);
   const Node *Data = F.At;
   if (Api && F.isCopy())
-    Data = C->arg(Api->position(F.writes() ? Role::Source : Role::Destination));
+    Data = otherSide(F, *C, *Api);
   else if (!C->At->is<CUDAKernelCallExpr>())
     return false;
   const Type *Held =
@@ -39,7 +45,7 @@ static bool copiesOwnShadow(const Fate &F, const VarDecl &Var,
   const RuntimeFunction *Api = C ? runtimeFunction(C->Callee) : nullptr;
   const Node *Other =
       C && Api && copyKind(*C, *Api, Index) != CopyKind::DeviceToDevice
-          ? C->arg(Api->position(F.writes() ? Role::Source : Role::Destination))
+          ? otherSide(F, *C, *Api)
           : nullptr;
   const std::optional<AccessPath> Path =
       Other ? pointeePath(*Other, Index, Aliases::Follow) : std::nullopt;

@@ -30,8 +30,10 @@ bool Analysis::judgeKind(const SymbolCall &SC, const VarDecl *Var) {
       Kind == (SC.Goes == SymbolCall::Upload ? CopyKind::DeviceToHost
                                              : CopyKind::HostToDevice))
     add(Mistake::ImpossibleKind, SC, *SC.arg(Role::Kind), Var);
+  if (Kind != CopyKind::DeviceToDevice)
+    return true;
   if (const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, Index);
-      Kind == CopyKind::DeviceToDevice && Buffer && Buffer->Room != 0 &&
+      Buffer && Buffer->Room != 0 &&
       spaceOf(*Buffer->Var) == MemorySpace::Host &&
       !registersHostMemory(Index) &&
       // With "&devicePointer" it is the buffer that is wrong.

@@ -85,7 +85,6 @@ void FirstError::HandleDiagnostic(DiagnosticsEngine::Level Level,
   if (Level < DiagnosticsEngine::Error ||
       llvm::is_contained<unsigned>({diag::err_shared_var_init,
                                     diag::err_cuda_nonstatic_constdev,
-
                                     diag::err_pragma_loop_compatibility,
                                     diag::err_requires_positive_value,
                                     diag::err_pragma_loop_precedes_nonloop},

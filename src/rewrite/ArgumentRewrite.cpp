@@ -110,6 +110,17 @@ static bool isEverSet(const Misuse &M, const Survey &S) {
          });
 }
 
+/// Replaces the symbol copy \p SC, whose offset is 0, with cudaMemcpy.
+static void usePlainCopy(const SymbolCall &SC, Editor &E) {
+  const Node *Kind = SC.arg(Role::Kind), *Stream = SC.arg(Role::Stream);
+  E.replace(*SC.C.At,
+            (Stream ? "cudaMemcpyAsync(" : "cudaMemcpy(") +
+                E.text(*SC.C.Args[0]) + ", " + E.text(*SC.C.Args[1]) + ", " +
+                E.text(*SC.Count) + ", " +
+                (isWritten(Kind) ? E.text(*Kind) : properKind(SC).str()) +
+                (isWritten(Stream) ? ", " + E.text(*Stream) : "") + ")");
+}
+
 /// The copy is redirected to the buffer that the symbol points to.
 static Proposal copyPointee(const Misuse &M, const Survey &S) {
   const SymbolCall &SC = *M.In;
@@ -137,12 +148,7 @@ static Proposal copyPointee(const Misuse &M, const Survey &S) {
              E.checked(Symbol.download("&" + Copy, "sizeof(" + Copy + ")"),
                        Site, Where)},
             Copy);
-        const Node *Kind = SC.arg(Role::Kind);
-        E.replace(Site,
-                  "cudaMemcpy(" + E.text(*SC.C.Args[0]) + ", " +
-                      E.text(*SC.C.Args[1]) + ", " + E.text(*SC.Count) + ", " +
-                      (isWritten(Kind) ? E.text(*Kind) : properKind(SC).str()) +
-                      ")");
+        usePlainCopy(SC, E);
       });
   P.Rewrites[0].AddsCalls = true;
   P.IsGuess = !isEverSet(M, S);
@@ -158,18 +164,8 @@ static Proposal copyToAddress(const Misuse &M, const Survey &S) {
       (SC.Goes == SymbolCall::Upload && Target.isConstQualified()) ||
       Target.isVolatileQualified() || !S.Src.span(*SC.C.At))
     return Proposal::refuse("use cudaMemcpy for a device address");
-  Proposal P = change(
-      *SC.C.At, "use a plain copy for the device address",
-      [&SC, Name](Editor &E) {
-        const Node *Kind = SC.arg(Role::Kind), *Stream = SC.arg(Role::Stream);
-        E.replace(
-            *SC.C.At,
-            (Name.ends_with("Async") ? "cudaMemcpyAsync(" : "cudaMemcpy(") +
-                E.text(*SC.C.Args[0]) + ", " + E.text(*SC.C.Args[1]) + ", " +
-                E.text(*SC.Count) + ", " +
-                (isWritten(Kind) ? E.text(*Kind) : properKind(SC).str()) +
-                (isWritten(Stream) ? ", " + E.text(*Stream) : "") + ")");
-      });
+  Proposal P = change(*SC.C.At, "use a plain copy for the device address",
+                      [&SC](Editor &E) { usePlainCopy(SC, E); });
   // Data of another type suggests that the pointer was meant to be a symbol.
   const QualType Data(SC.Buffer->core().type()->getPointeeOrArrayElementType(),
                       0);
