@@ -27,7 +27,8 @@ target_compile_options(cusym-options INTERFACE
 target_link_libraries(cusym-options INTERFACE LLVM::Headers)
 if(CUSYM_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(cusym-options INTERFACE ${sanitizers} -fsanitize=fuzzer-no-link -O1 -g1)
+  # The tests spend their time in Clang's libraries, so optimising would only slow the build.
+  target_compile_options(cusym-options INTERFACE ${sanitizers} -O0 -g1)
   target_link_options(cusym-options INTERFACE ${sanitizers})
 endif()
 
@@ -41,7 +42,10 @@ function(cusym_library name folder)
   if(name STREQUAL "cusym-analysis")
     target_precompile_headers(${name} PRIVATE <clang-tidy/ClangTidyCheck.h>
       <clang/Frontend/CompilerInstance.h> <clang/Lex/Preprocessor.h>)
-  elseif(NOT CUSYM_SANITIZE)
+  elseif(CUSYM_SANITIZE AND name STREQUAL "cusym-compile")
+    # The fuzzer's target, which alone needs its coverage counters.
+    target_compile_options(${name} PRIVATE -fsanitize=fuzzer-no-link)
+  else()
     target_precompile_headers(${name} REUSE_FROM cusym-analysis)
   endif()
 endfunction()
