@@ -27,10 +27,13 @@ FIXED = (
 
 
 def run(*command, status=None, **options):
+    """Runs a command that must end with `status`, or one of a tuple, or at least not crash."""
     result = subprocess.run(
         [str(word) for word in command], capture_output=True, text=True, errors="replace", **options
     )
-    assert status is None or result.returncode == status, result.stdout[-2000:] + result.stderr
+    # A program that a signal ends has a negative status, and a shell makes that 128 or more.
+    wanted = range(128) if status is None else status if isinstance(status, tuple) else (status,)
+    assert result.returncode in wanted, result.stdout[-2000:] + result.stderr
     return result
 
 
@@ -81,7 +84,7 @@ def flags_of(case):
     return ["-std=c++17", "--extended-lambda", *" ".join(own).split()]
 
 
-def check(front_end, case, *options):
+def check(front_end, case, *options, has_errors=False):
     units = units_of(case)
     commands = {
         "cli": [CUSYM, *options, *units, "--", *flags_of(case)],
@@ -89,6 +92,5 @@ def check(front_end, case, *options):
         "device-pass": [*TIDY, *units, "--", *CLANG_FLAGS],
         "plugin": [*PLUGIN, "-fsyntax-only", "--cuda-host-only", *CLANG_FLAGS, *units],
     }
-    result = run(*commands[front_end])
-    assert result.returncode in (0, 1), result.stdout + result.stderr
-    return result
+    # The command's 1 means findings. That of the others means an error in the file or the module.
+    return run(*commands[front_end], status=(0, 1) if front_end == "cli" else int(has_errors))

@@ -106,19 +106,27 @@ def test_a_changed_toolkit_header_counts(cache):
 def test_survives_damage(cache, damage):
     write("a.cu", FAULTY)
     expected = cusym(status=1).stdout
+    assert any(cache.glob("*.result"))
     for path in cache.iterdir():
         path.write_bytes(damage(path.read_bytes()))
     assert cusym(status=1).stdout == expected
 
 
-def test_survives_concurrent_runs_and_kills(cache):
+def test_survives_concurrent_runs(cache):
     for name in "ab":
         write(f"{name}.cu", FAULTY)
     runs = [subprocess.Popen([CUSYM], stdout=subprocess.PIPE, text=True) for _ in range(4)]
-    first = runs[0].communicate()[0]
-    runs[1].kill()
-    assert [run.communicate()[0] for run in runs[1:]][1:] == [first, first]
-    assert first.count("warning") == 2 and cusym(status=1).stdout == first
+    (output,) = {run.communicate()[0] for run in runs}
+    assert [run.returncode for run in runs] == [1] * 4
+    assert output.count("warning") == 2 and cusym(status=1).stdout == output
+
+
+@pytest.mark.parametrize("call", ["write", "rename"])
+def test_survives_a_kill_while_it_is_written(cache, call, interrupt):
+    for name in "ab":
+        write(f"{name}.cu", FAULTY)
+    cusym(**interrupt(signal.SIGKILL, call, 1, cache))
+    assert reports(cusym(status=1)) == [("a.cu", 3, "host-write"), ("b.cu", 3, "host-write")]
 
 
 def test_survives_a_folder_that_cannot_be_made(cache):

@@ -39,10 +39,15 @@ def test_every_option_is_documented(page):
     text = (ROOT / page).read_text().replace("\\-", "-")
     options = re.findall(r"^  (-[-a-z]+)", cusym("--help", status=0).stdout, re.M)
     assert len(options) > 20
-    assert [option for option in options if option not in text] == []
+    documented = re.findall(r"(?<![-\w])-[-a-z]+", re.sub(r"\\f[BIRP]", " ", text))
+    assert [option for option in options if option not in documented] == []
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
-        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()):
-            assert (page.parent / target).exists(), f"{page}: {target}"
+    links = [
+        (page, target)
+        for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
+        for target in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())
+    ]
+    assert links
+    assert [(page, target) for page, target in links if not (page.parent / target).exists()] == []

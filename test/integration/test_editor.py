@@ -117,7 +117,7 @@ def test_agrees_with_the_command_on_the_corpus():
             found = [
                 (copy.name, d["range"]["start"]["line"] + 1, d["code"][12:]) for d in ours(shown)
             ]
-            assert sorted(found) == reports(cusym(copy)), copy
+            assert sorted(found) == reports(cusym(copy, status=(0, 1))), copy
             if copy.stem not in ONLY_THE_COMMAND_PARSES:
                 assert errors(shown) == [], copy
             client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})
@@ -175,6 +175,6 @@ def test_init_keeps_the_checks_that_were_turned_off():
 
 
 def test_init_leaves_broken_files_alone():
-    write(".clang-tidy", "Checks: [")
-    cusym("init", status=2)
-    assert not Path(".clangd").exists()
+    tidy = write(".clang-tidy", "Checks: [")
+    assert ".clang-tidy" in cusym("init", status=2).stderr
+    assert tidy.read_text() == "Checks: [" and not Path(".clangd").exists()

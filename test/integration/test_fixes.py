@@ -1,6 +1,7 @@
 """When a fix is withheld, how it looks, and how files are written."""
 
 import os
+import re
 import signal
 import stat
 import subprocess
@@ -21,8 +22,8 @@ CHECKED = "#define CHECK(c) do { if ((c) != cudaSuccess) %s; } while (0)\n"
 
 def fixed(code, *options):
     file = write("a.cu", PRELUDE + code)
-    result = cusym("--fix", *options, file)
-    assert "would not compile" not in result.stderr and result.returncode < 2, result.stderr
+    result = cusym("--fix", *options, file, status=(0, 1))
+    assert "would not compile" not in result.stderr, result.stderr
     return file.read_text()[len(PRELUDE) :], result.stdout
 
 
@@ -107,7 +108,7 @@ def fixed(code, *options):
 def test_says_why_there_is_no_fix(code, reason):
     after, output = fixed(code)
     assert after == code
-    assert "no fix: " in output and reason in output
+    assert reason in "\n".join(re.findall(r"no fix: (.*)", output))
 
 
 @pytest.mark.parametrize(
@@ -175,7 +176,7 @@ def test_option_overrides_the_macro(option, call):
     ],
 )
 def test_writes(code, part):
-    assert part in fixed(code)[0]
+    assert part not in code and part in fixed(code)[0]
 
 
 def test_notes_what_a_copy_in_a_loop_costs():
@@ -297,15 +298,17 @@ def test_fixes_a_header_only_with_all_that_share_its_variable(part, has_database
     assert header.read_text() == text
     write("b.cu", '#include "h.cuh"\nvoid b() { f(); }\n')
     cusym("--fix", *part, status=0)
+    assert header.read_text() == "static " + FIXED.replace("void", "static void")
 
 
-@pytest.mark.parametrize("option", ["--export-fixes", "--write-baseline"])
-def test_overwrites_only_its_own_output(option):
+@pytest.mark.parametrize(("option", "status"), [("--export-fixes", 1), ("--write-baseline", 0)])
+def test_overwrites_only_its_own_output(option, status):
     first, second = write("a.cu", FAULTY), write("b.cu", FAULTY)
     assert "left as it is" in cusym(option, first, second, status=2).stderr
     assert first.read_text() == FAULTY
-    for _ in range(2):
-        assert cusym(option, "out", second).returncode < 2
+    for file in (first, second):
+        cusym(option, "out", file, status=status)
+        assert file.name in Path("out").read_text()
 
 
 def test_leaves_a_header_of_a_file_with_errors():
@@ -344,13 +347,22 @@ def test_leaves_a_file_that_changed_meanwhile():
     assert file.read_text() == "// rewritten\n"
 
 
-def test_ctrl_c_leaves_sources_whole():
+def test_ctrl_c_during_the_parse_changes_nothing():
     file, process, pipe = start_held_at_a_pipe()
     process.send_signal(signal.SIGINT)
     assert process.wait(timeout=60) == -signal.SIGINT
     os.close(pipe)
-    assert file.read_text().startswith(FAULTY)
+    assert file.read_text() == FAULTY + '#include "pipe.h"\n'
     assert sorted(os.listdir()) == ["a.cu", "pipe.h"]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("call", ["write", "rename"])
+def test_ctrl_c_during_the_writing_changes_all_files_or_none(call, count, interrupt):
+    files = [write(f"{name}.cu", FAULTY) for name in "abc"]
+    cusym("--fix", **interrupt(signal.SIGINT, call, count, Path.cwd()))
+    assert {file.read_text() for file in files} in ({FAULTY}, {FIXED})
+    assert sorted(os.listdir()) == ["a.cu", "b.cu", "c.cu"]
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -27,6 +27,12 @@ from support import (
 FINDINGS = sorted((ROOT / "test/findings").glob("*.cu"))
 
 
+def with_planted_fault(file):
+    """A copy of the file that ends in a fault, and the report which proves that the checks ran."""
+    text = file.read_text() + "__device__ int planted;\nvoid plant() { planted = 1; }\n"
+    return write(file.name, text), (file.name, text.count("\n"), "host-write")
+
+
 @pytest.mark.parametrize("front_end", ["cli", "tidy", "plugin"])
 @pytest.mark.parametrize("file", FINDINGS, ids=case_id)
 def test_reports_each_mistake_once_under_its_check(file, front_end):
@@ -35,15 +41,19 @@ def test_reports_each_mistake_once_under_its_check(file, front_end):
         for number, line in enumerate(file.read_text().splitlines(), 1)
         for name in re.findall(r"// expect: ([a-z-]+)", line)
     ]
-    result = check(front_end, file)
-    assert reports(result) == expected
+    copy, planted = with_planted_fault(file)
+    result = check(front_end, copy)
+    assert reports(result) == [*expected, planted]
     assert " error: " not in result.stdout + result.stderr
 
 
 @pytest.mark.parametrize("front_end", ["tidy", "device-pass"])
 @pytest.mark.parametrize("case", [*cases("legal"), ROOT / "test/findings/silent.cu"], ids=case_id)
 def test_is_silent_on_correct_code(case, front_end):
-    assert reports(check(front_end, case)) == []
+    copy, planted = with_planted_fault(case)
+    # Stock clang takes a bare __managed__ variable for a host one, which no kernel may name.
+    has_errors = (case.stem, front_end) == ("managed-alone", "device-pass")
+    assert reports(check(front_end, copy, has_errors=has_errors)) == [planted]
 
 
 @pytest.mark.parametrize("case", cases("core", "shapes"), ids=case_id)
@@ -53,10 +63,6 @@ def test_clang_tidy_makes_the_same_repair(case):
     check("tidy", Path.cwd(), "--fix")
     for expected in files_of(CORPUS / "repaired" / case_id(case)):
         assert Path(expected.name).read_text() == expected.read_text()
-
-
-def test_device_pass_still_finds_faults():
-    assert reports(check("device-pass", write("a.cu", FAULTY))) == [("a.cu", 3, "host-write")]
 
 
 def test_options_pass_verification():
@@ -73,11 +79,12 @@ def test_plugin_reports_once_and_leaves_the_object_alone():
 
 
 def test_plugin_can_make_reports_errors():
-    write("a.cu", FAULTY)
+    write("a.cu", FAULTY + "int g() { return x; }\n")
     command = [*PLUGIN, "-c", "--cuda-host-only", "a.cu", *CLANG_FLAGS]
     assert "error: host code writes" in run(*command, "-fplugin-arg-cusym-error", status=1).stderr
     assert not Path("a.o").exists()
-    assert not reports(run(*command, "-fplugin-arg-cusym-checks=-*write", status=0))
+    chosen = run(*command, "-fplugin-arg-cusym-checks=-*write", status=0)
+    assert reports(chosen) == [("a.cu", 5, "host-read")]
     assert "matches no check" in run(*command, "-fplugin-arg-cusym-checks=write", status=1).stderr
     assert "unknown plugin argument" in run(*command, "-fplugin-arg-cusym-x", status=1).stderr
 
@@ -86,7 +93,7 @@ def test_module_names_the_wrong_llvm():
     other = shutil.which(f"clang-tidy-{19 if LLVM == '22' else 22}")
     if not other:
         pytest.skip("only one LLVM is installed")
-    result = run(other, f"--load={BUILD}/lib/cusym-tidy.so", "--list-checks")
+    result = run(other, f"--load={BUILD}/lib/cusym-tidy.so", "--list-checks", status=2)
     assert f"built for LLVM {LLVM}" in result.stderr
 
 

@@ -85,8 +85,9 @@ def test_incomplete_baseline_is_not_written():
 def on_terminal(**environment):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "TERM": "xterm", **environment}
-    subprocess.run([CUSYM, "--no-cache"], stdout=theirs, stderr=theirs, env=environment)
+    result = subprocess.run([CUSYM, "--no-cache"], stdout=theirs, stderr=theirs, env=environment)
     os.close(theirs)
+    assert result.returncode == 1
     with os.fdopen(ours, "rb", buffering=0) as terminal:
         return terminal.read(4096).decode()
 
@@ -96,6 +97,7 @@ def test_colour_and_progress_are_for_terminals():
     write("b.cu", "")
     shown = on_terminal()
     assert "35mwarning" in shown and "1 of 2 files" in shown
-    assert "35m" not in on_terminal(NO_COLOR="1")
+    plain = on_terminal(NO_COLOR="1")
+    assert "warning" in plain and "35m" not in plain
     piped = cusym("--no-cache", status=1)
     assert "\033" not in piped.stdout + piped.stderr
