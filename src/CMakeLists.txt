@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT ${generated}/CheckPages.h @ONLY
   CONTENT "constexpr const char *CheckPageTexts[] = {\n@page_texts@};\n")
 
 # The build tree has the layout of an installation, so programs find these alike.
-file(GLOB dialect CONFIGURE_DEPENDS compile/dialect/*.h)
+file(GLOB dialect CONFIGURE_DEPENDS toolchain/dialect/*.h)
 foreach(header ${dialect})
   get_filename_component(name ${header} NAME)
   configure_file(${header} ${PROJECT_BINARY_DIR}/share/cusym/include/${name} COPYONLY)
@@ -54,9 +54,11 @@ cusym_library(cusym-analysis analysis)
 cusym_library(cusym-rewrite rewrite cusym-analysis)
 cusym_library(cusym-checks ../checks cusym-rewrite)
 cusym_library(cusym-engine engine cusym-checks)
-cusym_library(cusym-compile compile)
-cusym_library(cusym-report report cusym-compile)
-cusym_library(cusym-driver driver cusym-engine cusym-compile)
+cusym_library(cusym-support support)
+cusym_library(cusym-toolchain toolchain cusym-support)
+cusym_library(cusym-project project cusym-toolchain)
+cusym_library(cusym-report report cusym-support)
+cusym_library(cusym-driver driver cusym-engine cusym-project)
 cusym_library(cusym-cli cli cusym-driver cusym-report)
 
 add_executable(cusym cli/Main.cpp)
@@ -90,7 +92,7 @@ foreach(name clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery
 endforeach()
 find_package(Threads REQUIRED)
 add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Module.cpp)
-target_link_libraries(cusym-clangd PRIVATE cusym-checks cusym-compile
+target_link_libraries(cusym-clangd PRIVATE cusym-checks cusym-project
   -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive
   -Wl,--start-group ${clangd_libraries} -Wl,--end-group LLVM::Clang Threads::Threads)
 

@@ -25,7 +25,7 @@ endif()
 if(CUSYM_SANITIZE)
   add_executable(cusym-fuzz-flags fuzz/Flags.cpp)
   target_compile_options(cusym-fuzz-flags PRIVATE -fsanitize=fuzzer-no-link)
-  target_link_libraries(cusym-fuzz-flags PRIVATE cusym-compile LLVM::Clang -fsanitize=fuzzer)
+  target_link_libraries(cusym-fuzz-flags PRIVATE cusym-toolchain LLVM::Clang -fsanitize=fuzzer)
   add_test(NAME fuzz COMMAND cusym-fuzz-flags -seed=1 -runs=30000 -max_len=256
     -dict=${CMAKE_CURRENT_SOURCE_DIR}/fuzz/flags.dict)
   set_tests_properties(fuzz PROPERTIES LABELS unit)

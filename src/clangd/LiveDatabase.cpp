@@ -2,7 +2,7 @@
 //
 // clangd asks its plugins about a database folder in which it finds no file.
 // `cusym init` points it at BUILD/cusym-live, which need not exist.
-#include "compile/Project.h"
+#include "project/Project.h"
 #include "clang/Tooling/CompilationDatabase.h"
 #include "clang/Tooling/CompilationDatabasePluginRegistry.h"
 #include "llvm/ADT/StringMap.h"

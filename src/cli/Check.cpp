@@ -1,9 +1,9 @@
 // The main command: check, and perhaps fix.
 #include "cli/Commands.h"
 #include "cli/Fixer.h"
-#include "compile/Files.h"
 #include "report/Baseline.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

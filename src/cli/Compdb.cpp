@@ -1,7 +1,7 @@
 // cusym compdb: writes the database as clang's own tools can use it.
 #include "cli/Commands.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 #include "cli/Fixer.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
 #include "report/Patch.h"
+#include "support/Files.h"
 #include "clang/Format/Format.h"
 #include "clang/Tooling/ReplacementsYaml.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 // cusym init: sets a project up for cusym-clangd and clang-tidy.
 #include "cli/Commands.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,7 +1,7 @@
 #include "Build.h"
 #include "cli/Commands.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"

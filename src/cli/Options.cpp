@@ -1,6 +1,6 @@
 #include "cli/Options.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,8 +2,8 @@
 #ifndef CUSYM_CLI_OPTIONS_H
 #define CUSYM_CLI_OPTIONS_H
 
-#include "compile/Project.h"
 #include "driver/Batch.h"
+#include "project/Project.h"
 #include "report/Finding.h"
 
 namespace cusym {

@@ -1,6 +1,6 @@
 #include "cli/Program.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"

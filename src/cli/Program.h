@@ -2,8 +2,8 @@
 #ifndef CUSYM_CLI_PROGRAM_H
 #define CUSYM_CLI_PROGRAM_H
 
-#include "compile/Project.h"
 #include "driver/Outcome.h"
+#include "project/Project.h"
 
 namespace cusym {
 

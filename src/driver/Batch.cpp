@@ -1,7 +1,7 @@
 #include "driver/Batch.h"
-#include "compile/Files.h"
 #include "driver/Archive.h"
 #include "driver/Parse.h"
+#include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/FileSystem.h"
 

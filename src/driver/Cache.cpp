@@ -1,6 +1,6 @@
 #include "driver/Cache.h"
-#include "compile/Files.h"
 #include "driver/Inputs.h"
+#include "support/Files.h"
 #include "clang/Basic/Version.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"

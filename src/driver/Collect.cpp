@@ -1,7 +1,7 @@
 #include "driver/Collect.h"
-#include "compile/Files.h"
 #include "driver/Inputs.h"
 #include "engine/Runner.h"
+#include "support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Lexer.h"
 

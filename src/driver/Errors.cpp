@@ -1,5 +1,5 @@
 #include "driver/Errors.h"
-#include "compile/Files.h"
+#include "support/Files.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Config/llvm-config.h"

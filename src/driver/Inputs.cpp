@@ -1,6 +1,6 @@
 #include "driver/Inputs.h"
-#include "compile/Files.h"
-#include "compile/Launches.h"
+#include "support/Files.h"
+#include "toolchain/Launches.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/xxhash.h"

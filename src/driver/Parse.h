@@ -3,9 +3,9 @@
 #ifndef CUSYM_DRIVER_PARSE_H
 #define CUSYM_DRIVER_PARSE_H
 
-#include "compile/Project.h"
 #include "driver/Inputs.h"
 #include "driver/Outcome.h"
+#include "project/Project.h"
 
 namespace clang::tidy {
 struct ClangTidyOptions;

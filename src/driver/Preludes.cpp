@@ -1,7 +1,7 @@
 #include "driver/Preludes.h"
-#include "compile/Files.h"
 #include "driver/Archive.h"
 #include "driver/Parse.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include <unistd.h>
 

@@ -2,10 +2,10 @@
 #ifndef CUSYM_DRIVER_PRELUDES_H
 #define CUSYM_DRIVER_PRELUDES_H
 
-#include "compile/Project.h"
 #include "driver/Cache.h"
 #include "driver/Inputs.h"
 #include "driver/Workers.h"
+#include "project/Project.h"
 
 namespace cusym {
 

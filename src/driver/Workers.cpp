@@ -1,5 +1,5 @@
 #include "driver/Workers.h"
-#include "compile/Files.h"
+#include "support/Files.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/thread.h"
 #include <csignal>

@@ -1,6 +1,6 @@
 #include "report/Baseline.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 // What the formats have in common.
 #include "report/Formats.h"
 #include "CheckPages.h"
-#include "compile/Files.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/JSON.h"

@@ -1,7 +1,7 @@
 // SARIF 2.1.0, with the parts that GitHub code scanning requires.
 #include "Build.h"
-#include "compile/Files.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,6 +1,6 @@
 // Feeds the flag translator arbitrary commands, with an options file that may
 // include itself.
-#include "compile/Flags.h"
+#include "toolchain/Flags.h"
 #include <cstdlib>
 
 using namespace cusym;

@@ -1,4 +1,4 @@
-#include "compile/Flags.h"
+#include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "gtest/gtest.h"
 

@@ -1,6 +1,6 @@
-#include "compile/Files.h"
 #include "driver/Archive.h"
 #include "report/Formats.h"
+#include "support/Files.h"
 #include "gtest/gtest.h"
 
 using namespace cusym;

@@ -4,8 +4,8 @@
 // With CUSYM_UPDATE=1 the snapshots are written instead; review them with git
 // diff.
 #include "Harness.h"
-#include "compile/Files.h"
-#include "compile/Flags.h"
+#include "support/Files.h"
+#include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 // Reads what a build folder says about how files are compiled.
-#ifndef CUSYM_COMPILE_DATABASE_H
-#define CUSYM_COMPILE_DATABASE_H
+#ifndef CUSYM_PROJECT_DATABASE_H
+#define CUSYM_PROJECT_DATABASE_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

@@ -1,6 +1,6 @@
 // The part of Project that finds a project's commands and sorts out CUDA's.
-#include "compile/Files.h"
-#include "compile/Project.h"
+#include "project/Project.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 

@@ -1,6 +1,6 @@
 // Every option in the help text of nvcc 12.4 or 13.0, and the hidden ones that
 // builds use.
-#include "compile/NvccOptions.h"
+#include "toolchain/NvccOptions.h"
 
 namespace cusym {
 

@@ -1,8 +1,8 @@
 // Finds a CUDA Toolkit and builds the command that parses a file with it.
-#ifndef CUSYM_COMPILE_TOOLKIT_H
-#define CUSYM_COMPILE_TOOLKIT_H
+#ifndef CUSYM_TOOLCHAIN_TOOLKIT_H
+#define CUSYM_TOOLCHAIN_TOOLKIT_H
 
-#include "compile/Flags.h"
+#include "toolchain/Flags.h"
 #include <optional>
 
 namespace cusym {

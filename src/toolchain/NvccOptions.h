@@ -1,6 +1,6 @@
 // The table of nvcc's options.
-#ifndef CUSYM_COMPILE_NVCCOPTIONS_H
-#define CUSYM_COMPILE_NVCCOPTIONS_H
+#ifndef CUSYM_TOOLCHAIN_NVCCOPTIONS_H
+#define CUSYM_TOOLCHAIN_NVCCOPTIONS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"

@@ -1,9 +1,9 @@
 // Decides which files to parse, and with which command.
-#ifndef CUSYM_COMPILE_PROJECT_H
-#define CUSYM_COMPILE_PROJECT_H
+#ifndef CUSYM_PROJECT_PROJECT_H
+#define CUSYM_PROJECT_PROJECT_H
 
-#include "compile/Database.h"
-#include "compile/Toolkit.h"
+#include "project/Database.h"
+#include "toolchain/Toolkit.h"
 #include "llvm/ADT/StringMap.h"
 #include <map>
 #include <set>

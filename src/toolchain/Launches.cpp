@@ -1,4 +1,4 @@
-#include "compile/Launches.h"
+#include "toolchain/Launches.h"
 
 using namespace llvm;
 

@@ -1,5 +1,5 @@
-#include "compile/Project.h"
-#include "compile/Files.h"
+#include "project/Project.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,4 +1,4 @@
-#include "compile/Files.h"
+#include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"

@@ -1,7 +1,7 @@
 // nvcc accepts blanks inside the brackets of a launch, as in "k << <1, 1 >>
 // >()", and some editors' formatters put them there. Clang does not.
-#ifndef CUSYM_COMPILE_LAUNCHES_H
-#define CUSYM_COMPILE_LAUNCHES_H
+#ifndef CUSYM_TOOLCHAIN_LAUNCHES_H
+#define CUSYM_TOOLCHAIN_LAUNCHES_H
 
 #include "llvm/ADT/StringRef.h"
 #include <optional>

@@ -1,6 +1,6 @@
-#include "compile/Toolkit.h"
+#include "toolchain/Toolkit.h"
 #include "Build.h"
-#include "compile/Files.h"
+#include "support/Files.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -1,6 +1,6 @@
 // Reading and writing whole files, with errors that name the file and cause.
-#ifndef CUSYM_COMPILE_FILES_H
-#define CUSYM_COMPILE_FILES_H
+#ifndef CUSYM_SUPPORT_FILES_H
+#define CUSYM_SUPPORT_FILES_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"

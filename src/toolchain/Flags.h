@@ -1,6 +1,6 @@
 // Translates the flags of nvcc, and of its host compiler, for clang.
-#ifndef CUSYM_COMPILE_FLAGS_H
-#define CUSYM_COMPILE_FLAGS_H
+#ifndef CUSYM_TOOLCHAIN_FLAGS_H
+#define CUSYM_TOOLCHAIN_FLAGS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
