@@ -1,46 +1,28 @@
 // The one list of checks.
-#include "checks/Checks.h"
-#include "clang-tidy/ClangTidyModule.h"
-
-using namespace clang;
+#include "checks/Check.h"
 
 namespace cusym {
 
-static constexpr CheckInfo Checks[] = {
-    {"cuda-symbol-host-read", Mistake::HostRead, Mistake::HostRead,
-     describeHostRead},
-    {"cuda-symbol-host-write", Mistake::HostWrite, Mistake::HostWrite,
-     describeHostWrite},
-    {"cuda-symbol-host-address", Mistake::HostAddress, Mistake::HostAddress,
-     describeHostAddress},
-    {"cuda-symbol-host-const-read", Mistake::HostConstRead,
-     Mistake::HostConstRead, describeHostConstRead},
-    {"cuda-symbol-invalid-argument", Mistake::SymbolIsString,
-     Mistake::SymbolIsHostObject, describeInvalidArgument},
-    {"cuda-symbol-copy-overflow", Mistake::SymbolOverflow,
-     Mistake::BufferOverflow, describeCopyOverflow},
-    {"cuda-symbol-suspicious-copy", Mistake::PointerSizedAsBuffer,
-     Mistake::TypeMismatch, describeSuspiciousCopy},
-    {"cuda-symbol-copy-direction", Mistake::ImpossibleKind,
-     Mistake::KindAsOffset, describeCopyDirection},
-    {"cuda-symbol-const-upload", Mistake::ConstUpload, Mistake::ConstUpload,
-     describeConstUpload},
-    {"cuda-symbol-device-address-misuse", Mistake::DeviceAddressAccessed,
-     Mistake::DeviceAddressAsHost, describeDeviceAddressMisuse},
-    {"cuda-symbol-separate-copies", Mistake::ExternWithoutLinking,
-     Mistake::HeaderDownload, describeSeparateCopies},
+using CheckFunction = void(const Facts &, Reporter &);
+CheckFunction checkConstUpload, checkCopyDirection, checkCopyOverflow,
+    checkDeviceAddressMisuse, checkHostAddress, checkHostConstRead,
+    checkHostRead, checkHostWrite, checkInvalidArgument, checkSeparateCopies,
+    checkSuspiciousCopy;
+
+static constexpr Check Checks[] = {
+    {"cuda-symbol-host-read", checkHostRead},
+    {"cuda-symbol-host-write", checkHostWrite},
+    {"cuda-symbol-host-address", checkHostAddress},
+    {"cuda-symbol-host-const-read", checkHostConstRead},
+    {"cuda-symbol-invalid-argument", checkInvalidArgument},
+    {"cuda-symbol-copy-overflow", checkCopyOverflow},
+    {"cuda-symbol-suspicious-copy", checkSuspiciousCopy},
+    {"cuda-symbol-copy-direction", checkCopyDirection},
+    {"cuda-symbol-const-upload", checkConstUpload},
+    {"cuda-symbol-device-address-misuse", checkDeviceAddressMisuse},
+    {"cuda-symbol-separate-copies", checkSeparateCopies},
 };
 
-ArrayRef<CheckInfo> allChecks() { return Checks; }
-
-void registerChecks(tidy::ClangTidyCheckFactories &Factories,
-                    const std::shared_ptr<Units> &Shared) {
-  for (const CheckInfo &Info : Checks)
-    Factories.registerCheckFactory(
-        Info.Name, [&Info, Shared](StringRef, tidy::ClangTidyContext *Context) {
-          return std::make_unique<SymbolCheck>(Info, Context,
-                                               Shared->of(*Context));
-        });
-}
+llvm::ArrayRef<Check> allChecks() { return Checks; }
 
 } // namespace cusym

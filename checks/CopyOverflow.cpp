@@ -1,45 +1,115 @@
 // cuda-symbol-copy-overflow: a symbol copy runs past the end of the symbol or
 // of the host object.
-#include "checks/Checks.h"
-#include "cusym/HostBuffer.h"
+#include "checks/Check.h"
+#include "cusym/facts/HostBuffer.h"
+
+using namespace clang;
 
 namespace cusym {
+namespace {
 
-void describeCopyOverflow(const Misuse &M, const Analysis &A, Report &R) {
-  const SymbolCall &SC = *M.In;
-  if (M.Cause) {
-    R.Text = calleeOf(*M.Cause) + " is given " +
-             bytes(constantValue(*M.At, A.index()).value_or(0)) +
-             " at the device address of " + described(*M.Var, A) +
-             ", which has " + std::to_string(M.Room) +
-             "; the call fails, or runs into other variables";
-    R.Notes.push_back(
-        {SC.C.At->S->getBeginLoc(), "the address is looked up here"});
-    return;
+class OverflowCheck {
+public:
+  OverflowCheck(const Facts &F, Reporter &R) : F(F), R(R) {}
+
+  void checkCopy(const SymbolCall &SC, int64_t Bytes) {
+    const Node &Count = SC.Count ? *SC.Count : *SC.Symbol;
+    const int64_t Offset = SC.Offset.value_or(0);
+    auto Copies = [&](int64_t From) {
+      return calleeOf(SC.C) + " copies " + bytes(Bytes) +
+             (From ? " at offset " + std::to_string(From) : "") +
+             (SC.Var ? (SC.isUpload() ? " into " : " out of ") +
+                           described(*SC.Var, F)
+                     : "");
+    };
+    if (const std::optional<int64_t> Size = symbolSize(SC);
+        Size && SC.Key && SC.Key->offset() == 0 && Offset >= 0 &&
+        Bytes > *Size - Offset && !isGuarded(*SC.C.At, Bytes))
+      R.report(Count, SC.Var,
+               Copies(Offset) + ", which has " + std::to_string(*Size) +
+                   "; the call fails with cudaErrorInvalidValue")
+          .about(*SC.C.At, Rank::WrongSize)
+          .fix([&SC](const Survey &S) { return guess(measureSymbol(SC, S)); });
+
+    const std::optional<HostBuffer> Buffer =
+        SC.Buffer ? bufferAt(*SC.Buffer, F) : std::nullopt;
+    // The way to the copy may be a test of whether there is any data.
+    if (!Buffer || !Buffer->Room || Bytes <= *Buffer->Room ||
+        (Buffer->Room == 0 && F.isAvoidable(*SC.C.At)))
+      return;
+    R.report(Count, SC.Var,
+             Copies(0) + ", but " + quoted(*Buffer->Var) +
+                 (Buffer->Room == 0
+                      ? " has no memory for them; the call fails, or the "
+                        "program crashes"
+                      : " has room for " + std::to_string(*Buffer->Room) +
+                            "; the copy " +
+                            (SC.isUpload() ? "reads" : "overwrites") +
+                            " the host memory behind it"))
+        .about(*SC.C.At, Rank::HostOverrun)
+        .note(Buffer->Var->getLocation(),
+              quoted(*Buffer->Var) + " is declared here");
   }
-  const bool Uploads = SC.Goes == SymbolCall::Upload;
-  R.Text = calleeOf(SC.C) + " copies " + bytes(SC.Bytes.value_or(0));
-  if (M.Is == Mistake::SymbolOverflow) {
-    if (const int64_t Offset = SC.Offset.value_or(0))
-      R.Text += " at offset " + std::to_string(Offset);
-    R.Text += (Uploads ? " into " : " out of ") + described(*M.Var, A) +
-              ", which has " + std::to_string(M.Room) +
-              "; the call fails with cudaErrorInvalidValue";
-    return;
+
+  void checkAddress(const SymbolCall &SC, const Sink &End) {
+    const std::optional<Call> C = Call::taking(*End.At);
+    const Node *Count =
+        C && (End.isCopy() || C->roleOf(*End.At) == Role::DeviceMemory)
+            ? C->arg(Role::Count)
+            : nullptr;
+    const std::optional<int64_t> Size = symbolSize(SC);
+    const std::optional<int64_t> Bytes =
+        Count ? F.constant(*Count) : std::nullopt;
+    if (!End.Doubtful && Size && Bytes && *Bytes > *Size &&
+        !isGuarded(*Count, *Bytes))
+      R.report(SC, End, Rank::WrongSize,
+               calleeOf(End) + " is given " + bytes(*Bytes) +
+                   " at the device address of " + described(*SC.Var, F) +
+                   ", which has " + std::to_string(*Size) +
+                   "; the call fails, or runs into other variables",
+               Count);
   }
-  if (M.Var)
-    R.Text += (Uploads ? " into " : " out of ") + described(*M.Var, A);
-  const std::optional<HostBuffer> Buffer = bufferAt(*SC.Buffer, A.index());
-  if (!Buffer)
-    return;
-  R.Text += ", but " + quoted(*Buffer->Var);
-  if (M.Room == 0)
-    R.Text += " has no memory for them; the call fails, or the program crashes";
-  else
-    R.Text += " has room for " + std::to_string(M.Room) + "; the copy " +
-              (Uploads ? "reads" : "overwrites") + " the host memory behind it";
-  R.Notes.push_back(
-      {Buffer->Var->getLocation(), quoted(*Buffer->Var) + " is declared here"});
+
+private:
+  std::optional<int64_t> symbolSize(const SymbolCall &SC) const {
+    return SC.Var && SC.Key ? sizeOf(SC.Key->Root->type(), F.context())
+                            : std::nullopt;
+  }
+
+  /// Whether a test that compares the size \p Bytes with something unknown can
+  /// keep \p Copy from running, as in "if (sizeof(data) <= capacity())".
+  bool isGuarded(const Node &Copy, int64_t Bytes) {
+    if (!F.isAvoidable(Copy))
+      return false;
+    if (Searched.insert(Copy.In).second)
+      Copy.In->each([&](const Node &N) {
+        const auto *Op = N.as<BinaryOperator>();
+        if (!Op || !Op->isComparisonOp() || N.isRepeated() || F.constant(N))
+          return;
+        for (const Node *Side : N.Children)
+          if (const std::optional<int64_t> Value = F.constant(*Side);
+              Value && Side->type()->isUnsignedIntegerType())
+            Compared.insert({Copy.In, *Value});
+      });
+    return Compared.contains({Copy.In, Bytes});
+  }
+
+  const Facts &F;
+  Reporter &R;
+  llvm::DenseSet<const Body *> Searched;
+  llvm::DenseSet<std::pair<const Body *, int64_t>> Compared;
+};
+
+} // namespace
+
+void checkCopyOverflow(const Facts &F, Reporter &R) {
+  OverflowCheck Overflows(F, R);
+  for (const SymbolCall &SC : F.symbolCalls()) {
+    if (SC.isCopy() && SC.Bytes && *SC.Bytes > 0)
+      Overflows.checkCopy(SC, *SC.Bytes);
+    for (const Sink &End : SC.Address.Sinks)
+      Overflows.checkAddress(SC, End);
+  }
 }
 
 } // namespace cusym

@@ -1,22 +1,51 @@
-// cuda-symbol-device-address-misuse: the result of cudaGetSymbolAddress is
+// cuda-symbol-device-address-misuse: a variable's looked-up device address is
 // taken for host or allocated memory.
-#include "checks/Checks.h"
+#include "checks/Check.h"
+
+using namespace clang;
 
 namespace cusym {
 
-void describeDeviceAddressMisuse(const Misuse &M, const Analysis &A,
-                                 Report &R) {
-  const std::string Address = "device address of " + described(*M.Var, A);
-  if (M.Is == Mistake::DeviceAddressAccessed)
-    R.Text = Address + " is dereferenced on the host; the program crashes";
-  else if (M.Is == Mistake::DeviceAddressFreed)
-    R.Text = Address + " is freed; it was never allocated, so the call fails";
-  else
-    R.Text = Address +
-             " is used as the host side of a copy; the copy fails, or "
-             "goes the wrong way";
-  R.Notes.push_back(
-      {M.In->C.At->S->getBeginLoc(), "the address is looked up here"});
+static Proposal copyInstead(const Node &Object, const SymbolCall &LookUp,
+                            const Survey &S) {
+  // A copy can take these steps from the pointer, but not a reference's.
+  if (Object.expr()->isGLValue() && Object.In == LookUp.C.At->In &&
+      Object.inner().is<UnaryOperator, ArraySubscriptExpr, MemberExpr>() &&
+      !objectPath(Object, S.Known, Aliases::Stop))
+    if (std::optional<Proposal> P = rewriteAccess(Object, S))
+      return *P;
+  return Proposal::refuse("copy the data with cudaMemcpy");
+}
+
+static bool isHostSideOfCopy(const Sink &End) {
+  const std::optional<Call> C = Call::taking(*End.At);
+  // A symbol copy accepts a device buffer with its default kind.
+  return End.isCopy() && End.Expected == Sink::Placement::Host && C &&
+         !C->arg(Role::Symbol);
+}
+
+void checkDeviceAddressMisuse(const Facts &F, Reporter &R) {
+  for (const SymbolCall &SC : F.symbolCalls())
+    for (const Sink &End : SC.Address.Sinks) {
+      // Unlike a shadow, a host pointer that shares the variable is no fault.
+      if (End.Doubtful)
+        continue;
+      auto Say = [&](const char *What) -> Report & {
+        return R.report(SC, End, Rank::WrongPlace,
+                        "device address of " + described(*SC.Var, F) + What);
+      };
+      if (End.isHostAccess())
+        Say(" is dereferenced on the host; the program crashes")
+            .fix([&](const Survey &S) { return copyInstead(*End.At, SC, S); });
+      else if (End.Kind == Sink::Freed)
+        Say(" is freed; it was never allocated, so the call fails")
+            .noFix("the address is not allocated; remove the call");
+      else if (isHostSideOfCopy(End))
+        Say(" is used as the host side of a copy; the copy fails, or goes the "
+            "wrong way")
+            .noFix("either the kind is wrong, or the two addresses are "
+                   "exchanged");
+    }
 }
 
 } // namespace cusym

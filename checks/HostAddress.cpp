@@ -1,35 +1,56 @@
 // cuda-symbol-host-address: the address of a shadow goes where real storage is
 // needed.
-#include "checks/Checks.h"
+#include "checks/Check.h"
 
 using namespace clang;
 
 namespace cusym {
 
-static StringRef consequence(const Fate &F) {
-  const std::optional<Call> C = Call::taking(*F.At);
-  const RuntimeFunction *Function = C ? runtimeFunction(C->Callee) : nullptr;
-  if (F.Is == Fate::Freed)
+static std::string consequence(const Sink &End) {
+  const std::optional<Call> C = Call::taking(*End.At);
+  const RuntimeFunction *Api = C ? C->api() : nullptr;
+  if (End.Kind == Sink::Freed)
     return "it was never allocated, so freeing it fails";
-  if (F.Is == Fate::Device && Function && Function->has(Role::DeviceMemory))
+  if (End.Kind == Sink::Device && Api && Api->has(Role::DeviceMemory))
     return "the call fails with cudaErrorInvalidValue";
-  if (F.Is == Fate::Device)
+  if (End.Kind == Sink::Device)
     return "device code that uses it gets an illegal address";
-  if (F.isCopy() && F.Expected == Fate::Placement::Device)
+  if (End.needsDeviceMemory())
     return "the copy fails with cudaErrorInvalidValue";
-  if (F.Is == Fate::LibraryWrite && Function)
+  if (End.Kind == Sink::LibraryWrite && Api)
     return "the result is stored in the host's shadow, and the device's "
-           "variable "
-           "stays as it was";
-  if (F.writes())
+           "variable stays as it was";
+  if (End.writes())
     return "it writes to the host's shadow, which the device never sees";
   return "it gets the host's shadow, not the device's data";
 }
 
-void describeHostAddress(const Misuse &M, const Analysis &A, Report &R) {
-  if (M.Cause)
-    R.Text = "host address of " + described(*M.Var, A) + " is passed to " +
-             calleeOf(*M.Cause) + "; " + consequence(*M.Cause).str();
+void checkHostAddress(const Facts &F, Reporter &R) {
+  for (const Use &U : F.uses()) {
+    // Under nvcc, the shadow of const data holds the right values.
+    auto IsFault = [&](const Sink &E) {
+      return !E.isLoad() && !E.isStore() &&
+             !(E.mayReadOnHost() && isFoldable(*U.Var));
+    };
+    const Sink *End =
+        firstEnd(U, [](const Sink &E) { return E.needsDeviceMemory(); });
+    if (!End)
+      End = firstEnd(U, [&](const Sink &E) {
+        return IsFault(E) && E.Kind != Sink::LibraryRead;
+      });
+    if (!End)
+      End = firstEnd(U, IsFault);
+    if (!End)
+      continue;
+    Report &Made = R.report(
+        U, *End,
+        End->needsDeviceMemory() ? Rank::WrongPlace : Rank::WrongOperand,
+        "host address of " + described(*U.Var, F) + " is passed to " +
+            calleeOf(*End) + "; " + consequence(*End));
+    if (End->Kind == Sink::Freed)
+      Made.noFix("the variable is not allocated, so it needs no freeing; "
+                 "remove the call");
+  }
 }
 
 } // namespace cusym

@@ -1,13 +1,18 @@
 // cuda-symbol-host-read: host code reads the shadow of a device variable.
-#include "checks/Checks.h"
+#include "checks/Check.h"
 
 namespace cusym {
 
-void describeHostRead(const Misuse &M, const Analysis &A, Report &R) {
-  const bool IsShared = A.spaceOf(*M.Var) == MemorySpace::Shared;
-  R.Text = "host code reads " + described(*M.Var, A) +
-           (IsShared ? "; it exists only while a kernel runs"
-                     : "; it gets the host's shadow, not the device's value");
+void checkHostRead(const Facts &F, Reporter &R) {
+  for (const Use &U : F.uses())
+    if (const Sink *End = firstEnd(U, [](const Sink &E) { return E.isLoad(); });
+        End && !isFoldable(*U.Var))
+      R.report(
+          U, *End, Rank::WrongValue,
+          "host code reads " + described(*U.Var, F) +
+              (F.spaceOf(*U.Var) == MemorySpace::Shared
+                   ? "; it exists only while a kernel runs"
+                   : "; it gets the host's shadow, not the device's value"));
 }
 
 } // namespace cusym

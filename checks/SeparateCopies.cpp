@@ -1,23 +1,47 @@
 // cuda-symbol-separate-copies: files that mean to share a variable each get a
 // copy of their own.
-#include "checks/Checks.h"
+#include "checks/Check.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
 
 namespace cusym {
 
-void describeSeparateCopies(const Misuse &M, const Analysis &A, Report &R) {
-  const std::string Var = described(*M.Var, A);
-  if (M.Is == Mistake::ExternWithoutLinking) {
-    R.Text = Var + " is 'extern', but the file is compiled without relocatable "
-                   "device code; it gets a copy of its own";
-    R.Notes.push_back({M.Loc, "build with -rdc=true, or use the variable only "
-                              "in the file that defines it"});
-  } else if (M.Is == Mistake::HeaderUpload) {
-    R.Text = "upload to this file's copy of " + Var +
-             "; kernels in another file use a copy that is never set";
-  } else {
-    R.Text =
-        "download from this file's copy of " + Var +
-        "; the kernels that write it are in another file, which has its own";
+/// These reports hold only if the copy in some other file bears them out.
+static void checkTransfer(const SymbolCall &SC, const Facts &F, Reporter &R) {
+  const ArrayRef<Sink> Ends = SC.Address.Sinks;
+  if (SC.isUpload() || llvm::any_of(Ends, std::mem_fn(&Sink::uploads)))
+    R.report(*SC.Symbol, SC.Var,
+             "upload to this file's copy of " + described(*SC.Var, F) +
+                 "; kernels in another file use a copy that is never set")
+        .Holds = Proviso::UploadIsMissed;
+  else if (SC.isCopy() || llvm::any_of(Ends, std::mem_fn(&Sink::isCopy)))
+    R.report(*SC.Symbol, SC.Var,
+             "download from this file's copy of " + described(*SC.Var, F) +
+                 "; the kernels that write it are in another file, which has "
+                 "its own")
+        .Holds = Proviso::DownloadIsMissed;
+}
+
+void checkSeparateCopies(const Facts &F, Reporter &R) {
+  for (const VarDecl *Var : F.variables()) {
+    const std::optional<FileCopy> Copy = fileCopyOf(*Var, F);
+    if (!Copy)
+      continue;
+    if (!isDefinedHere(*Var)) {
+      if (Copy->KernelsUse || Copy->HostSets || Copy->HostGets)
+        R.report(*Var, described(*Var, F) +
+                           " is 'extern', but the file is compiled without "
+                           "relocatable device code; it gets a copy of its own")
+            .note(Var->getLocation(),
+                  "build with -rdc=true, or use the variable only in the file "
+                  "that defines it");
+    } else if (!F.context().getSourceManager().isInMainFile(
+                   Var->getLocation())) {
+      for (const SymbolCall *SC : F.callsOf(*Var))
+        if (SC->C.At->In->Live)
+          checkTransfer(*SC, F, R);
+    }
   }
 }
 

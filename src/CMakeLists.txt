@@ -39,19 +39,21 @@ function(cusym_library name folder)
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC cusym-options ${ARGN})
   # Clang's headers take far longer to compile than most of the files here.
-  if(name STREQUAL "cusym-analysis")
+  if(name STREQUAL "cusym-runtime")
     target_precompile_headers(${name} PRIVATE <clang-tidy/ClangTidyCheck.h>
       <clang/Frontend/CompilerInstance.h> <clang/Lex/Preprocessor.h>)
-  elseif(CUSYM_SANITIZE AND name STREQUAL "cusym-compile")
+  elseif(CUSYM_SANITIZE AND name STREQUAL "cusym-toolchain")
     # The fuzzer's target, which alone needs its coverage counters.
     target_compile_options(${name} PRIVATE -fsanitize=fuzzer-no-link)
   else()
-    target_precompile_headers(${name} REUSE_FROM cusym-analysis)
+    target_precompile_headers(${name} REUSE_FROM cusym-runtime)
   endif()
 endfunction()
 
-cusym_library(cusym-analysis analysis)
-cusym_library(cusym-rewrite rewrite cusym-analysis)
+cusym_library(cusym-runtime runtime)
+cusym_library(cusym-ast ast cusym-runtime)
+cusym_library(cusym-facts facts cusym-ast)
+cusym_library(cusym-rewrite rewrite cusym-facts)
 cusym_library(cusym-checks ../checks cusym-rewrite)
 cusym_library(cusym-engine engine cusym-checks)
 cusym_library(cusym-support support)
@@ -70,7 +72,7 @@ target_link_libraries(cusym PRIVATE cusym-cli LLVM::Tidy)
 function(cusym_module name source)
   add_library(${name}-main OBJECT ${source})
   target_link_libraries(${name}-main PRIVATE cusym-options)
-  target_precompile_headers(${name}-main REUSE_FROM cusym-analysis)
+  target_precompile_headers(${name}-main REUSE_FROM cusym-runtime)
   list(TRANSFORM ARGN REPLACE "^cusym-.*" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
   add_custom_command(OUTPUT ${name}.o VERBATIM
     COMMAND ${CMAKE_LINKER} -r -o ${name}.o $<TARGET_OBJECTS:${name}-main> ${archives}
@@ -81,9 +83,9 @@ function(cusym_module name source)
   set_target_properties(${name} PROPERTIES PREFIX "")
 endfunction()
 
-set(check_libraries cusym-checks cusym-rewrite cusym-analysis)
+set(check_libraries cusym-engine cusym-checks cusym-rewrite cusym-facts cusym-ast cusym-runtime)
 cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
-cusym_module(cusym-plugin plugin/Main.cpp cusym-engine ${check_libraries} ${CUSYM_TIDY_LIBRARY})
+cusym_module(cusym-plugin plugin/Main.cpp  ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
 # clangd's refactorings register themselves, so nothing refers to them.
 file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a ${LLVM_libdir}/libclangPseudo*.a)
@@ -92,7 +94,7 @@ foreach(name clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery
 endforeach()
 find_package(Threads REQUIRED)
 add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Module.cpp)
-target_link_libraries(cusym-clangd PRIVATE cusym-checks cusym-project
+target_link_libraries(cusym-clangd PRIVATE cusym-engine cusym-project
   -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive
   -Wl,--start-group ${clangd_libraries} -Wl,--end-group LLVM::Clang Threads::Threads)
 

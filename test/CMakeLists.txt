@@ -12,7 +12,7 @@ if(GTest_FOUND)
   file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.cpp)
   # A program's own files are compiled with -fPIE, and could not share the precompiled header.
   add_library(cusym-unit-cases OBJECT ${unit_tests})
-  target_precompile_headers(cusym-unit-cases REUSE_FROM cusym-analysis)
+  target_precompile_headers(cusym-unit-cases REUSE_FROM cusym-runtime)
   target_compile_definitions(cusym-unit-cases PRIVATE CUSYM_TEST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
   target_link_libraries(cusym-unit-cases PUBLIC cusym-driver cusym-report GTest::gtest)
   add_executable(cusym-unit-tests)

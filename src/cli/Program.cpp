@@ -57,9 +57,8 @@ std::vector<Finding> Program::findings() const {
     for (const auto &[Other, Theirs] : Copies[F.Identity])
       if (Jobs[Other]->File != Jobs[Own]->File &&
           !(Outcomes[Own].DefinesMain && Outcomes[Other].DefinesMain) &&
-          (F.Holds == UnitFinding::IfUploadMissed
-               ? missesUpload(*Mine, *Theirs)
-               : missesDownload(*Mine, *Theirs)))
+          (F.Holds == Proviso::UploadIsMissed ? missesUpload(*Mine, *Theirs)
+                                              : missesDownload(*Mine, *Theirs)))
         return Jobs[Other];
     return nullptr;
   };
@@ -67,9 +66,8 @@ std::vector<Finding> Program::findings() const {
   std::map<FindingKey, Finding> Unique;
   for (const auto &[I, O] : enumerate(Outcomes))
     for (const UnitFinding &F : O.Findings) {
-      const Job *Other =
-          F.Holds == UnitFinding::Always ? nullptr : Witness(I, F);
-      if ((F.Holds != UnitFinding::Always && !Other) ||
+      const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
+      if ((F.Holds != Proviso::None && !Other) ||
           (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File)))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);

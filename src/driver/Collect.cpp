@@ -34,43 +34,39 @@ static Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
   return At;
 }
 
-/// The position of \p M, with as much of its expression as its line holds.
-static Position positionOf(const Misuse &M, const ASTContext &Ctx) {
-  Position At = positionOf(M.Loc, Ctx);
-  const Node *Marked = M.At && M.Of ? &widestPart(*M.At) : M.At;
-  if (!Marked || Marked->S->getEndLoc().isInvalid())
+/// The position of \p R, with as much of its expression as its line holds.
+static Position positionOf(const Report &R, const ASTContext &Ctx) {
+  Position At = positionOf(R.Loc, Ctx);
+  if (!R.Marked || R.Marked->S->getEndLoc().isInvalid())
     return At;
-  const Position End = positionOf(Marked->S->getEndLoc(), Ctx);
+  const Position End = positionOf(R.Marked->S->getEndLoc(), Ctx);
   if (End.File == At.File && End.Line == At.Line)
     At.EndColumn = std::max(At.EndColumn, End.EndColumn);
   return At;
 }
 
-static UnitFinding findingOf(const Report &R, bool IsError,
+static UnitFinding findingOf(const Verdict &R, bool IsError,
                              const ASTContext &Ctx) {
   const SourceManager &SM = Ctx.getSourceManager();
-  const Misuse &M = *R.Of;
+
   UnitFinding Result;
   Finding &F = Result.Shown;
   F.Check = R.Check.str();
   F.Message = R.Text;
-  F.Variable = M.Var ? M.Var->getNameAsString() : "";
-  F.At = positionOf(M, Ctx);
+  F.Variable = R.Var ? R.Var->getNameAsString() : "";
+  F.At = positionOf(R, Ctx);
   F.IsError = IsError;
   for (const Report::Note &N : R.Notes)
     F.Notes.push_back({positionOf(N.Loc, Ctx), N.Text});
-  if (M.Is >= Mistake::HeaderUpload) {
-    Result.Holds = M.Is == Mistake::HeaderUpload
-                       ? UnitFinding::IfUploadMissed
-                       : UnitFinding::IfDownloadMissed;
-    Result.Identity = identityOf(*M.Var);
-  }
-  if (!R.Repair || R.Repair->Is == Safety::None)
+  Result.Holds = R.Holds;
+  if (R.Holds != Proviso::None)
+    Result.Identity = identityOf(*R.Var);
+  if (R.Repair.Level == Safety::None)
     return Result;
-  F.Fix = R.Repair->Is == Safety::Certain ? FixKind::Certain : FixKind::Guess;
-  F.FixText = R.Repair->Text;
-  Result.Group = R.Repair->Group;
-  for (const FixItHint &Hint : R.Repair->Edits) {
+  F.Fix = R.Repair.Level == Safety::Certain ? FixKind::Certain : FixKind::Guess;
+  F.FixText = R.Repair.Text;
+  Result.Group = R.Repair.Group;
+  for (const FixItHint &Hint : R.Repair.Edits) {
     const SourceLocation Begin = Hint.RemoveRange.getBegin(),
                          End = Hint.RemoveRange.getEnd();
     F.Edits.push_back({pathOf(SM.getFileID(Begin), SM), SM.getFileOffset(Begin),
@@ -83,34 +79,39 @@ static UnitFinding findingOf(const Report &R, bool IsError,
 
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,
                      const tidy::ClangTidyOptions &Options, Outcome &Result) {
-  RunHooks Hooks;
-  Hooks.SeesAllFiles = true;
-  Hooks.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
-  Hooks.OnReport = [&](const Report &R, bool IsError) {
-    Result.Findings.push_back(findingOf(R, IsError, Ctx));
-  };
-  Hooks.OnConfigurationError = [&](StringRef Text) {
-    Result.Error = Text.str();
+  Runner Checks(Options);
+  Unit &Work = Checks.unit();
+  Work.SeesAllFiles = true;
+  Work.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
+  Checks.run(Ctx, PP);
+  for (const std::string &Error : Work.takeErrors()) {
+    Result.Error = Error;
     Result.Cure = "correct the configuration";
-  };
-  Hooks.OnAnalysis = [&](const Analysis &A, const FixPlan &Plan) {
-    for (const auto &[Group, Variables] : Plan.Converts)
-      for (const VarDecl *Var : Variables)
-        if (isLinkedAcrossFiles(*Var) ||
-            llvm::any_of(Plan.GroupEdits.at(Group), [&](const FixItHint &Edit) {
-              return !Ctx.getSourceManager().isInMainFile(
-                  Edit.RemoveRange.getBegin());
-            }))
-          Result.Conversions.push_back({Group, identityOf(*Var)});
-    for (const VarDecl *Var : Plan.Unconverted)
-      Result.Unconverted.push_back(identityOf(*Var));
-    for (const FileCopy &Copy : A.fileCopies())
-      Result.Copies.push_back({Copy});
-    Result.DefinesMain = llvm::any_of(A.index().bodies(), [](const Body &B) {
-      return B.function() && B.function()->isMain();
-    });
-  };
-  runChecks(Ctx, PP, Options, Hooks);
+  }
+  const Facts *Known = Work.facts();
+  if (!Known)
+    return;
+  for (const Verdict &V : Work.verdicts())
+    if (!V.IsHidden)
+      Result.Findings.push_back(findingOf(V, Checks.isError(V.Check), Ctx));
+  const FixPlan &Plan = Work.plan();
+  for (const auto &[Group, Variables] : Plan.Converts)
+    for (const VarDecl *Var : Variables)
+      if (isLinkedAcrossFiles(*Var) ||
+          llvm::any_of(Plan.GroupEdits.at(Group), [&](const FixItHint &Edit) {
+            return !Ctx.getSourceManager().isInMainFile(
+                Edit.RemoveRange.getBegin());
+          }))
+        Result.Conversions.push_back({Group, identityOf(*Var)});
+  for (const VarDecl *Var : Plan.Unconverted)
+    Result.Unconverted.push_back(identityOf(*Var));
+  for (const VarDecl *Var : Known->variables())
+    if (const std::optional<FileCopy> Copy = fileCopyOf(*Var, *Known);
+        Copy && isDefinedHere(*Var))
+      Result.Copies.push_back({*Copy});
+  Result.DefinesMain = llvm::any_of(Known->index().bodies(), [](const Body &B) {
+    return B.function() && B.function()->isMain();
+  });
 }
 
 void collectSources(const SourceManager &SM, Outcome &Result) {

@@ -2,19 +2,17 @@
 #ifndef CUSYM_DRIVER_OUTCOME_H
 #define CUSYM_DRIVER_OUTCOME_H
 
-#include "cusym/FileCopies.h"
+#include "cusym/facts/FileCopies.h"
 #include "report/Finding.h"
 
 namespace cusym {
 
 struct UnitFinding {
-  enum Condition : uint32_t { Always, IfUploadMissed, IfDownloadMissed };
-
   Finding Shown;
   /// Certain fixes of one file with the same number go together.
   uint32_t Group = 0;
   /// What the other files must show for this to be a fault, and of which copy.
-  Condition Holds = Always;
+  Proviso Holds = Proviso::None;
   std::string Identity;
 
   template <class Archive> void visit(Archive &A) {

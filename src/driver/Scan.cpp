@@ -1,5 +1,5 @@
 #include "driver/Scan.h"
-#include "cusym/RuntimeApi.h"
+#include "cusym/runtime/Libraries.h"
 #include "driver/Errors.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -7,6 +7,58 @@ using namespace clang;
 
 namespace cusym {
 namespace {
+enum Space { None, Kernel, Device, Constant, Shared };
+} // namespace
+
+/// What the attribute \p Word says.
+static Space spaceOf(const IdentifierInfo &Word) {
+  return llvm::StringSwitch<Space>(Word.getName().trim('_'))
+      .Case("global", Kernel)
+      .Case("device", Device)
+      .Case("constant", Constant)
+      .Case("shared", Shared)
+      .Default(None);
+}
+
+namespace {
+
+/// The names that may be those of device variables in system headers: each that
+/// can end a declarator, between a memory space and the next body or semicolon.
+class LibraryVariables {
+public:
+  bool contains(const Token &Name) const {
+    return Names.contains(Name.getIdentifierInfo());
+  }
+
+  void read(const Token &Tok, const SourceManager &SM) {
+    const IdentifierInfo *Word =
+        Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
+    if (Tok.is(tok::kw___attribute) && !InDeclaration)
+      Depth = 0;
+    if (Word && Depth == 2 && !InDeclaration && spaceOf(*Word) >= Device)
+      InDeclaration = !isToolkitHeader(
+          SM.getFilename(SM.getExpansionLoc(Tok.getLocation())));
+    if (InDeclaration && Depth == 0 && Previous &&
+        Tok.isOneOf(tok::semi, tok::comma, tok::equal, tok::l_square,
+                    tok::l_brace, tok::kw___attribute))
+      Names.insert(Previous);
+    // A brace after a name or a '=' opens a value, and any other a body.
+    if (Depth == 0 &&
+        (Tok.is(tok::semi) || (Tok.is(tok::l_brace) && !MayTakeValue)))
+      InDeclaration = false;
+    Depth += Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace) -
+             Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
+    MayTakeValue = Word || Tok.isOneOf(tok::equal, tok::r_square);
+    Previous = Word;
+  }
+
+private:
+  llvm::DenseSet<const IdentifierInfo *> Names;
+  const IdentifierInfo *Previous = nullptr;
+  /// The brackets that are open since the attribute.
+  int Depth = 0;
+  bool InDeclaration = false, MayTakeValue = false;
+};
 
 class Scanner {
 public:
@@ -29,18 +81,16 @@ public:
   }
 
 private:
-  enum Space { None, Kernel, Device, Constant, Shared };
-
   /// Moves to the next token of the user's code.
   void next() {
     const bool IsMember = Tok.isOneOf(tok::period, tok::arrow);
-    do
-      PP.Lex(Tok);
-    while (Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation()));
+    for (PP.Lex(Tok);
+         Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation());
+         PP.Lex(Tok))
+      Declared.read(Tok, SM);
     if (Tok.is(tok::identifier)) {
-      const RuntimeFunction *F =
-          runtimeFunction(Tok.getIdentifierInfo()->getName());
-      Suspect |= (F && F->has(Role::Symbol)) ||
+      Suspect |= takesSymbol(Tok.getIdentifierInfo()->getName()) ||
+                 Declared.contains(Tok) ||
                  isRemoved(Tok.getIdentifierInfo()->getName(), IsMember);
     } else if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       Open.push_back(Tok.getKind());
@@ -70,15 +120,8 @@ private:
     next();
     if (Tok.is(tok::l_paren))
       skipGroup([&] {
-        const StringRef Name =
-            Tok.is(tok::identifier)
-                ? Tok.getIdentifierInfo()->getName().trim('_')
-                : "";
-        Found = std::max(Found, Name == "device"     ? Device
-                                : Name == "constant" ? Constant
-                                : Name == "shared"   ? Shared
-                                : Name == "global"   ? Kernel
-                                                     : None);
+        if (Tok.is(tok::identifier))
+          Found = std::max(Found, spaceOf(*Tok.getIdentifierInfo()));
         BodyFollows |= Found == Kernel;
       });
     return Found;
@@ -129,6 +172,7 @@ private:
   Preprocessor &PP;
   const SourceManager &SM;
   Token Tok;
+  LibraryVariables Declared;
   SmallVector<tok::TokenKind, 32> Open;
   /// How many brackets are open in the body of the current device function.
   size_t InDeviceBody = 0;

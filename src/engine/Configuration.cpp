@@ -1,6 +1,8 @@
 #include "engine/Configuration.h"
-#include "checks/SymbolCheck.h"
+#include "checks/Check.h"
 #include "clang-tidy/GlobList.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -80,9 +82,9 @@ bool namesChecks(StringRef Globs) {
 std::vector<StringRef> enabledChecks(StringRef Globs) {
   const tidy::GlobList Enabled(Globs);
   std::vector<StringRef> Names;
-  for (const CheckInfo &Check : allChecks())
-    if (Enabled.contains(Check.Name))
-      Names.push_back(Check.Name);
+  for (const Check &C : allChecks())
+    if (Enabled.contains(C.Name))
+      Names.push_back(C.Name);
   return Names;
 }
 

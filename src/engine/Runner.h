@@ -2,26 +2,26 @@
 #ifndef CUSYM_ENGINE_RUNNER_H
 #define CUSYM_ENGINE_RUNNER_H
 
-#include "checks/Unit.h"
+#include "engine/Unit.h"
 
 namespace cusym {
 
-struct RunHooks {
-  /// Whether to report what only a comparison of all files can confirm.
-  bool SeesAllFiles = false;
-  /// Overrides clang's opinion, where some of its errors are excused.
-  std::optional<bool> HasErrors;
-  /// Gets each report that neither NOLINT nor a filter hides, and whether the
-  /// configuration makes it an error.
-  std::function<void(const Report &, bool IsError)> OnReport;
-  std::function<void(llvm::StringRef)> OnConfigurationError;
-  /// Called at the end if there was anything to analyse.
-  std::function<void(const Analysis &, const FixPlan &)> OnAnalysis;
-};
+class Runner {
+public:
+  explicit Runner(const clang::tidy::ClangTidyOptions &Options);
 
-void runChecks(clang::ASTContext &Ctx, clang::Preprocessor &PP,
-               const clang::tidy::ClangTidyOptions &Options,
-               const RunHooks &Hooks);
+  Unit &unit() { return Work; }
+  /// Matches and analyses the user's code.
+  void run(clang::ASTContext &Ctx, clang::Preprocessor &PP);
+  /// Whether the configuration makes the reports of \p Check errors.
+  bool isError(llvm::StringRef Check) const {
+    return Context.treatAsError(Check);
+  }
+
+private:
+  clang::tidy::ClangTidyContext Context;
+  Unit Work;
+};
 
 } // namespace cusym
 

@@ -20,12 +20,13 @@ public:
       : CI(CI), Options(std::move(Options)), AsErrors(AsErrors) {}
 
   void HandleTranslationUnit(ASTContext &Ctx) override {
-    RunHooks Hooks;
-    Hooks.OnReport = [&](const Report &R, bool IsError) { show(R, IsError); };
-    Hooks.OnConfigurationError = [&](StringRef Text) {
-      complain(CI.getDiagnostics(), Text);
-    };
-    runChecks(Ctx, CI.getPreprocessor(), Options, Hooks);
+    Runner Checks(Options);
+    Checks.run(Ctx, CI.getPreprocessor());
+    for (const std::string &Error : Checks.unit().takeErrors())
+      complain(CI.getDiagnostics(), Error);
+    for (const Verdict &V : Checks.unit().verdicts())
+      if (!V.IsHidden)
+        show(V, Checks.isError(V.Check));
   }
 
 private:
@@ -35,8 +36,7 @@ private:
     const DiagnosticsEngine::Level Level = IsError || AsErrors
                                                ? DiagnosticsEngine::Error
                                                : DiagnosticsEngine::Warning;
-    Diags.Report(SM.getFileLoc(R.Of->Loc),
-                 Diags.getCustomDiagID(Level, "%0 [%1]"))
+    Diags.Report(SM.getFileLoc(R.Loc), Diags.getCustomDiagID(Level, "%0 [%1]"))
         << R.Text << R.Check;
     const unsigned Note = Diags.getCustomDiagID(DiagnosticsEngine::Note, "%0");
     for (const Report::Note &N : R.Notes)

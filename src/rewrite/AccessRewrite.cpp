@@ -1,5 +1,5 @@
 // x, x = v, x += v and x++ become copies of the part accessed.
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "rewrite/Rewrite.h"
@@ -10,42 +10,20 @@ using namespace clang;
 
 namespace cusym {
 
-static bool isLoad(const Node &Operation, const Node &Object) {
-  const std::optional<Call> C = Call::at(Operation);
-  return Operation.isCast(CK_LValueToRValue) ||
-         (C && C->isTrivialCopy() && C->Args[0]->contains(Object));
+bool isCopyable(const Node &Object) {
+  const Access A = accessTo(Object);
+  if (!A.stores())
+    return A.Kind == Access::Load;
+  // The result would be the host copy, so it must not be used as an object.
+  return !A.IsSelected &&
+         (!A.Operation->expr()->isGLValue() || A.Operation->isDiscarded() ||
+          accessTo(*A.Operation).Kind == Access::Load);
 }
 
-const Node *operationOn(const Node &Object) {
-  const Node *N = &Object.outer();
-  bool IsSelected = false;
-  while (N->Parent && N->Parent->is<ConditionalOperator, BinaryOperator>() &&
-         N->Parent->expr()->isGLValue() &&
-         (N->isBranch() || (N->parentAs<BinaryOperator>() &&
-                            N->parentAs<BinaryOperator>()->isCommaOp()))) {
-    N = &N->Parent->outer();
-    IsSelected = true;
-  }
-  const Node *P = N->Parent;
-  if (!P || Object.type()->isArrayType())
-    return nullptr;
-  if (isLoad(*P, Object))
-    return P;
-  const auto *Unary = P->as<UnaryOperator>();
-  const auto *Binary = P->as<BinaryOperator>();
-  const std::optional<Call> C = Call::at(*P);
-  const bool Stores =
-      (Unary && Unary->isIncrementDecrementOp()) ||
-      (Binary && Binary->isAssignmentOp() && N == P->Children[0]) ||
-      (C && C->isTrivialCopy() && P->is<CXXOperatorCallExpr>());
-  if (!Stores || IsSelected)
-    return nullptr;
-  // The result would be the host copy, so it must not be used as an object.
-  const Node *User = P->expr()->isGLValue() ? operationOn(*P) : nullptr;
-  return !P->expr()->isGLValue() || P->isDiscarded() ||
-                 (User && isLoad(*User, *P))
-             ? P
-             : nullptr;
+bool isFollowedOnHost(const Node &Load, const Survey &S) {
+  return Load.type()->isPointerType() &&
+         llvm::any_of(follow(Load, Start::Pointer, S.Known).Sinks,
+                      std::mem_fn(&Sink::isHostAccess));
 }
 
 /// Whether the type of \p N matters although its value is not used.
@@ -58,11 +36,9 @@ static bool isArmOfConditional(const Node &N) {
 
 namespace {
 
-struct Access {
-  const Node *Object, *Operation;
-  /// The right side of an assignment.
-  const Node *Value = nullptr;
-  Placement Where;
+struct Transfer : Access {
+  const Node *Object;
+  Placement Where = {};
   /// Whether the right side, or the place, must be evaluated beforehand.
   bool ValueFirst = false, PinPlace = false;
   bool NeedsResult = true;
@@ -157,7 +133,7 @@ private:
 /// Whether \p N holds an access that becomes a copy of its own.
 static bool namesDeviceVariable(const Effects &E, const Survey &S) {
   return llvm::any_of(E.Reads, [&](const VarDecl *Var) {
-    return !S.A.usesOf(*Var).empty() && !isFoldable(*Var);
+    return !S.Known.usesOf(*Var).empty() && !isFoldable(*Var);
   });
 }
 
@@ -185,9 +161,7 @@ static std::optional<Proposal> rewritePointee(const Node &Load,
                ? std::optional(Proposal::refuse(Dereferenced))
                : std::nullopt;
   }
-  const Flow Pointee = S.A.follow(Load, Start::Pointer);
-  if (llvm::none_of(Pointee.Fates,
-                    [](const Fate &F) { return F.isHostAccess(); }))
+  if (!isFollowedOnHost(Load, S))
     return std::nullopt;
   const Node &Part = widestPart(Load);
   std::optional<Proposal> Direct =
@@ -196,10 +170,10 @@ static std::optional<Proposal> rewritePointee(const Node &Load,
 }
 
 std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
-  Access A{&Object, operationOn(Object), nullptr, {}};
-  if (!A.Operation)
+  if (!isCopyable(Object))
     return std::nullopt;
-  const bool Reads = isLoad(*A.Operation, Object);
+  Transfer A{accessTo(Object), &Object};
+  const bool Reads = !A.stores();
   // Writing a macro's use out would part it from the macro's other uses.
   const SourceManager &SM = S.Src.manager();
   const SourceLocation Operator = A.Operation->expr()->getExprLoc();
@@ -207,10 +181,8 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
     return Proposal::refuse(InMacroBody);
   const Effects Locate = locating(Object, S);
   const std::optional<AccessPath> Path =
-      objectPath(Object, S.Index, Aliases::Stop);
+      objectPath(Object, S.Known, Aliases::Stop);
   const Node &Replaced = Reads ? Object : *A.Operation;
-  if (!Reads && !A.Operation->is<UnaryOperator>())
-    A.Value = A.Operation->Children.back();
   if (A.Value && A.Value->any(isFunctionAddress))
     return Proposal::refuse(
         "the host's address of a function is of no use on the device; "
@@ -261,7 +233,7 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S) {
   const auto *Alias = dyn_cast_or_null<VarDecl>(Init.Initialises);
   const auto *Declarations = Init.parentAs<DeclStmt>();
   const std::optional<AccessPath> Path =
-      objectPath(Object, S.Index, Aliases::Stop);
+      objectPath(Object, S.Known, Aliases::Stop);
   if (!Alias || !Alias->getType()->isReferenceType() ||
       !Alias->getIdentifier() || !Alias->hasLocalStorage() || !Declarations ||
       !Declarations->isSingleDecl() || !Init.Parent->parentAs<CompoundStmt>() ||
@@ -297,7 +269,10 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S) {
       E.refuse("a local variable has the same name; rename it");
     Place P = placeOf(Path, E);
     Lines Out;
-    if (!Path.offset())
+    // A subscript may have another value by the time of an access.
+    if (llvm::any_of(Path.Steps, [](const PathStep &Step) {
+          return Step.Index && literalIndex(*Step.Index) == Selector::AnyIndex;
+        }))
       pin(P, Statement, {&Statement, true}, E, Out);
     E.Aliases[Alias] = {P.Symbol, P.Sample, P.Offset, Path.Var};
     Span Where = S.Src.statement(Statement).value_or(Span());

@@ -11,7 +11,7 @@ namespace cusym {
 
 static bool isDeviceVariable(const std::optional<AccessPath> &Path,
                              const Survey &S) {
-  return Path && hasShadow(S.A.spaceOf(*Path->Var));
+  return Path && hasShadow(S.Known.spaceOf(*Path->Var));
 }
 
 /// The kind for a symbol copy whose other side is \p Other, or nothing for the
@@ -19,9 +19,9 @@ static bool isDeviceVariable(const std::optional<AccessPath> &Path,
 static std::optional<CopyKind> symbolKind(CopyKind Old, bool Uploads,
                                           const Node &Other, const Survey &S) {
   const std::optional<AccessPath> Path =
-      pointeePath(Other, S.Index, Aliases::Follow);
+      pointeePath(Other, S.Known, Aliases::Follow);
   if (Path && !Path->Var->getType()->isReferenceType() &&
-      S.A.spaceOf(*Path->Var) == MemorySpace::Host)
+      S.Known.spaceOf(*Path->Var) == MemorySpace::Host)
     return std::nullopt;
   if (Old == CopyKind::Default || Old == CopyKind::DeviceToDevice)
     return Old;
@@ -32,22 +32,22 @@ static std::optional<CopyKind> symbolKind(CopyKind Old, bool Uploads,
 }
 
 std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
-  if (U.Ends.Fates.size() != 1)
+  if (U.Ends.Sinks.size() != 1)
     return std::nullopt;
-  const Node &Address = *U.Ends.Fates[0].At;
+  const Node &Address = *U.Ends.Sinks[0].At;
   const std::optional<Call> C = Call::taking(Address);
   const std::optional<AccessPath> Path =
-      Address.contains(*U.Ref) ? pointeePath(Address, S.Index, Aliases::Stop)
+      Address.contains(*U.Ref) ? pointeePath(Address, S.Known, Aliases::Stop)
                                : std::nullopt;
   if (!C || !C->Callee || !Path || C->indexOf(Address) > 1)
     return std::nullopt;
-  const RuntimeFunction *Api = runtimeFunction(C->Callee);
-  const bool IsAsync = Api && Api->Name == "cudaMemcpyAsync";
-  const bool IsLibc = C->name() == "memcpy" && isLibrary(*C->Callee) &&
-                      C->At->isDiscarded() && isAnchor(C->At->outer(), S.Src);
+  const bool IsAsync =
+      C->api() == &runtimeFunction(Operation::Copy, Timing::Queued);
+  const bool IsLibc = C->has(Trait::CopiesBytes) && C->At->isDiscarded() &&
+                      isAnchor(C->At->outer(), S.Src);
   std::optional<CopyKind> Old = CopyKind::HostToHost;
-  if (IsAsync || (Api && Api->Name == "cudaMemcpy"))
-    Old = copyKind(*C, *Api, S.Index);
+  if (IsAsync || C->api() == &runtimeFunction(Operation::Copy))
+    Old = copyKind(*C, S.Known);
   else if (!IsLibc)
     return std::nullopt;
   const bool Uploads = C->indexOf(Address) == 0;
@@ -55,18 +55,20 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
   // A copy between two variables gets the address of each looked up instead.
   const std::optional<Span> Whole = S.Src.span(*C->At);
   if (!Old || !Whole ||
-      isDeviceVariable(pointeePath(Other, S.Index, Aliases::Follow), S))
+      isDeviceVariable(pointeePath(Other, S.Known, Aliases::Follow), S))
     return std::nullopt;
 
   const std::optional<CopyKind> Kind = symbolKind(*Old, Uploads, Other, S);
-  const Node *Stream = IsAsync ? C->arg(4) : nullptr;
+  const Node *Stream = C->arg(Role::Stream);
   if (Stream && Stream->is<CXXDefaultArgExpr>())
     Stream = nullptr;
   const StringRef Written = S.Src.text(*Whole);
   auto Apply = [=, &Other, &Address, C = *C, Path = *Path](Editor &E) {
     const Place P = placeOf(Path, E);
-    std::string Text = Uploads ? "cudaMemcpyToSymbol" : "cudaMemcpyFromSymbol";
-    Text += IsAsync ? "Async" : "";
+    std::string Text =
+        runtimeFunction(Uploads ? Operation::Upload : Operation::Download,
+                        IsAsync ? Timing::Queued : Timing::Immediate)
+            .Name.str();
     const std::string KindName =
         nameOf(Kind.value_or(Uploads ? CopyKind::HostToDevice
                                      : CopyKind::DeviceToHost))
@@ -98,40 +100,35 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
 }
 
 /// Whether \p F is a side of a peer copy that may not be the current device.
-static bool isOnPeer(const Fate &F, const Survey &S) {
+static bool isOnPeer(const Sink &F, const Survey &S) {
   const std::optional<Call> C = Call::taking(*F.At);
-  const Node *Device = C && C->name().starts_with("cudaMemcpyPeer")
-                           ? C->arg(C->indexOf(*F.At) + 1)
-                           : nullptr;
-  return Device &&
-         (S.Code.everSwitchesDevice() || constantValue(*Device, S.Index) != 0);
+  const Node *Device = C && C->api() ? C->arg(C->indexOf(*F.At) + 1) : nullptr;
+  return Device && C->roleOf(*Device) == Role::Device &&
+         (S.Device.everSwitches() || S.Known.constant(*Device) != 0);
 }
 
 /// Why the ends of \p U cannot all be given a device address.
 static StringRef lookupObstacle(const Use &U, const Survey &S) {
-  if (llvm::any_of(U.Ends.Fates, [&](const Fate &F) { return isOnPeer(F, S); }))
+  if (llvm::any_of(U.Ends.Sinks, [&](const Sink &F) { return isOnPeer(F, S); }))
     return "each device has its own address; call cudaGetSymbolAddress while "
            "the device that this side of the copy names is current";
-  if (S.Code.everSwitchesDevice() && U.Ends.Extent->any([&](const Node &N) {
-        return S.Code.switchesDevice(N) && N.Last >= U.Ref->First &&
-               N.First < U.Ends.LastStep->First;
-      }))
+  if (S.Device.switchesDuring(*U.Ref, U.Ends))
     return "the device changes before the address is used, and each has its "
            "own; call cudaGetSymbolAddress after cudaSetDevice";
   if (U.Ends.Kept)
     return "the address is kept in a static variable, and each device has its "
            "own; call cudaGetSymbolAddress where the address is used";
-  for (const Fate &F : U.Ends.Fates) {
-    if (F.Is == Fate::AnyMemory)
+  for (const Sink &F : U.Ends.Sinks) {
+    if (F.Kind == Sink::AnyMemory)
       return "the function may expect host or device memory here; pass a host "
              "copy, or the result of cudaGetSymbolAddress";
     if (F.isHostAccess())
       return "the address is used both on the host and on the device; give the "
              "device the result of cudaGetSymbolAddress, and the host a copy";
-    if (F.isCopy() && F.Expected == Fate::Placement::Host)
+    if (F.isCopy() && F.Expected == Sink::Placement::Host)
       return "the copy takes the variable for host memory; use "
              "cudaGetSymbolAddress and cudaMemcpyDefault";
-    if (F.Is != Fate::Device && !F.isCopy())
+    if (F.Kind != Sink::Device && !F.isCopy())
       return "the address has other uses, which need it as it is; call "
              "cudaGetSymbolAddress for the device's use alone";
   }
@@ -140,18 +137,18 @@ static StringRef lookupObstacle(const Use &U, const Survey &S) {
 
 bool isPlainMemset(const Use &U) {
   const std::optional<Call> C =
-      U.Ends.Fates.size() == 1 && U.Ends.Fates[0].At->contains(*U.Ref)
-          ? Call::taking(*U.Ends.Fates[0].At)
+      U.Ends.Sinks.size() == 1 && U.Ends.Sinks[0].At->contains(*U.Ref)
+          ? Call::taking(*U.Ends.Sinks[0].At)
           : std::nullopt;
-  return C && C->name() == "memset" && isLibrary(*C->Callee) &&
-         !C->At->parentAs<Expr>() && C->At->isDiscarded() &&
-         C->At->S->getBeginLoc().isFileID();
+  return C && C->has(Trait::FillsBytes) && !C->At->parentAs<Expr>() &&
+         C->At->isDiscarded() && C->At->S->getBeginLoc().isFileID();
 }
 
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
   const bool IsMemset = isPlainMemset(U);
-  if (!IsMemset && llvm::none_of(U.Ends.Fates, [](const Fate &F) {
-        return F.Is == Fate::Device || F.Is == Fate::AnyMemory || F.isCopy();
+  if (!IsMemset && llvm::none_of(U.Ends.Sinks, [](const Sink &F) {
+        return F.Kind == Sink::Device || F.Kind == Sink::AnyMemory ||
+               F.isCopy();
       }))
     return std::nullopt;
   if (const StringRef Why = IsMemset ? "" : lookupObstacle(U, S); !Why.empty())
@@ -193,7 +190,7 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
               ? "(void **)&" + Name
               : "reinterpret_cast<void **>(&" + Name + ")";
       Out = {declaration(*TypeName, Name) + " = nullptr;",
-             E.checked("cudaGetSymbolAddress(" + Slot + ", " + P.Symbol + ")",
+             E.checked(callText(Operation::LookUpAddress, {Slot, P.Symbol}),
                        Ref, Where)};
     }
     E.deliver(Replaced, Where, Out, Name);
@@ -209,10 +206,11 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
   };
   Proposal Result{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
                   "look up the device address with cudaGetSymbolAddress"};
-  if (const Node *Memset = IsMemset ? U.Ends.Fates[0].At->Parent : nullptr)
+  if (const Node *Memset = IsMemset ? U.Ends.Sinks[0].At->Parent : nullptr)
     Result.Rewrites.push_back(
         {Rewrite::Copy, Memset, [Memset](Editor &E) {
-           E.replace(*Memset->Children[0], "cudaMemset");
+           E.replace(*Memset->Children[0],
+                     runtimeFunction(Operation::Fill).Name);
            std::string Statement = E.checked(
                E.text(*Memset), *Memset,
                {isAnchor(*Memset, E.survey().Src) ? Memset : nullptr});

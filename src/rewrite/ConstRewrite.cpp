@@ -1,5 +1,5 @@
 // Const data stays usable on both sides without a copy at run time.
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
 #include "rewrite/Rewrite.h"
 #include "clang/AST/ASTContext.h"
@@ -34,12 +34,12 @@ static std::optional<Span> specifier(const VarDecl &Var, StringRef Word,
                                         : std::nullopt;
 }
 
-static Proposal replaceSpecifier(const Misuse &M, Span Where, std::string Text,
+static Proposal replaceSpecifier(const Node &At, Span Where, std::string Text,
                                  StringRef What) {
   auto Apply = [Where, Text = std::move(Text)](Editor &E) {
     E.replace(Where, Text);
   };
-  return {{{Rewrite::Declaration, M.At, Apply, 0, false, Where}}, What.str()};
+  return {{{Rewrite::Declaration, &At, Apply, 0, false, Where}}, What.str()};
 }
 
 static Span withBlanksAfter(Span Word, const Source &Src) {
@@ -49,46 +49,43 @@ static Span withBlanksAfter(Span Word, const Source &Src) {
 }
 
 /// Whether constexpr would make compilers fold the read \p U.
-static bool isElementLoad(const Use &U) {
-  const Node *N = U.Ref;
-  while (N->Parent &&
-         (N->Parent->is<ParenExpr, ArraySubscriptExpr, MemberExpr>() ||
-          (N->Parent->isCast(CK_ArrayToPointerDecay) &&
-           N->Parent->parentAs<ArraySubscriptExpr>())))
-    N = N->Parent;
-  return N->Parent && N->Parent->isCast(CK_LValueToRValue);
+static bool isElementLoad(const Use &U, const Facts &F) {
+  const Node &Part = widestPart(*U.Ref);
+  const Node *Load = accessTo(Part).Operation;
+  const std::optional<AccessPath> Path = objectPath(Part, F, Aliases::Stop);
+  return Load && Load->isCast(CK_LValueToRValue) && Path &&
+         llvm::all_of(Path->Steps, [](const PathStep &Step) {
+           return Step.At->is<ArraySubscriptExpr, MemberExpr>();
+         });
 }
 
-Proposal rewriteConst(const Misuse &M, const Survey &S) {
-  const VarDecl &Var = *M.Var;
-  if (M.Is == Mistake::ConstUpload) {
-    const std::optional<Span> Const = specifier(Var, "const", S);
-    if (!Const)
-      return Proposal::refuse("declare the variable without 'const'");
-    Proposal P = replaceSpecifier(M, withBlanksAfter(*Const, S.Src), "",
-                                  "declare the variable without 'const'");
-    P.IsGuess = true;
-    return P;
-  }
+Proposal dropConst(const VarDecl &Var, const Node &At, const Survey &S) {
+  constexpr llvm::StringLiteral What = "declare the variable without 'const'";
+  const std::optional<Span> Const = specifier(Var, "const", S);
+  return Const ? replaceSpecifier(At, withBlanksAfter(*Const, S.Src), "", What)
+               : Proposal::refuse(What);
+}
 
-  const ArrayRef<const Use *> Uses = S.A.usesOf(Var);
+Proposal rewriteConstData(const Use &Read, const Survey &S) {
+  const VarDecl &Var = *Read.Var;
+  const ArrayRef<const Use *> Uses = S.Known.usesOf(Var);
   const bool OnlyRead = llvm::all_of(Uses, [](const Use *U) {
-    return llvm::all_of(U->Ends.Fates, [](const Fate &F) {
-      return F.Is == Fate::Read || F.Is == Fate::LibraryRead ||
-             F.Is == Fate::Compared ||
-             (F.Is == Fate::CopySource && F.Expected == Fate::Placement::Host);
+    return llvm::all_of(U->Ends.Sinks, [](const Sink &F) {
+      return F.Kind == Sink::Read || F.Kind == Sink::LibraryRead ||
+             F.Kind == Sink::Compared ||
+             (F.Kind == Sink::CopySource &&
+              F.Expected == Sink::Placement::Host);
     });
   });
   const Expr *Init = Var.getInit();
   const bool IsUploaded =
-      llvm::any_of(S.A.symbolCalls(), [&](const SymbolCall &SC) {
-        return SC.Goes == SymbolCall::Upload && SC.Key && SC.Key->Var == &Var;
-      });
+      llvm::any_of(S.Known.callsOf(Var), std::mem_fn(&SymbolCall::isUpload));
   if (!Init || IsUploaded || isa<VarTemplateSpecializationDecl>(Var) ||
       Var.hasExternalFormalLinkage())
     return Proposal::refuse("keep a second copy of the data for the host");
-  const bool AllFold = llvm::all_of(Uses, [](const Use *U) {
-    return isElementLoad(*U) || llvm::none_of(U->Ends.Fates, [](const Fate &F) {
+  const bool AllFold = llvm::all_of(Uses, [&](const Use *U) {
+    return isElementLoad(*U, S.Known) ||
+           llvm::none_of(U->Ends.Sinks, [](const Sink &F) {
              return F.isHostAccess() || F.isCopy();
            });
   });
@@ -96,12 +93,12 @@ Proposal rewriteConst(const Misuse &M, const Survey &S) {
       Const && AllFold && S.Ctx.getLangOpts().CPlusPlus11 &&
       Var.getType()->isLiteralType(S.Ctx) && Var.hasConstantInitialization())
     return replaceSpecifier(
-        M, *Const, "constexpr",
+        *Read.Ref, *Const, "constexpr",
         "make the data constexpr, which both sides can read");
 
   // Another file that includes the declaration may need it as a symbol.
   const std::optional<Span> Space =
-      specifier(Var, keywordOf(S.A.spaceOf(Var)), S);
+      specifier(Var, keywordOf(S.Known.spaceOf(Var)), S);
   if (!Space || !OnlyRead || !S.Src.manager().isInMainFile(Space->Begin))
     return Proposal::refuse("keep a second copy of the data for the host");
   const std::string Newline = S.Src.newline(Space->Begin).str();
@@ -110,7 +107,7 @@ Proposal rewriteConst(const Misuse &M, const Survey &S) {
   if (!S.Src.startsLine(Start.Begin))
     return Proposal::refuse("keep a second copy of the data for the host");
   const std::string Indent = S.Src.indentation(Start.Begin).str();
-  return replaceSpecifier(M, Start,
+  return replaceSpecifier(*Read.Ref, Start,
                           "#ifdef __CUDA_ARCH__" + Newline + Indent +
                               S.Src.text(*Space).str() + Newline + Indent +
                               "#endif" + Newline + Indent +

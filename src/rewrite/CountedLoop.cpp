@@ -45,7 +45,7 @@ bool CountedLoop::runsInFull(const Survey &S) const {
   Bounds |= S.Code.of(From->core());
   Bounds.Writes.erase(Counter);
   const bool NamesDevice = llvm::any_of(Bounds.Reads, [&](const VarDecl *Var) {
-    return !S.A.usesOf(*Var).empty() && !isFoldable(*Var);
+    return !S.Known.usesOf(*Var).empty() && !isFoldable(*Var);
   });
   return !NamesDevice && !Bounds.changesAnything() &&
          !Bounds.Reads.contains(Counter) &&
@@ -54,8 +54,7 @@ bool CountedLoop::runsInFull(const Survey &S) const {
          });
 }
 
-std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
-                                        const Node &Outer, const Survey &S) {
+std::optional<CountedLoop> Coverage::of(const AccessPath &Path) {
   if (Path.Steps.size() <= Prefix || Path.Root->isConditional(&Outer))
     return std::nullopt;
   SmallVector<const Node *, 2> Loops;
@@ -67,9 +66,11 @@ std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
   std::optional<CountedLoop> Outermost;
   for (size_t I = 0; I < Loops.size(); ++I) {
     const PathStep &Step = Path.Steps[Prefix + I];
-    const std::optional<CountedLoop> L = CountedLoop::at(*Loops[I], S);
-    if (!L || !L->runsInFull(S) || !L->Body->contains(*Path.Root) ||
-        !Step.Index || Step.Backwards ||
+    const auto [Entry, IsNew] = Full.try_emplace(Loops[I]);
+    std::optional<CountedLoop> &L = Entry->second;
+    if (IsNew && (L = CountedLoop::at(*Loops[I], S)) && !L->runsInFull(S))
+      L.reset();
+    if (!L || !L->Body->contains(*Path.Root) || !Step.Index || Step.Backwards ||
         Step.Index->inner().is<ExplicitCastExpr>() ||
         Step.Index->core().variable() != L->Counter)
       return std::nullopt;
@@ -80,8 +81,8 @@ std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
     const ConstantArrayType *Row =
         S.Ctx.getAsConstantArrayType(Path.Steps[Prefix + I - 1].Type);
     if (!Row || L->IsInclusive || Path.Root->In->isInstantiation() ||
-        constantValue(*L->From, S.Index) != 0 ||
-        constantValue(*L->Below, S.Index) != Row->getSExtSize())
+        S.Known.constant(*L->From) != 0 ||
+        S.Known.constant(*L->Below) != Row->getSExtSize())
       return std::nullopt;
   }
   return Outermost;

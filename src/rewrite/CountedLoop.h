@@ -20,10 +20,24 @@ struct CountedLoop {
   bool runsInFull(const Survey &S) const;
 };
 
-/// The loop \p Outer, if in running it the subscripts of \p Path visit exactly
-/// the rows From to Below of the array reached after \p Prefix steps, in full.
-std::optional<CountedLoop> coveringLoop(const AccessPath &Path, size_t Prefix,
-                                        const Node &Outer, const Survey &S);
+/// Which rows of an array one loop visits. The array is the part of a variable
+/// that the first \p Prefix steps of a path lead to.
+class Coverage {
+public:
+  Coverage(const Node &Outer, size_t Prefix, const Survey &S)
+      : Outer(Outer), Prefix(Prefix), S(S) {}
+
+  /// The loop, if in running it the subscripts of \p Path visit exactly the
+  /// rows From to Below, in full.
+  std::optional<CountedLoop> of(const AccessPath &Path);
+
+private:
+  const Node &Outer;
+  size_t Prefix;
+  const Survey &S;
+  /// The loops met so far, and those of them that run in full.
+  llvm::DenseMap<const Node *, std::optional<CountedLoop>> Full;
+};
 
 } // namespace cusym
 

@@ -11,7 +11,7 @@ namespace cusym {
 struct Edit {
   Span Where;
   std::string Text;
-  /// The number of the misuse that the edit was made for.
+  /// The number of the request that the edit was made for.
   unsigned Owner;
 };
 

@@ -1,5 +1,5 @@
 #include "rewrite/Editor.h"
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
@@ -89,7 +89,7 @@ void Editor::insertAfter(const Node &N, StringRef Text) {
 std::string Editor::fresh(StringRef Wanted, const Node &At, Placement P) {
   const Node &From = P.Anchor ? *P.Anchor : At;
   const Node *To = &From;
-  if (P.Anchor && !needsBraces(From))
+  if (P.Anchor && !needsBraces(From, S.Src))
     while (To->Parent && (To == &From || !To->is<CompoundStmt>()))
       To = To->Parent;
   return Naming.fresh(Wanted, At,

@@ -14,20 +14,22 @@ using Lines = std::vector<std::string>;
 
 /// What is known about the code before any edit.
 struct Survey {
-  Survey(const Analysis &A, llvm::StringRef ErrorCheckMacro)
-      : A(A), Index(A.index()), Ctx(A.context()), Src(A.preprocessor()),
-        Code(A), Forbidden(A.index()), Checks(A.index(), Src, ErrorCheckMacro) {
-  }
+  Survey(const Facts &Known, llvm::StringRef ErrorCheckMacro)
+      : Known(Known), Index(Known.index()), Ctx(Known.context()),
+        Src(Known.preprocessor(), Known.conditionals()), Code(Known),
+        Device(Known, Code), Forbidden(Index, Device),
+        Checks(Known, Src, ErrorCheckMacro) {}
 
   Placement place(const Node &N, const Effects &Moved) const {
     return cusym::place(N, Moved, Code, Src);
   }
 
-  const Analysis &A;
+  const Facts &Known;
   const CodeIndex &Index;
   clang::ASTContext &Ctx;
   Source Src;
   EffectAnalysis Code;
+  DeviceState Device;
   Hazards Forbidden;
   ErrorChecks Checks;
 };

@@ -1,5 +1,5 @@
 #include "rewrite/ErrorChecks.h"
-#include "cusym/AccessPath.h"
+
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
@@ -39,12 +39,6 @@ wrapperAround(const Node &CallSite, const Source &Src) {
   return std::pair(Whole, Name);
 }
 
-static bool returnsCudaError(const Call &C) {
-  const auto *Enum = C.At->type()->getAs<EnumType>();
-  return Enum && Enum->getDecl()->getName() == "cudaError" && C.Callee &&
-         isLibrary(*C.Callee);
-}
-
 namespace {
 
 /// Tells a check of the status from other things that take one, such as a
@@ -52,7 +46,7 @@ namespace {
 struct Behaviour {
   bool Tests = false, ActsOnSuccess = false, Throws = false;
 
-  void add(const Node &Code, const Node *CallSite, const CodeIndex &Index,
+  void add(const Node &Code, const Node *CallSite, const Facts &Known,
            int Depth = 0) {
     bool HasReturned = false;
     Code.each([&](const Node &N) {
@@ -62,23 +56,22 @@ struct Behaviour {
       Throws |= N.is<CXXThrowExpr>();
       HasReturned |= N.is<ReturnStmt>() && N.isConditional(&Code);
       const std::optional<Call> C = Call::at(N);
-      if (!C || !C->Callee ||
-          (C->name().starts_with("cuda") && isLibrary(*C->Callee)))
+      if (!C || !C->Callee || libraryOf(*C->Callee) == Library::Cuda)
         return;
       const bool IsGuarded = HasReturned || N.isConditional(&Code);
-      const Body *Callee = Index.bodyOf(C->Callee);
+      const Body *Callee = Known.index().bodyOf(C->Callee);
       if (IsGuarded) {
-        ActsOnSuccess |= runsOnSuccess(N, Code, Index);
+        ActsOnSuccess |= runsOnSuccess(N, Code, Known);
         Throws |= Callee && Callee->any([](const Node &Part) {
           return Part.is<CXXThrowExpr>();
         });
       } else if (Callee && Depth < 4) {
-        add(*Callee->Roots.back(), nullptr, Index, Depth + 1);
-      } else if (!isLibrary(*C->Callee) && soundsLikeCheck(C->name())) {
+        add(*Callee->Roots.back(), nullptr, Known, Depth + 1);
+      } else if (!isLibrary(*C->Callee) &&
+                 soundsLikeCheck(C->Callee->getNameAsString())) {
         Tests = true;
       } else {
-        ActsOnSuccess |=
-            N.is<CallExpr>() && !C->name().starts_with("__builtin");
+        ActsOnSuccess |= N.is<CallExpr>() && !C->Callee->isImplicit();
       }
     });
   }
@@ -91,7 +84,7 @@ private:
   }
 
   static bool runsOnSuccess(const Node &Action, const Node &Top,
-                            const CodeIndex &Index) {
+                            const Facts &Known) {
     for (const Node *N = &Action; N != &Top; N = N->Parent) {
       const auto *If = N->parentAs<IfStmt>();
       const Node *Test =
@@ -101,7 +94,7 @@ private:
           (Op->getOpcode() == BO_EQ) == (N->S == If->getThen()) &&
           llvm::any_of(Test->core().Children, [&](const Node *Side) {
             return Side->core().type()->isEnumeralType() &&
-                   constantValue(*Side, Index) == 0;
+                   Known.constant(*Side) == 0;
           }))
         return true;
     }
@@ -123,7 +116,7 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
                   Src.preprocessor().getImmediateMacroName(
                       N->S->getBeginLoc()) == "assert";
   Behaviour Does;
-  Does.add(Whole, &CallSite, Index);
+  Does.add(Whole, &CallSite, Known);
   W.Unusable |= !Does.Tests || Does.ActsOnSuccess;
   W.Throws |= Does.Throws;
   Whole.each([&](const Node &N) {
@@ -157,17 +150,18 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
   W.NeedsLocals |= Whole.inner().is<CXXMemberCallExpr>();
 }
 
-ErrorChecks::ErrorChecks(const CodeIndex &Index, const Source &Src,
+ErrorChecks::ErrorChecks(const Facts &Known, const Source &Src,
                          StringRef Chosen)
-    : Index(Index), Src(Src), Chosen(Chosen) {
+    : Known(Known), Src(Src), Chosen(Chosen) {
   const SourceManager &SM = Src.manager();
-  for (const Body &B : Index.bodies())
-    for (const Node *Root :
-         B.OnHost ? ArrayRef(B.Roots) : ArrayRef<const Node *>())
-      Root->each([&](const Node &N) {
+  for (const Body &B : Known.index().bodies())
+    if (B.OnHost)
+      B.each([&](const Node &N) {
         const std::optional<Call> C = Call::at(N);
         const auto Around =
-            C && returnsCudaError(*C) ? wrapperAround(N, Src) : std::nullopt;
+            C && C->Callee && isStatus(N.type()) && isLibrary(*C->Callee)
+                ? wrapperAround(N, Src)
+                : std::nullopt;
         if (!Around)
           return;
         auto It = llvm::find_if(Wrappers, [&](const Wrapper &W) {

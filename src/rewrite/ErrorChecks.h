@@ -2,6 +2,7 @@
 #ifndef CUSYM_REWRITE_ERRORCHECKS_H
 #define CUSYM_REWRITE_ERRORCHECKS_H
 
+#include "cusym/facts/Facts.h"
 #include "rewrite/Source.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -15,8 +16,7 @@ wrapperAround(const Node &CallSite, const Source &Src);
 class ErrorChecks {
 public:
   /// \p Chosen overrides what is found: a name, or "none".
-  ErrorChecks(const CodeIndex &Index, const Source &Src,
-              llvm::StringRef Chosen);
+  ErrorChecks(const Facts &Known, const Source &Src, llvm::StringRef Chosen);
 
   /// The statement that makes the call \p Text near \p At.
   std::string statement(llvm::StringRef Text, const Node &At,
@@ -41,7 +41,7 @@ private:
   bool fits(const Wrapper &W, llvm::StringRef Text, const Node &At,
             bool InLambda) const;
 
-  const CodeIndex &Index;
+  const Facts &Known;
   const Source &Src;
   std::string Chosen;
   std::vector<Wrapper> Wrappers;

@@ -1,6 +1,5 @@
 #include "rewrite/Guard.h"
-#include "analysis/DeadCode.h"
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -27,56 +26,70 @@ static bool macroUses(const Node &N, const Survey &S,
   return Uses;
 }
 
-bool mayRunUnseen(const Node &Ref, const Survey &S) {
+/// Whether the host may get to \p Ref, although no call in sight leads there.
+static bool mayRunUnseen(const Node &Ref, const Survey &S) {
   const Body &B = *Ref.In;
-  if (B.Declared != Side::Both || !B.function() ||
-      (B.OnHost && !isSwitchedOff(Ref, S.Index)))
+  const Execution &Runs = S.Known.execution();
+  if (B.Declared != Side::Both || !B.function() || Runs.runsOnHost(Ref) ||
+      !Runs.general(B).reaches(Ref))
     return false;
   const FunctionDecl &Function = *B.function();
-  const bool IsPointedTo =
-      llvm::any_of(S.Index.references(&Function), [](const Node *N) {
-        const Node *Value =
-            N->Parent && N->Parent->is<CastExpr>() ? N->Parent : N;
-        return N->In->OnHost && N->is<DeclRefExpr>() &&
-               !(Value->parentAs<CallExpr>() &&
-                 Value == Value->Parent->Children[0]);
-      });
-  if (B.OnHost)
-    return IsPointedTo || (Function.isExternallyVisible() &&
-                           !Function.isInlined() && !B.isInstantiation());
-  return IsPointedTo || (B.Live && !B.OnDevice);
+  if (llvm::any_of(B.Incoming, [](const CallEdge &E) {
+        return !E.isCall() && E.At->In->OnHost && E.At->is<DeclRefExpr>();
+      }))
+    return true;
+  return B.OnHost ? Function.isExternallyVisible() && !Function.isInlined() &&
+                        !B.isInstantiation()
+                  : B.Live && !B.OnDevice;
+}
+
+/// Whether the system header that declares \p Var, and whose code is not read,
+/// names it again.
+static bool isUsedByLibrary(const VarDecl &Var, const Survey &S) {
+  const SourceManager &SM = S.Src.manager();
+  if (!SM.isInSystemHeader(Var.getLocation()))
+    return false;
+  unsigned Written = 0;
+  lexFrom(S.Src.preprocessor(),
+          SM.getLocForStartOfFile(
+              SM.getFileID(SM.getExpansionLoc(Var.getLocation()))),
+          [&](const Token &Tok) {
+            Written += Tok.is(tok::raw_identifier) &&
+                       Tok.getRawIdentifier() == Var.getName();
+            return Written < 2;
+          });
+  return Written != 1;
+}
+
+StringRef hiddenUse(const VarDecl &Var, const Survey &S) {
+  if (S.Known.isStaged(Var))
+    return "the program copies between the variable and its shadow itself";
+  if (isUsedByLibrary(Var, S))
+    return "the system header that declares the variable names it too, and may "
+           "keep using the shadow; copy the value as that library expects";
+  for (const Use *U : S.Known.usesOf(Var))
+    if (U->Ends.has(Sink::Unknown))
+      return "the variable's address also goes to code that cannot be seen, "
+             "which would keep using the shadow; convert that use first";
+  for (const Node *Ref : S.Index.references(&Var))
+    if (mayRunUnseen(*Ref, S))
+      return "a __host__ __device__ function that other code may call on the "
+             "host uses the variable too; give it a host version first";
+  return "";
 }
 
 StringRef deviceObstacle(const Use &U, const Survey &S) {
-  if (!(S.Code.everResetsDevice() || S.Code.everSwitchesDevice()) ||
-      U.Ends.has(Fate::Write))
-    return "";
-  StringRef Why;
-  bool HasChosen = false, IsSetOnFirst = false;
-  for (const Node *Root : U.Ref->In->Roots)
-    Root->each([&](const Node &N) {
-      if (N.Last >= U.Ref->First)
-        return;
-      const std::optional<Call> C = Call::at(N);
-      if (S.Code.resetsDevice(N) && !N.isConditional()) {
-        Why = "cudaDeviceReset has discarded the device's value; copy it "
-              "before the reset";
-      } else if (S.Code.switchesDevice(N)) {
-        HasChosen = true;
-        if (IsSetOnFirst && !(C && C->name() == "cudaSetDevice" && C->arg(0) &&
-                              constantValue(*C->arg(0), S.Index) == 0))
-          Why = "the variable is set before a device is chosen, and each "
-                "device has its own; set it after cudaSetDevice";
-      } else if (N.variable() == U.Ref->variable()) {
-        IsSetOnFirst = !HasChosen;
-        Why = "";
-      } else if (C && C->Callee && !isLibrary(*C->Callee) &&
-                 S.Code.reachesDevice(N) && !(IsSetOnFirst && HasChosen)) {
-        // A kernel may have given the variable a new value.
-        Why = "";
-      }
-    });
-  return Why;
+  switch (S.Device.lossAt(U)) {
+  case DeviceState::Loss::Reset:
+    return "cudaDeviceReset has discarded the device's value; copy it before "
+           "the reset";
+  case DeviceState::Loss::OtherDevice:
+    return "the variable is set before a device is chosen, and each device has "
+           "its own; set it after cudaSetDevice";
+  case DeviceState::Loss::None:
+    break;
+  }
+  return "";
 }
 
 /// Whether \p Loc is in a pack expansion below \p Pattern.
@@ -156,20 +169,16 @@ StringRef textObstacle(const Node &Ref, const Survey &S) {
   return "";
 }
 
-StringRef sharingObstacle(const Misuse &M, ArrayRef<const Node *> SameText) {
-  const Body &Own = *M.At->In;
-  for (const Node *Other : SameText) {
-    if (Other == M.At ||
-        Other->variable()->getLocation() != M.At->variable()->getLocation() ||
-        llvm::any_of(M.Twins, [&](const Misuse &T) { return T.At == Other; }))
-      continue;
-    // The fix of a __host__ __device__ template keeps the device's version.
-    if (Other->In->OnHost || Own.Declared != Side::Both ||
-        Other->In->Owner->getLocation() != Own.Owner->getLocation())
-      return "the same text is also used where it is correct, by a macro, a "
-             "template or a default argument; separate the two uses";
-  }
-  return "";
+StringRef sharingObstacle(const Node &Ref, const Node &Other) {
+  // The fix of a __host__ __device__ template keeps the device's version.
+  const bool IsDeviceVersion =
+      !Other.In->OnHost && Ref.In->Declared == Side::Both &&
+      Other.In->Owner->getLocation() == Ref.In->Owner->getLocation();
+  if (IsDeviceVersion ||
+      Other.variable()->getLocation() != Ref.variable()->getLocation())
+    return "";
+  return "the same text is also used where it is correct, by a macro, a "
+         "template or a default argument; separate the two uses";
 }
 
 llvm::StringSet<>
@@ -178,30 +187,33 @@ namesInOtherConfigurations(const Survey &S,
   llvm::StringSet<> Names;
   llvm::DenseSet<SourceLocation> Seen;
   for (const Body &B : S.Index.bodies()) {
-    const std::optional<Span> Text =
-        B.OnHost ? S.Src.span(B.Owner->getSourceRange()) : std::nullopt;
-    if (!Text || !S.Src.text(*Text).contains('#') ||
-        !Seen.insert(Text->Begin).second)
+    ArrayRef<Conditional> Ahead =
+        B.OnHost ? S.Known.conditionals().within(B.Owner->getSourceRange())
+                 : ArrayRef<Conditional>();
+    if (Ahead.empty() || !Seen.insert(Ahead[0].Range.getBegin()).second)
       continue;
-    // For each open conditional, whether some host build could take it.
-    SmallVector<bool, 4> Open;
-    StringRef Line;
-    lexFrom(S.Src.preprocessor(), Text->Begin, [&](const Token &Tok) {
-      if (Tok.isAtStartOfLine())
-        Line = S.Src.after(Tok.getLocation()).split('\n').first.rtrim();
-      const StringRef Directive =
-          Tok.is(tok::hash) ? Line.drop_front().ltrim() : "";
-      if (Directive.starts_with("if"))
-        Open.push_back(Directive != "if 0" &&
-                       !Directive.contains("__CUDA_ARCH__"));
-      else if (Directive.starts_with("endif") && !Open.empty())
-        Open.pop_back();
-      if (Tok.is(tok::raw_identifier) && !Open.empty() &&
-          !llvm::is_contained(Open, false) && !Line.contains("Symbol") &&
-          !IsParsed(Tok.getLocation()))
-        Names.insert(Tok.getRawIdentifier());
-      return Tok.getLocation() < Text->End;
-    });
+    // The ends of the code that some other host build may take, and that none
+    // does.
+    SourceLocation Optional, Excluded;
+    bool InSymbolCall = false;
+    lexFrom(
+        S.Src.preprocessor(), Ahead[0].Range.getBegin(), [&](const Token &Tok) {
+          const SourceLocation Loc = Tok.getLocation();
+          if (!Ahead.empty() && Ahead[0].Range.getBegin() == Loc) {
+            SourceLocation &End =
+                Ahead[0].IsComment || Ahead[0].TestsPass ? Excluded : Optional;
+            End = std::max(End, Ahead[0].Range.getEnd());
+            Ahead = Ahead.drop_front();
+          }
+          const StringRef Word =
+              Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+          InSymbolCall =
+              takesSymbol(Word) || (InSymbolCall && Tok.isNot(tok::semi));
+          if (!Word.empty() && Excluded < Loc && Loc < Optional &&
+              !InSymbolCall && !IsParsed(Loc))
+            Names.insert(Word);
+          return !Ahead.empty() || Loc < Optional;
+        });
   }
   return Names;
 }

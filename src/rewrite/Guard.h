@@ -14,9 +14,9 @@ constexpr llvm::StringLiteral InMacroBody =
 /// Why the text of the reference \p Ref cannot change.
 llvm::StringRef textObstacle(const Node &Ref, const Survey &S);
 
-/// Why \p M cannot be fixed, given all references that come from its text.
-llvm::StringRef sharingObstacle(const Misuse &M,
-                                llvm::ArrayRef<const Node *> SameText);
+/// Why the text of \p Ref cannot change, given that \p Other comes from it too
+/// and needs no fix.
+llvm::StringRef sharingObstacle(const Node &Ref, const Node &Other);
 
 /// The names that host functions use in conditional code that was not parsed.
 llvm::StringSet<> namesInOtherConfigurations(
@@ -31,8 +31,8 @@ llvm::StringRef lambdaObstacle(const Node &Expression, const Survey &S);
 /// Whether a macro around \p N may measure its argument or take its type.
 bool isMeasuredByMacro(const Node &N, const Survey &S);
 
-/// Whether the host may get to \p Ref, although no call in sight leads there.
-bool mayRunUnseen(const Node &Ref, const Survey &S);
+/// Why the shadow of \p Var may be in use in ways that draw no report.
+llvm::StringRef hiddenUse(const clang::VarDecl &Var, const Survey &S);
 
 /// Why the device would not have the value that \p U finds in the shadow.
 llvm::StringRef deviceObstacle(const Use &U, const Survey &S);

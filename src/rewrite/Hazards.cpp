@@ -1,9 +1,8 @@
 #include "rewrite/Hazards.h"
-#include "cusym/RuntimeApi.h"
+
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -17,91 +16,16 @@ static constexpr llvm::StringLiteral InCapture =
     "capture with an error; copy the value before the capture begins";
 static constexpr llvm::StringLiteral InCallback =
     "no CUDA call is allowed in a stream callback; queue an asynchronous "
-    "symbol "
-    "copy before the callback and pass it the host buffer";
-
-static void eachCall(const CodeIndex &Index,
-                     llvm::function_ref<void(const Call &)> Visit) {
-  for (const Body &B : Index.bodies())
-    if (B.OnHost)
-      for (const Node *Root : B.Roots)
-        Root->each([&](const Node &N) {
-          if (const std::optional<Call> C = Call::at(N))
-            Visit(*C);
-        });
-}
-
-void Hazards::findCaptures() {
-  llvm::SetVector<const Body *> Work;
-  eachCall(Index, [&](const Call &C) {
-    const bool Begins = C.name().contains("StreamBeginCapture");
-    if (Begins || C.name().contains("StreamEndCapture")) {
-      Captures[C.At->In].push_back({C.At, Begins});
-      Work.insert(C.At->In);
-    }
-  });
-  // A function that only begins a capture, or only ends one, does so for its
-  // callers.
-  for (size_t I = 0; I < Work.size(); ++I) {
-    const std::vector<CaptureEvent> Events = Captures.lookup(Work[I]);
-    const bool Begins = llvm::any_of(Events, [](auto &E) { return E.Begins; });
-    const bool Ends = llvm::any_of(Events, [](auto &E) { return !E.Begins; });
-    for (const Node *Caller : Work[I]->Callers) {
-      if (Begins != Ends) {
-        Captures[Caller->In].push_back({Caller, Begins});
-        Work.insert(Caller->In);
-      }
-      // What it is given to run, it may run during the capture.
-      for (const auto &[At, Target] : Caller->In->Mentions)
-        if (Begins && Caller->contains(*At) && Target != Work[I])
-          Forbidden.insert({Target, InCapture});
-    }
-  }
-  for (const auto &[B, Events] : Captures)
-    for (const auto &[At, Target] : B->Mentions)
-      if (isCapturing(*At))
-        Forbidden.insert({Target, InCapture});
-}
-
-bool Hazards::isCapturing(const Node &N) const {
-  const auto It = Captures.find(N.In);
-  if (It == Captures.end())
-    return false;
-  auto Closes = [&](const CaptureEvent &End, const CaptureEvent &Begin) {
-    const Node *Common = End.At;
-    while (Common && !Common->contains(*Begin.At))
-      Common = Common->Parent;
-    return !End.Begins && Begin.At->Last < End.At->First &&
-           End.At->Last < N.First &&
-           (!End.At->isConditional(Common) || Begin.At->isConditional(Common));
-  };
-  return llvm::any_of(It->second, [&](const CaptureEvent &Begin) {
-    // A capture that outlasts a pass of a loop covers all of the next.
-    for (const Node *Pass = &N; Pass && Begin.Begins; Pass = Pass->Parent)
-      if (Pass->isRepeated() && Pass->contains(*Begin.At) &&
-          llvm::none_of(It->second, [&](const CaptureEvent &End) {
-            return !End.Begins && Pass->contains(*End.At);
-          }))
-        return true;
-    return Begin.Begins && Begin.At->Last < N.First &&
-           llvm::none_of(
-               It->second,
-               [&](const CaptureEvent &End) { return Closes(End, Begin); });
-  });
-}
+    "symbol copy before the callback and pass it the host buffer";
 
 void Hazards::findCallbacks() {
-  bool HasCallbacks = false;
-  eachCall(Index, [&](const Call &C) {
-    const RuntimeFunction *Function = runtimeFunction(C.Callee);
-    HasCallbacks |= (Function && Function->has(Role::Callback)) ||
-                    C.name().contains("HostNode") ||
-                    C.name().contains("HostFunc");
-    if (C.name() == "atexit")
-      for (const auto &[At, Target] : C.At->In->Mentions)
-        if (C.At->contains(*At))
-          Forbidden.insert({Target, BeforeMain});
-  });
+  // A graph's node may be of any kind.
+  const bool HasCallbacks =
+      llvm::any_of(Index.runtimeCalls(), [](const Call &C) {
+        return C.performs(Operation::CallBack) ||
+               (C.performs(Operation::Configure) &&
+                C.api()->When == Timing::Recorded);
+      });
   // A callback may get to the runtime through variables and wrappers, so every
   // function of the right type counts.
   for (const Body &B : Index.bodies()) {
@@ -158,24 +82,34 @@ void Hazards::findLateDestructors() {
   }
 }
 
-Hazards::Hazards(const CodeIndex &Index) : Index(Index) {
+Hazards::Hazards(const CodeIndex &Index, const DeviceState &Device)
+    : Index(Index), Device(Device) {
+  auto RunsAtExit = [](const CallEdge &E) {
+    for (const Node *N = E.At; N; N = N->Parent)
+      if (const std::optional<Call> C = Call::at(*N);
+          C && C->has(Trait::RunsAtExit))
+        return true;
+    return false;
+  };
   for (const Body &B : Index.bodies())
     if (B.OnHost && (!B.function() || B.Owner->hasAttr<ConstructorAttr>() ||
-                     B.Owner->hasAttr<DestructorAttr>()))
+                     B.Owner->hasAttr<DestructorAttr>() ||
+                     llvm::any_of(B.Incoming, RunsAtExit)))
       Forbidden.insert({&B, BeforeMain});
   findLateDestructors();
-  findCaptures();
+  for (const Body *B : Device.captured())
+    Forbidden.insert({B, InCapture});
   findCallbacks();
   for (size_t Done = 0; Done != Forbidden.size();) {
     const auto [From, Why] = Forbidden.begin()[static_cast<long>(Done++)];
-    for (const auto &[At, Target] : From->Mentions)
-      if (At->is<CallExpr, CXXConstructExpr>())
-        Forbidden.insert({Target, Why});
+    for (const CallEdge &E : From->Outgoing)
+      if (E.isCall())
+        Forbidden.insert({E.To, Why});
   }
 }
 
 StringRef Hazards::at(const Node &N) const {
-  return isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
+  return Device.isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
 }
 
 } // namespace cusym

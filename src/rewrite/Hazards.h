@@ -2,32 +2,25 @@
 #ifndef CUSYM_REWRITE_HAZARDS_H
 #define CUSYM_REWRITE_HAZARDS_H
 
-#include "cusym/CodeIndex.h"
+#include "cusym/facts/DeviceState.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace cusym {
 
 class Hazards {
 public:
-  explicit Hazards(const CodeIndex &Index);
+  Hazards(const CodeIndex &Index, const DeviceState &Device);
 
   /// Why a blocking call to the runtime cannot be put at \p N, and what to do
   /// instead; empty if it can.
   llvm::StringRef at(const Node &N) const;
 
 private:
-  struct CaptureEvent {
-    const Node *At;
-    bool Begins;
-  };
-
-  void findCaptures();
   void findCallbacks();
   void findLateDestructors();
-  bool isCapturing(const Node &N) const;
 
   const CodeIndex &Index;
-  llvm::DenseMap<const Body *, std::vector<CaptureEvent>> Captures;
+  const DeviceState &Device;
   llvm::MapVector<const Body *, llvm::StringRef> Forbidden;
 };
 

@@ -1,5 +1,5 @@
 // Writes the statements that wait at an anchor, with their braces and guards.
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "rewrite/Editor.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Lex/Preprocessor.h"
@@ -66,10 +66,10 @@ std::string Editor::separator(Span Statement, const Node &Anchor) const {
   std::string Break =
       (Src.newline(Statement.Begin) + Src.indentation(Statement.Begin)).str();
   if (Src.startsLine(Statement.Begin))
-    return Anchor.parentAs<CompoundStmt>() && needsBraces(Anchor)
+    return Anchor.parentAs<CompoundStmt>() && needsBraces(Anchor, Src)
                ? Break + Src.indentStep(Statement.Begin)
                : Break;
-  return needsBraces(Anchor) && Src.lineTail(Statement.End)
+  return needsBraces(Anchor, Src) && Src.lineTail(Statement.End)
              ? Break + Src.indentStep(Statement.Begin)
              : " ";
 }
@@ -101,10 +101,10 @@ void Editor::settle(Span Statement, const Pending &P) {
     Edits.append(OnOwnLine ? *Tail : Statement.End,
                  Gap + llvm::join(P.After, Gap));
   }
-  if ((!P.Before.empty() || !P.After.empty()) && needsBraces(*P.Anchor))
+  if ((!P.Before.empty() || !P.After.empty()) && needsBraces(*P.Anchor, Src))
     addBraces(Statement, *P.Anchor);
   else if (!P.Before.empty() && P.Anchor->Parent->is<SwitchCase, LabelStmt>() &&
-           isJumpedOver(*P.Anchor))
+           isJumpedOver(*P.Anchor, Src))
     refuse("a jump would skip the new variables; put braces around the case");
 }
 

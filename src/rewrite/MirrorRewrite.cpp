@@ -52,8 +52,8 @@ void Mirror::substitute(Editor &E) {
     const std::string From = E.operand(*Rows->From),
                       Bound = E.operand(*Rows->Below);
     const std::string Below = Rows->IsInclusive ? "(" + Bound + " + 1)" : Bound;
-    const std::optional<int64_t> Low = constantValue(*Rows->From, S.Index);
-    const std::optional<int64_t> High = constantValue(*Rows->Below, S.Index);
+    const std::optional<int64_t> Low = S.Known.constant(*Rows->From);
+    const std::optional<int64_t> High = S.Known.constant(*Rows->Below);
     Bytes = (From == "0" ? Below : "(" + Below + " - " + From + ")") + " * " +
             Stride;
     if (From != "0") {

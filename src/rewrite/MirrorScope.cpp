@@ -10,25 +10,24 @@ using namespace clang;
 
 namespace cusym {
 
-static bool staysOnHost(const Use &U) {
-  return !U.Ends.Escapes && llvm::all_of(U.Ends.Fates, [](const Fate &F) {
-    return F.isHostAccess() || F.Is == Fate::Compared;
+static bool isOnlyAccessed(const Use &U) {
+  return !U.Ends.Escapes && llvm::all_of(U.Ends.Sinks, [](const Sink &F) {
+    return F.isHostAccess() || F.Kind == Sink::Compared;
   });
 }
 
 static bool isResultSlot(const Use &U) {
   const std::optional<Call> C =
-      U.Ends.Fates.size() == 1 && U.Ends.Fates[0].At->contains(*U.Ref)
-          ? Call::taking(*U.Ends.Fates[0].At)
+      U.Ends.Sinks.size() == 1 && U.Ends.Sinks[0].At->contains(*U.Ref)
+          ? Call::taking(*U.Ends.Sinks[0].At)
           : std::nullopt;
-  return C && runtimeFunction(C->Callee) &&
-         U.Ends.Fates[0].Is == Fate::LibraryWrite;
+  return C && C->api() && U.Ends.Sinks[0].Kind == Sink::LibraryWrite;
 }
 
 /// The node that holds all that is done with \p U.
 static const Node &extentOf(const Use &U) {
   const Node *Extent = U.Ends.Extent;
-  for (const Fate &F : U.Ends.Fates)
+  for (const Sink &F : U.Ends.Sinks)
     if (F.At == Extent && Extent->Parent)
       return *Extent->Parent;
   return *Extent;
@@ -46,9 +45,11 @@ struct Stretch {
 
 class ScopeFinder {
 public:
-  ScopeFinder(ArrayRef<const Use *> All, const Survey &S) : S(S) {
+  ScopeFinder(ArrayRef<const Use *> All,
+              const llvm::DenseSet<const Node *> &Lambdas, const Survey &S)
+      : S(S), Lambdas(Lambdas) {
     for (const Use *U : All)
-      if (!U->Ends.Fates.empty()) {
+      if (!U->Ends.Sinks.empty()) {
         Uses.push_back(U);
         if (!extentOf(*U).is<Expr>())
           Lasting.push_back(U);
@@ -57,14 +58,14 @@ public:
 
   void run(llvm::DenseMap<const Use *, Proposal> &Found) {
     for (const Use *U : Uses)
-      if (!Found.contains(U) && staysOnHost(*U))
+      if (!Found.contains(U) && isOnlyAccessed(*U))
         if (std::optional<Mirror> M = aroundLoop(*U))
           record(*M, Found);
     for (const Use *U : Uses) {
-      if (Found.contains(U) || !staysOnHost(*U) ||
-          llvm::none_of(U->Ends.Fates,
+      if (Found.contains(U) || !isOnlyAccessed(*U) ||
+          llvm::none_of(U->Ends.Sinks,
                         [](auto &F) { return F.isHostAccess(); }) ||
-          operationOn(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
+          isCopyable(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
           rewriteCopy(*U, S) || isPlainMemset(*U))
         continue;
       Mirror M;
@@ -180,7 +181,7 @@ private:
     });
     if (!IsLoop && M.Uses.size() == 1 && (!IsPointer || isResultSlot(Only)) &&
         CanLocateFirst && !Part.expr()->refersToBitField() &&
-        objectPath(Part, S.Index, Aliases::Stop)) {
+        objectPath(Part, S.Known, Aliases::Stop)) {
       M.Objects = {&Part};
       return;
     }
@@ -190,9 +191,9 @@ private:
     for (const Use *U : M.Uses) {
       const SmallVector<const Node *, 2> Own = enclosingArrays(*U);
       const std::optional<AccessPath> A =
-          objectPath(*Model.back(), S.Index, Aliases::Stop);
+          objectPath(*Model.back(), S.Known, Aliases::Stop);
       const std::optional<AccessPath> B =
-          objectPath(*Own.back(), S.Index, Aliases::Stop);
+          objectPath(*Own.back(), S.Known, Aliases::Stop);
       if (!A || !B || A->offset() != B->offset() ||
           !S.Ctx.hasSameType(A->type(), B->type()))
         Depth = 0;
@@ -203,33 +204,29 @@ private:
 
   /// Whether the host dereferences a pointer that it reads through \p U.
   bool followsPointer(const Use &U) const {
-    return llvm::any_of(U.Ends.Fates, [&](const Fate &F) {
-      return F.Is == Fate::Read && F.At->type()->isPointerType() &&
-             F.At->Parent &&
-             llvm::any_of(S.A.follow(*F.At->Parent, Start::Pointer).Fates,
-                          [](const Fate &End) { return End.isHostAccess(); });
+    return llvm::any_of(U.Ends.Sinks, [&](const Sink &F) {
+      return F.Kind == Sink::Read && F.At->parentAs<Expr>() &&
+             isFollowedOnHost(*F.At->Parent, S);
     });
   }
 
   /// Why the statements of \p M cannot work on a copy.
   StringRef obstacle(Mirror &M) const {
-    if (!llvm::all_of(M.Uses, [](const Use *U) { return staysOnHost(*U); }))
+    if (!llvm::all_of(M.Uses, [](const Use *U) { return isOnlyAccessed(*U); }))
       return "the variable is also given to the device or to unknown code "
              "here; copy it to a host variable around each host access";
     if (llvm::any_of(M.Uses, [&](const Use *U) { return followsPointer(*U); }))
       return "host code also uses the memory that a pointer in the variable "
-             "leads to, "
-             "which is on the device; copy the data with cudaMemcpy";
+             "leads to, which is on the device; copy the data with cudaMemcpy";
     StringRef Why;
     M.Uploads = llvm::any_of(M.Uses, [](const Use *U) {
-      return llvm::any_of(U->Ends.Fates,
-                          [](const Fate &F) { return F.writes(); });
+      return llvm::any_of(U->Ends.Sinks,
+                          [](const Sink &F) { return F.writes(); });
     });
     M.Returns.clear();
-    const VarDecl &Var = *M.Uses[0]->Var;
+
     eachStatement(M, [&](const Node &Statement) {
-      if (const std::optional<Span> Text = S.Src.statement(Statement);
-          Text && S.Src.text(*Text).contains("#if"))
+      if (S.Src.hasConditional(Statement))
         Why = "conditional code here may use the device; copy the value at "
               "each access";
       if (S.Code.reachesDevice(Statement))
@@ -237,7 +234,7 @@ private:
               "reference, so a copy would go stale; pass the symbol on and "
               "copy at each access";
       Statement.each([&](const Node &N) {
-        if (const StringRef Leaves = exitObstacle(N, M, Var); !Leaves.empty())
+        if (const StringRef Leaves = exitObstacle(N, M); !Leaves.empty())
           Why = Leaves;
       });
     });
@@ -248,7 +245,7 @@ private:
     return Why;
   }
 
-  StringRef exitObstacle(const Node &N, Mirror &M, const VarDecl &Var) const {
+  StringRef exitObstacle(const Node &N, Mirror &M) const {
     constexpr llvm::StringLiteral Jumps =
         "control can leave or enter before the copy is made; copy the value at "
         "each access";
@@ -265,9 +262,7 @@ private:
       Target = Target->Parent;
     if (N.is<LabelStmt>() || (N.is<SwitchCase>() && !IsInside(Target)))
       return Jumps;
-    if (N.is<LambdaExpr>() && llvm::any_of(S.A.usesOf(Var), [&](const Use *U) {
-          return U->Ref->In->Creator == &N;
-        }))
+    if (N.is<LambdaExpr>() && Lambdas.contains(&N))
       return "a lambda here uses the variable too; give it the host copy";
     if (!M.Uploads)
       return "";
@@ -285,7 +280,7 @@ private:
 
   std::optional<Mirror> aroundLoop(const Use &U) {
     const std::optional<AccessPath> Path =
-        objectPath(widestPart(*U.Ref), S.Index, Aliases::Stop);
+        objectPath(widestPart(*U.Ref), S.Known, Aliases::Stop);
     if (!Path || Path->offset() || Path->type().isVolatileQualified())
       return std::nullopt;
     SmallVector<const Node *, 2> Loops;
@@ -310,29 +305,28 @@ private:
       return std::nullopt;
     chooseObjects(M, /*IsLoop=*/true);
     const std::optional<AccessPath> Array =
-        objectPath(*M.Objects[0], S.Index, Aliases::Stop);
+        objectPath(*M.Objects[0], S.Known, Aliases::Stop);
     if (!Array || !Array->type()->isConstantArrayType())
       return std::nullopt;
+    Coverage Visits(Loop, Array->Steps.size(), S);
     bool OnlyFills = true, Covered = true, OnlySubscripts = true;
     for (const Use *U : M.Uses) {
       const Node &Part = widestPart(*U->Ref);
       const std::optional<AccessPath> Path =
-          objectPath(Part, S.Index, Aliases::Stop);
-      M.Rows = Path && operationOn(Part)
-                   ? coveringLoop(*Path, Array->Steps.size(), Loop, S)
-                   : std::nullopt;
+          objectPath(Part, S.Known, Aliases::Stop);
+      M.Rows = Path && isCopyable(Part) ? Visits.of(*Path) : std::nullopt;
       Covered &= M.Rows.has_value();
       OnlySubscripts &=
           Path && llvm::all_of(Path->Steps, [](const PathStep &Step) {
             return !Step.Index || Step.At->is<ArraySubscriptExpr>();
           });
-      OnlyFills &= U->Ends.Fates.size() == 1 && U->Ends.has(Fate::Write);
+      OnlyFills &= U->Ends.Sinks.size() == 1 && U->Ends.has(Sink::Write);
     }
     if (!Covered)
       M.Rows.reset();
     M.Downloads = !Covered || !OnlyFills;
     // Threads that each start elsewhere would upload over each other's share.
-    if (!Covered && M.Uploads && !constantValue(*Counted->From, S.Index))
+    if (!Covered && M.Uploads && !S.Known.constant(*Counted->From))
       return std::nullopt;
     // A few accesses to a large array cost less than copying all of it.
     const QualType Element =
@@ -356,6 +350,10 @@ private:
     constexpr llvm::StringLiteral NoRoom =
         "there is no place for the copies around this use; move it into a "
         "statement of its own";
+    for (const Node *N = U.Ref; N; N = N->Parent)
+      if (N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>())
+        return "a default value is shared by code that cannot all see one host "
+               "copy; pass a copy where it is used";
     M.First = M.Last = U.Ref;
     if (!close(M))
       return NoRoom;
@@ -365,7 +363,7 @@ private:
         M.First = M.Last = anchorAround(*M.First, S.Src);
       if (!M.First || !close(M) || !isAnchor(*M.First, S.Src) ||
           !isAnchor(*M.Last, S.Src) ||
-          (M.First != M.Last && isJumpedOver(*M.First)))
+          (M.First != M.Last && isJumpedOver(*M.First, S.Src)))
         return NoRoom;
       M.Where = {M.First, true};
       const StringRef Why = obstacle(M);
@@ -406,6 +404,8 @@ private:
   }
 
   const Survey &S;
+  /// The lambda expressions whose bodies use the variable.
+  const llvm::DenseSet<const Node *> &Lambdas;
   /// In source order. Lasting uses are those that outlive their expression.
   std::vector<const Use *> Uses, Lasting;
   llvm::DenseSet<const Node *> Tried;
@@ -416,11 +416,14 @@ private:
 llvm::DenseMap<const Use *, Proposal> rewriteMirrors(const VarDecl &Var,
                                                      const Survey &S) {
   llvm::MapVector<const Body *, std::vector<const Use *>> ByBody;
-  for (const Use *U : S.A.usesOf(Var))
+  llvm::DenseSet<const Node *> Lambdas;
+  for (const Use *U : S.Known.usesOf(Var)) {
     ByBody[U->Ref->In].push_back(U);
+    Lambdas.insert(U->Ref->In->Creator);
+  }
   llvm::DenseMap<const Use *, Proposal> Found;
   for (const auto &[B, Uses] : ByBody)
-    ScopeFinder(Uses, S).run(Found);
+    ScopeFinder(Uses, Lambdas, S).run(Found);
   return Found;
 }
 

@@ -1,5 +1,5 @@
 #include "rewrite/Names.h"
-#include "cusym/Spelling.h"
+#include "cusym/ast/Spelling.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Lex/Preprocessor.h"

@@ -2,29 +2,34 @@
 #include "rewrite/Guard.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
 namespace cusym {
 
+std::string callText(Operation What, ArrayRef<StringRef> Arguments,
+                     Timing When) {
+  std::string Text = runtimeFunction(What, When).Name.str() + "(";
+  llvm::ListSeparator Comma;
+  for (const StringRef Argument : Arguments)
+    if (!Argument.empty())
+      Text += (StringRef(Comma) + Argument).str();
+  return Text + ")";
+}
+
 std::string Place::upload(StringRef Host, StringRef Bytes) const {
-  if (!Pointer.empty())
-    return ("cudaMemcpy(" + Pointer + ", " + Host + ", " + Bytes +
-            ", cudaMemcpyDefault)")
-        .str();
-  return ("cudaMemcpyToSymbol(" + Symbol + ", " + Host + ", " + Bytes +
-          (Offset.empty() ? "" : ", ") + Offset + ")")
-      .str();
+  return Pointer.empty()
+             ? callText(Operation::Upload, {Symbol, Host, Bytes, Offset})
+             : callText(Operation::Copy,
+                        {Pointer, Host, Bytes, nameOf(CopyKind::Default)});
 }
 
 std::string Place::download(StringRef Host, StringRef Bytes) const {
-  if (!Pointer.empty())
-    return ("cudaMemcpy(" + Host + ", " + Pointer + ", " + Bytes +
-            ", cudaMemcpyDefault)")
-        .str();
-  return ("cudaMemcpyFromSymbol(" + Host + ", " + Symbol + ", " + Bytes +
-          (Offset.empty() ? "" : ", ") + Offset + ")")
-      .str();
+  return Pointer.empty()
+             ? callText(Operation::Download, {Host, Symbol, Bytes, Offset})
+             : callText(Operation::Copy,
+                        {Host, Pointer, Bytes, nameOf(CopyKind::Default)});
 }
 
 static void addTerm(std::string &Sum, StringRef Term, bool Negative = false) {
@@ -72,7 +77,7 @@ public:
   }
 
   void add(const PathStep &Step) {
-    switch (Step.Is) {
+    switch (Step.Kind) {
     case PathStep::Field:
       return addField(Step);
     case PathStep::Element:
@@ -168,7 +173,7 @@ Place placeOf(const AccessPath &Path, Editor &E) {
 Place placeOf(const Node &Object, Editor &E) {
   const Survey &S = E.survey();
   if (const std::optional<AccessPath> Path =
-          objectPath(Object, S.Index, Aliases::Stop))
+          objectPath(Object, S.Known, Aliases::Stop))
     return placeOf(*Path, E);
   if (Object.expr()->refersToBitField() || Object.type().isVolatileQualified())
     E.refuse("the object behind the pointer is a bit-field or volatile; copy "
@@ -187,7 +192,7 @@ Place placeOf(const Node &Object, Editor &E) {
 
 Effects locating(const Node &Object, const Survey &S) {
   const std::optional<AccessPath> Path =
-      objectPath(Object, S.Index, Aliases::Stop);
+      objectPath(Object, S.Known, Aliases::Stop);
   if (!Path)
     return S.Code.of(Object);
   Effects E;

@@ -6,6 +6,10 @@
 
 namespace cusym {
 
+/// A call of the function that does \p What. Empty arguments are left out.
+std::string callText(Operation What, llvm::ArrayRef<llvm::StringRef> Arguments,
+                     Timing When = Timing::Immediate);
+
 struct Place {
   /// A symbol and a byte offset, which is empty for zero; or else a pointer.
   std::string Symbol, Offset, Pointer;

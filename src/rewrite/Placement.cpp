@@ -1,7 +1,6 @@
 #include "rewrite/Placement.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/StmtCXX.h"
-#include "clang/Lex/Lexer.h"
 
 using namespace clang;
 
@@ -69,7 +68,7 @@ const Node *anchorAround(const Node &Start, const Source &Src) {
   return N;
 }
 
-bool isJumpedOver(const Node &Anchor) {
+bool isJumpedOver(const Node &Anchor, const Source &Src) {
   const Node *N = &Anchor;
   while (N->Parent && N->Parent->is<SwitchCase, LabelStmt>())
     N = N->Parent;
@@ -77,11 +76,7 @@ bool isJumpedOver(const Node &Anchor) {
     return false;
   const bool InSwitch = N->Parent->parentAs<SwitchStmt>();
   // Conditional code may add a case that this parse does not show.
-  const SourceManager &SM = N->In->Owner->getASTContext().getSourceManager();
-  if (InSwitch &&
-      Lexer::getSourceText(SM.getExpansionRange(N->Parent->S->getSourceRange()),
-                           SM, N->In->Owner->getLangOpts())
-          .contains("#if"))
+  if (InSwitch && Src.hasConditional(*N->Parent))
     return true;
   const FunctionDecl *Function = N->In->function();
   if (!InSwitch && Function &&
@@ -94,11 +89,11 @@ bool isJumpedOver(const Node &Anchor) {
   });
 }
 
-bool needsBraces(const Node &Anchor) {
+bool needsBraces(const Node &Anchor, const Source &Src) {
   if (Anchor.is<DeclStmt>() &&
       Anchor.Parent->is<CompoundStmt, SwitchCase, LabelStmt>())
     return false;
-  return !Anchor.parentAs<CompoundStmt>() || isJumpedOver(Anchor);
+  return !Anchor.parentAs<CompoundStmt>() || isJumpedOver(Anchor, Src);
 }
 
 /// Whether \p Sibling is sure to be evaluated after \p N.

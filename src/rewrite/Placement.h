@@ -2,7 +2,7 @@
 #ifndef CUSYM_REWRITE_PLACEMENT_H
 #define CUSYM_REWRITE_PLACEMENT_H
 
-#include "rewrite/Effects.h"
+#include "cusym/facts/Effects.h"
 #include "rewrite/Source.h"
 
 namespace cusym {
@@ -28,10 +28,10 @@ Placement place(const Node &N, const Effects &Moved, const EffectAnalysis &Code,
                 const Source &Src);
 
 /// Whether a jump could skip a declaration that is put before \p Anchor.
-bool isJumpedOver(const Node &Anchor);
+bool isJumpedOver(const Node &Anchor, const Source &Src);
 
 /// Whether \p Anchor and the statements put next to it need a block.
-bool needsBraces(const Node &Anchor);
+bool needsBraces(const Node &Anchor, const Source &Src);
 
 /// The start of the `#pragma` lines directly above \p Loc, or else \p Loc.
 clang::SourceLocation aboveAnyPragma(clang::SourceLocation Loc,

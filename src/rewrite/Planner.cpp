@@ -1,17 +1,24 @@
 #include "rewrite/Planner.h"
 #include "rewrite/Guard.h"
-#include "rewrite/Rewrite.h"
+
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
 
 namespace cusym {
 
-/// Whether \p M is a use of the shadow, so that fixing it alone would part it
-/// from the other uses of that shadow.
-static bool usesShadow(const Misuse &M) {
-  return M.Of && M.Is != Mistake::HostConstRead && M.Cause &&
-         M.Cause->Is != Fate::Freed;
+/// Whether \p U must see the same value as the other uses of its shadow.
+static bool sharesShadow(const Use &U, const FixOptions &Options) {
+  return !Options.Explained.contains(U.Ref) &&
+         llvm::any_of(U.OnShadow, [&](const Sink &End) {
+           return End.Kind != Sink::Freed &&
+                  !(End.mayReadOnHost() && isFoldable(*U.Var));
+         });
+}
+
+/// The use that \p R makes reach the device, or null.
+static const Use *converted(const FixRequest &R) {
+  return R.Propose ? nullptr : R.Converts;
 }
 
 /// All instances of a variable template stand or fall together.
@@ -21,11 +28,11 @@ namespace {
 
 class Planner {
 public:
-  Planner(const Analysis &A, const FixOptions &Options)
-      : S(A, Options.ErrorCheckMacro), Options(Options) {
-    for (const Misuse &M : A.misuses())
-      Misuses.push_back(&M);
-    for (const VarDecl *Var : A.variables())
+  Planner(const Facts &Known, ArrayRef<Twins> Requests,
+          const FixOptions &Options)
+      : S(Known, Options.ErrorCheckMacro), Requests(Requests),
+        Options(Options) {
+    for (const VarDecl *Var : Known.variables())
       for (const Node *Ref : S.Index.references(Var))
         if (Ref->variable())
           ReferencesAt[placeOf(*Ref)].push_back(Ref);
@@ -34,14 +41,14 @@ public:
   }
 
   FixPlan run() {
-    for (const Misuse *M : Misuses)
-      Proposals.push_back(proposeForAll(*M));
+    for (const Twins &Same : Requests)
+      Proposals.push_back(proposeForAll(Same));
     // An edit can fail late, and then takes its variable out of the next round.
     std::vector<Edit> Edits;
     std::optional<Editor> E;
     do {
       holdBackVariables();
-      E.emplace(S, Misuses.size());
+      E.emplace(S, Requests.size());
       std::vector<unsigned> Certain;
       for (unsigned I = 0; I < Proposals.size(); ++I)
         if (!Proposals[I].IsGuess)
@@ -57,17 +64,16 @@ private:
     return S.Src.manager().getFileLoc(Ref.expr()->getExprLoc());
   }
 
-  Proposal proposeForUse(const Misuse &M) {
-    const Use &U = *M.Of;
-    if (S.A.spaceOf(*U.Var) == MemorySpace::Shared)
+  Proposal proposeForUse(const Use &U) {
+    if (S.Known.spaceOf(*U.Var) == MemorySpace::Shared)
       return Proposal::refuse(
           "shared memory exists only while a block runs; "
           "use a __device__ variable, or a kernel argument");
-    if (U.Ends.has(Fate::Freed))
+    if (U.Ends.has(Sink::Freed))
       return Proposal::refuse("the variable is not allocated, so it needs no "
                               "freeing; remove the call");
     if (isFoldable(*U.Var) &&
-        llvm::any_of(U.Ends.Fates, [](const Fate &F) { return F.writes(); }))
+        llvm::any_of(U.Ends.Sinks, [](const Sink &F) { return F.writes(); }))
       return Proposal::refuse(
           "the variable is const; declare it without 'const'");
     if (const StringRef Why = deviceObstacle(U, S); !Why.empty())
@@ -89,39 +95,18 @@ private:
         "be followed; pass the symbol on, and copy at each access");
   }
 
-  Proposal propose(const Misuse &M) {
-    switch (M.Is) {
-    case Mistake::HostRead:
-    case Mistake::HostWrite:
-    case Mistake::HostAddress:
-      return proposeForUse(M);
-    case Mistake::HostConstRead:
-    case Mistake::ConstUpload:
-      return rewriteConst(M, S);
-    case Mistake::DeviceAddressAccessed:
-      if (M.At->expr()->isGLValue() &&
-          !objectPath(*M.At, S.Index, Aliases::Stop) &&
-          M.At->In == M.In->C.At->In && isOnlyAddress(*M.At))
-        if (std::optional<Proposal> P = rewriteAccess(*M.At, S))
-          return *P;
-      return Proposal::refuse("copy the data with cudaMemcpy");
-    case Mistake::DeviceAddressFreed:
-      return Proposal::refuse("the address is not allocated; remove the call");
-    case Mistake::DeviceAddressAsHost:
-      return Proposal::refuse("either the kind is wrong, or the two addresses "
-                              "are exchanged");
-    case Mistake::ExternWithoutLinking:
-    case Mistake::HeaderUpload:
-    case Mistake::HeaderDownload:
-      return {};
-    default:
-      return rewriteArgument(M, S);
+  Proposal propose(const FixRequest &Request) {
+    Proposal P = Request.Propose    ? Request.Propose(S)
+                 : Request.Converts ? proposeForUse(*Request.Converts)
+                                    : Proposal();
+    for (const Rewrite &R : P.Rewrites) {
+      if (!extentOf(R))
+        return Proposal::refuse(InMacroBody);
+      if (const StringRef Why = R.AddsCalls ? callObstacle(*R.At, S) : "";
+          !Why.empty())
+        return Proposal::refuse(Why);
     }
-  }
-
-  /// Whether \p Object is reached from a pointer by steps that a copy can take.
-  static bool isOnlyAddress(const Node &Object) {
-    return Object.inner().is<UnaryOperator, ArraySubscriptExpr, MemberExpr>();
+    return P;
   }
 
   std::optional<Span> extentOf(const Rewrite &R) const {
@@ -130,35 +115,27 @@ private:
     return R.At->is<Expr>() ? S.Src.span(*R.At) : S.Src.statement(*R.At);
   }
 
-  /// The one proposal that serves \p M and its twins.
-  Proposal proposeForAll(const Misuse &M) {
+  /// The one proposal that serves all of \p Group.
+  Proposal proposeForAll(const Twins &Group) {
     if (Options.HasErrors)
       return Proposal::refuse("the file has errors, so not every use is known");
-    if (!Options.IsReported(M))
-      return {};
-    if (const StringRef Why =
-            usesShadow(M) ? sharingObstacle(M, ReferencesAt[placeOf(*M.At)])
-                          : "";
-        !Why.empty())
-      return Proposal::refuse(Why);
-    auto Checked = [&](const Misuse &Each) {
-      Proposal P = propose(Each);
-      for (const Rewrite &R : P.Rewrites) {
-        if (!extentOf(R))
-          return Proposal::refuse(InMacroBody);
-        const StringRef Why = R.AddsCalls ? callObstacle(*R.At, S) : "";
-        if (!Why.empty())
+    if (const Use *U = converted(*Group[0])) {
+      llvm::SmallPtrSet<const Node *, 2> Own;
+      for (const FixRequest *R : Group)
+        Own.insert(R->Converts->Ref);
+      for (const Node *Other : ReferencesAt[placeOf(*U->Ref)])
+        if (const StringRef Why =
+                Own.contains(Other) ? "" : sharingObstacle(*U->Ref, *Other);
+            !Why.empty())
           return Proposal::refuse(Why);
-      }
-      return P;
-    };
-    Proposal Best = Checked(M);
-    for (const Misuse &Twin : M.Twins) {
-      Proposal P = Best.Rewrites.empty() ? Best : Checked(Twin);
+    }
+    Proposal Best = propose(*Group[0]);
+    for (const FixRequest *Twin : llvm::drop_begin(Group)) {
+      Proposal P = Best.Rewrites.empty() ? Best : propose(*Twin);
       if (P.Rewrites.empty())
         return P;
       auto Same = [&](const Rewrite &A, const Rewrite &B) {
-        return A.Is == B.Is && extentOf(A) == extentOf(B);
+        return A.Kind == B.Kind && extentOf(A) == extentOf(B);
       };
       if (P.Rewrites.size() != Best.Rewrites.size() ||
           !llvm::all_of_zip(P.Rewrites, Best.Rewrites, Same))
@@ -172,49 +149,38 @@ private:
     return Best;
   }
 
-  /// Why \p Var's shadow may be in use in ways that draw no report.
-  StringRef hiddenUse(const VarDecl &Var) const {
-    if (Unparsed.contains(Var.getName()))
-      return "code that an #if leaves out of this build names the variable "
-             "too, "
-             "and would keep using the shadow; convert that use first";
-    if (S.A.isStaged(Var))
-      return "the program copies between the variable and its shadow itself";
-    for (const Use *U : S.A.usesOf(Var))
-      if (U->Ends.has(Fate::Unknown))
-        return "the variable's address also goes to code that cannot be seen, "
-               "which would keep using the shadow; convert that use first";
-    for (const Node *Ref : S.Index.references(&Var))
-      if (mayRunUnseen(*Ref, S))
-        return "a __host__ __device__ function that other code may call on the "
-               "host uses "
-               "the variable too; give it a host version first";
-    return "";
-  }
-
   /// A program can work by using only the shadow, so a variable is converted
   /// either everywhere or nowhere.
   void holdBackVariables() {
-    for (unsigned I = 0; I < Misuses.size(); ++I)
-      if (usesShadow(*Misuses[I]) && Proposals[I].Rewrites.empty())
-        Held.try_emplace(keyOf(*Misuses[I]->Var), Misuses[I]);
-    for (unsigned I = 0; I < Misuses.size(); ++I) {
-      const Misuse &M = *Misuses[I];
-      if (!usesShadow(M) || Proposals[I].Rewrites.empty())
+    llvm::DenseSet<const Use *> Served;
+    for (const auto &[Group, P] : llvm::zip(Requests, Proposals))
+      for (const FixRequest *R : Group)
+        if (!P.Rewrites.empty())
+          Served.insert(converted(*R));
+    for (const Use &U : S.Known.uses())
+      if (sharesShadow(U, Options) && !Served.contains(&U))
+        Held.try_emplace(keyOf(*U.Var), &U);
+    for (auto [Group, P] : llvm::zip(Requests, Proposals)) {
+      const Use *U = converted(*Group[0]);
+      if (!U || P.Rewrites.empty())
         continue;
-      const auto [Hidden, IsNew] = HiddenUses.try_emplace(M.Var);
+      const auto [Hidden, IsNew] = HiddenUses.try_emplace(U->Var);
       if (IsNew)
-        Hidden->second = hiddenUse(*M.Var);
-      const auto Other = Held.find(keyOf(*M.Var));
+        Hidden->second = Unparsed.contains(U->Var->getName())
+                             ? "code that an #if leaves out of this build "
+                               "names the variable too, and would keep using "
+                               "the shadow; convert that use first"
+                             : hiddenUse(*U->Var, S);
       if (!Hidden->second.empty())
-        Proposals[I] = Proposal::refuse(Hidden->second);
-      else if (Other != Held.end())
-        Proposals[I] = Proposal::refuse(
-            ("the use of '" + M.Var->getName() + "' on line " +
-             Twine(S.Src.manager().getExpansionLineNumber(Other->second->Loc)) +
-             " stays as it is, and the two must see the same value; convert "
-             "that one first")
-                .str());
+        P = Proposal::refuse(Hidden->second);
+      else if (const Use *Other = Held.lookup(keyOf(*U->Var)))
+        P = Proposal::refuse(("the use of '" + U->Var->getName() +
+                              "' on line " +
+                              Twine(S.Src.manager().getExpansionLineNumber(
+                                  Other->Ref->expr()->getExprLoc())) +
+                              " stays as it is, and the two must see the same "
+                              "value; convert that one first")
+                                 .str());
     }
   }
 
@@ -227,7 +193,7 @@ private:
         const unsigned Number = Proposals[I].IsGuess ? 0 : I;
         auto &[Kept, First] =
             Ordered
-                .try_emplace({extentOf(R).value_or(Span()), R.Is, R.Subject},
+                .try_emplace({extentOf(R).value_or(Span()), R.Kind, R.Subject},
                              &R, Number)
                 .first->second;
         if (R.Caution > Kept->Caution)
@@ -258,18 +224,17 @@ private:
     return llvm::any_of(P.Rewrites, [](const Rewrite &R) {
       for (const Node *N = R.At; N; N = N->Parent)
         if (N->isRepeated())
-          return R.Is == Rewrite::Access || R.Is == Rewrite::MirrorScope;
+          return R.Kind == Rewrite::Access || R.Kind == Rewrite::MirrorScope;
       return false;
     });
   }
 
   FixPlan collect(ArrayRef<Edit> Edits, const EditBuffer &Units) {
     FixPlan Plan;
-    llvm::IntEqClasses Groups(Misuses.size());
-    llvm::DenseMap<SourceLocation, unsigned> FirstUse;
-    for (unsigned I = 0; I < Misuses.size(); ++I) {
-      const Misuse &M = *Misuses[I];
-      Fix &F = Plan.Fixes[&M];
+    llvm::IntEqClasses Groups(Requests.size());
+    llvm::MapVector<SourceLocation, unsigned> FirstUse;
+    for (unsigned I = 0; I < Requests.size(); ++I) {
+      Fix &F = Plan.Fixes.emplace_back();
       if (Proposals[I].IsGuess) {
         Editor Alone(S, 1);
         llvm::append_range(F.Edits, llvm::map_range(apply({I}, Alone), hintOf));
@@ -280,51 +245,58 @@ private:
       }
       const Proposal &P = Proposals[I];
       F.Text = P.Text;
-      F.Is = P.Rewrites.empty() ? Safety::None
-             : P.IsGuess        ? Safety::Guess
-                                : Safety::Certain;
+      F.Level = P.Rewrites.empty() ? Safety::None
+                : P.IsGuess        ? Safety::Guess
+                                   : Safety::Certain;
       F.CopiesInLoop = copiesInLoop(P);
       Groups.join(I, Units.leader(I));
-      if (usesShadow(M) && F.Is == Safety::Certain)
-        Groups.join(I, FirstUse.try_emplace(keyOf(*M.Var), I).first->second);
-      else if (usesShadow(M) && FirstUse.try_emplace(keyOf(*M.Var), I).second)
-        Plan.Unconverted.push_back(M.Var);
+      if (const Use *U = converted(*Requests[I][0]);
+          U && F.Level == Safety::Certain)
+        Groups.join(I, FirstUse.insert({keyOf(*U->Var), I}).first->second);
     }
     for (const Edit &E : Edits)
-      Plan.Fixes[Misuses[Units.leader(E.Owner)]].Edits.push_back(hintOf(E));
-    for (unsigned I = 0; I < Misuses.size(); ++I) {
-      const Misuse &M = *Misuses[I];
-      Fix &F = Plan.Fixes[&M];
+      Plan.Fixes[Units.leader(E.Owner)].Edits.push_back(hintOf(E));
+    for (const auto &[I, F] : llvm::enumerate(Plan.Fixes)) {
       F.Group = Groups.findLeader(I);
-      if (F.Is == Safety::Certain)
+      if (F.Level == Safety::Certain)
         llvm::append_range(Plan.GroupEdits[F.Group], F.Edits);
-      if (usesShadow(M) && F.Is == Safety::Certain &&
-          FirstUse.lookup(keyOf(*M.Var)) == I)
-        Plan.Converts[F.Group].push_back(M.Var);
     }
+    for (const auto &[Key, I] : FirstUse)
+      Plan.Converts[Plan.Fixes[I].Group].push_back(
+          Requests[I][0]->Converts->Var);
     return Plan;
   }
 
   const Survey S;
+  ArrayRef<Twins> Requests;
   const FixOptions &Options;
-  std::vector<const Misuse *> Misuses;
   std::vector<Proposal> Proposals;
   llvm::StringSet<> Unparsed;
   llvm::DenseMap<SourceLocation, SmallVector<const Node *, 1>> ReferencesAt;
   std::map<const VarDecl *, llvm::DenseMap<const Use *, Proposal>> Mirrors;
-  llvm::DenseMap<SourceLocation, const Misuse *> Held;
+  llvm::DenseMap<SourceLocation, const Use *> Held;
   llvm::DenseMap<const VarDecl *, StringRef> HiddenUses;
 };
 
 } // namespace
 
-FixPlan planFixes(const Analysis &A, const FixOptions &Options) {
-  // Copies that wait for other files to be judged never have a fix.
-  if (llvm::all_of(A.misuses(), [](const Misuse &M) {
-        return M.Is >= Mistake::ExternWithoutLinking;
+FixPlan planFixes(const Facts &Known, ArrayRef<Twins> Requests,
+                  const FixOptions &Options) {
+  // Surveying the code is not free, and most files ask for nothing.
+  FixPlan Plan;
+  if (llvm::any_of(Requests, [](const Twins &Group) {
+        return Group[0]->Converts || Group[0]->Propose;
       }))
-    return FixPlan();
-  return Planner(A, Options).run();
+    Plan = Planner(Known, Requests, Options).run();
+  Plan.Fixes.resize(Requests.size());
+  llvm::DenseSet<SourceLocation> Done;
+  for (const auto &[Group, Variables] : Plan.Converts)
+    for (const VarDecl *Var : Variables)
+      Done.insert(keyOf(*Var));
+  for (const Use &U : Known.uses())
+    if (sharesShadow(U, Options) && Done.insert(keyOf(*U.Var)).second)
+      Plan.Unconverted.push_back(U.Var);
+  return Plan;
 }
 
 } // namespace cusym

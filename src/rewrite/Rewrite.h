@@ -1,4 +1,4 @@
-// The shapes of fix. Each rewriter says whether a misuse has its shape and, if
+// The shapes of fix. Each rewriter says whether some code has its shape and, if
 // so, returns the rewrites to make.
 #ifndef CUSYM_REWRITE_REWRITE_H
 #define CUSYM_REWRITE_REWRITE_H
@@ -20,7 +20,7 @@ struct Rewrite {
     Declaration
   };
 
-  Shape Is;
+  Shape Kind;
   /// The code that it changes. Rewrites of one shape and place are the same.
   const Node *At;
   std::function<void(Editor &)> Apply;
@@ -53,17 +53,39 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S);
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S);
 /// Whether \p U goes to a memset statement, which can become cudaMemset.
 bool isPlainMemset(const Use &U);
-/// A wrong argument of a symbol function.
-Proposal rewriteArgument(const Misuse &M, const Survey &S);
-/// Const data that the host reads.
-Proposal rewriteConst(const Misuse &M, const Survey &S);
+
+/// \p P as a guess.
+Proposal guess(Proposal P);
+/// A change to \p At, an argument or a call, that adds no call.
+Proposal changeArgument(const Node &At, llvm::StringRef What,
+                        std::function<void(Editor &)> Apply);
+/// The symbol of \p SC becomes the name of \p Var.
+Proposal nameVariable(const SymbolCall &SC, const clang::VarDecl *Var);
+/// "&x", "array + 2" and "s.member" become \p Var and an offset.
+Proposal splitOffset(const SymbolCall &SC, const clang::VarDecl &Var,
+                     const Survey &S);
+/// A symbol copy that is given a device address, of \p Var if that is not null,
+/// becomes a plain copy.
+Proposal copyToAddress(const SymbolCall &SC, const clang::VarDecl *Var,
+                       const Survey &S);
+/// The copy is redirected to the buffer that the symbol points to.
+Proposal copyPointee(const SymbolCall &SC, const Survey &S);
+/// The count becomes the size of the symbol.
+Proposal measureSymbol(const SymbolCall &SC, const Survey &S);
+
+/// The const data that the host reads at \p U becomes readable on both sides.
+Proposal rewriteConstData(const Use &U, const Survey &S);
+Proposal dropConst(const clang::VarDecl &Var, const Node &At, const Survey &S);
 
 /// Loops and calls that work on a host copy of \p Var, for each use in them.
 llvm::DenseMap<const Use *, Proposal> rewriteMirrors(const clang::VarDecl &Var,
                                                      const Survey &S);
 
-/// The load, assignment or increment that is applied to \p Object, or null.
-const Node *operationOn(const Node &Object);
+/// Whether \p Object is loaded or stored in a way that a copy can stand in for.
+bool isCopyable(const Node &Object);
+
+/// Whether host code follows the pointer that \p Load reads from the device.
+bool isFollowedOnHost(const Node &Load, const Survey &S);
 
 } // namespace cusym
 

@@ -1,5 +1,6 @@
 #include "rewrite/Source.h"
-#include "cusym/Spelling.h"
+#include "cusym/ast/Conditionals.h"
+#include "cusym/ast/Spelling.h"
 #include "clang/Lex/Lexer.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -7,7 +8,12 @@ using namespace clang;
 
 namespace cusym {
 
-Source::Source(Preprocessor &PP) : PP(PP), SM(PP.getSourceManager()) {}
+Source::Source(Preprocessor &PP, Conditionals &Ifs)
+    : PP(PP), SM(PP.getSourceManager()), Ifs(Ifs) {}
+
+bool Source::hasConditional(const Node &N) const {
+  return !Ifs.within(N.S->getSourceRange()).empty();
+}
 
 std::optional<Span> Source::span(SourceRange Range) const {
   const CharSourceRange Chars = Lexer::makeFileCharRange(

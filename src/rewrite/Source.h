@@ -2,7 +2,7 @@
 #ifndef CUSYM_REWRITE_SOURCE_H
 #define CUSYM_REWRITE_SOURCE_H
 
-#include "cusym/CodeIndex.h"
+#include "cusym/ast/CodeIndex.h"
 #include "clang/Lex/Token.h"
 #include <optional>
 
@@ -33,7 +33,7 @@ struct Span {
 
 class Source {
 public:
-  explicit Source(clang::Preprocessor &PP);
+  Source(clang::Preprocessor &PP, Conditionals &Ifs);
 
   clang::Preprocessor &preprocessor() const { return PP; }
   const clang::SourceManager &manager() const { return SM; }
@@ -48,6 +48,9 @@ public:
   std::optional<Span> statement(const Node &N) const;
   /// The outermost macro use that \p Loc comes from.
   Span expansion(clang::SourceLocation Loc) const;
+
+  /// Whether an #if begins in the text of \p N.
+  bool hasConditional(const Node &N) const;
 
   llvm::StringRef text(Span S) const;
   /// The tokens of \p Range as written, even in a macro's definition.
@@ -68,6 +71,7 @@ public:
 private:
   clang::Preprocessor &PP;
   const clang::SourceManager &SM;
+  Conditionals &Ifs;
 };
 
 } // namespace cusym

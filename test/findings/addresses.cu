@@ -23,6 +23,8 @@ void shadows(float *host, cudaStream_t stream) {
   void *arguments[] = {&argument};
   cudaLaunchKernel((const void *)kernel, 1, 1, arguments);
   elsewhere(table);
+  cudaTextureObject_t texture;
+  cudaCreateTextureObject(&texture, &resource, nullptr, nullptr);
 }
 
 template <class T> T *addressOf(T &symbol) {

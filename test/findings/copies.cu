@@ -20,6 +20,7 @@ struct Model {
   float weights[4];
   void send(float *from) { cudaMemcpyToSymbol(weights, from, 16); } // expect: invalid-argument
 };
+void sendModel(float *from) { Model model; model.send(from); }
 
 void symbols(float *host, size_t size) {
   float local[4];

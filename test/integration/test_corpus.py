@@ -10,7 +10,9 @@ from pathlib import Path
 import pytest
 from support import CORPUS, case_id, cases, check, files_of, reports
 
-ALL = cases("core", "field", "rewrite", "shapes", "report-only", "program", "dialect", "legal")
+ALL = cases(
+    "core", "field", "rewrite", "shapes", "report-only", "program", "dialect", "legal", "near-miss"
+)
 
 
 def marked(case):

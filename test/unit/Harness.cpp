@@ -318,7 +318,7 @@ bool Snippet::check(const Files &Sources, std::vector<Finding> &Found) const {
     return false;
   }
   for (UnitFinding &F : Result.Findings)
-    if (F.Holds == UnitFinding::Always)
+    if (F.Holds == Proviso::None)
       Found.push_back(std::move(F.Shown));
   std::sort(Found.begin(), Found.end(), [](const Finding &A, const Finding &B) {
     return std::tie(A.At.File, A.At.Line, A.At.Column, A.Check, A.Message) <

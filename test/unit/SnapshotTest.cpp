@@ -10,7 +10,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "gtest/gtest-spi.h"
+#include "gtest/gtest.h"
 
 using namespace cusym;
 using namespace cusym::test;
@@ -122,13 +122,6 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
     GTEST_SKIP() << "integration/corpus is rewriting the expected repairs";
   for (const std::string &Path : programsIn(GetParam())) {
     SCOPED_TRACE(Path);
-    // FIXME: The fix names a caller's local variable in a default argument. The
-    // command notices that it does not compile, but the other front ends do
-    // not.
-    if (Path == "corpus/field/default-argument-object.cu") {
-      EXPECT_NONFATAL_FAILURE(load(Path).fixed(), "'h_mainPool'");
-      continue;
-    }
     const std::string Repaired =
         ("corpus/repaired/" + StringRef(Path).split('/').second).str();
     const std::string Fixed = load(Path).fixed();
@@ -145,5 +138,6 @@ INSTANTIATE_TEST_SUITE_P(Snapshots, FindingsTest,
 INSTANTIATE_TEST_SUITE_P(Snapshots, CorpusTest,
                          testing::Values("corpus/core", "corpus/field",
                                          "corpus/rewrite", "corpus/shapes",
-                                         "corpus/report-only", "corpus/legal"),
+                                         "corpus/report-only", "corpus/legal",
+                                         "corpus/near-miss"),
                          testName);

@@ -1,0 +1,82 @@
+#include "checks/Check.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace cusym {
+
+Report &Reporter::report(const Node &At, const VarDecl *Var, std::string Text) {
+  // A default argument is written nowhere in its call.
+  const Node *Written = &At;
+  while (Written->S->getBeginLoc().isInvalid() && Written->Parent)
+    Written = Written->Parent;
+  return All.emplace_back(
+      Report{Check, Written->S->getBeginLoc(), &At, &At, Var, std::move(Text)});
+}
+
+Report &Reporter::report(const VarDecl &Var, std::string Text) {
+  return All.emplace_back(Report{Check, Var.getLocation(), nullptr, nullptr,
+                                 &Var, std::move(Text)});
+}
+
+Report &Reporter::report(const SymbolCall &LookUp, const Sink &End, Rank How,
+                         std::string Text, const Node *At) {
+  return report(At ? *At : *End.At, LookUp.Var, std::move(Text))
+      .about(*End.At, How)
+      .note(*LookUp.C.At, "the address is looked up here");
+}
+
+Report &Reporter::report(const Use &U, const Sink &End, Rank How,
+                         std::string Text) {
+  Report &R = report(*U.Ref, U.Var, std::move(Text)).about(*U.Ref, How);
+  R.Loc = U.Ref->expr()->getExprLoc();
+  R.Marked = &widestPart(*U.Ref);
+  R.Request.Converts = &U;
+  const SourceManager &SM = U.Var->getASTContext().getSourceManager();
+  if (End.At->contains(*U.Ref) ||
+      SM.getFileLoc(End.At->S->getBeginLoc()) == SM.getFileLoc(R.Loc))
+    return R;
+  return R.note(*End.At, End.Kind == Sink::Read ? "it is read here"
+                         : End.isStore()
+                             ? "it is written here"
+                             : "it reaches " + calleeOf(End) + " here");
+}
+
+const Sink *firstEnd(const Use &U,
+                     llvm::function_ref<bool(const Sink &)> Matches) {
+  const auto *It = llvm::find_if(U.OnShadow, Matches);
+  return It == U.OnShadow.end() ? nullptr : It;
+}
+
+std::string quoted(const NamedDecl &D) {
+  return "'" + D.getNameAsString() + "'";
+}
+
+std::string described(const VarDecl &Var, const Facts &F) {
+  return keywordOf(F.spaceOf(Var)).str() + " variable " + quoted(Var);
+}
+
+std::string calleeOf(const Call &C) {
+  if (const RuntimeFunction *Api = C.api())
+    return ("'" + Api->Name + "'").str();
+  if (!C.Callee)
+    return C.At->is<CUDAKernelCallExpr>() ? "a kernel" : "a function";
+  if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
+      Object && C.isOperator(OO_Call))
+    return quoted(*Object);
+  return (C.At->is<CUDAKernelCallExpr>() ? "kernel " : "") + quoted(*C.Callee);
+}
+
+std::string calleeOf(const Sink &End) {
+  if (const std::optional<Call> C = Call::taking(*End.At))
+    return calleeOf(*C);
+  if (End.At->parentAs<LambdaExpr>())
+    return "a device lambda";
+  return End.Kind == Sink::Freed ? "'delete'" : "a texture or graph node";
+}
+
+std::string bytes(int64_t Count) {
+  return std::to_string(Count) + (Count == 1 ? " byte" : " bytes");
+}
+
+} // namespace cusym

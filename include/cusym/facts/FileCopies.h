@@ -1,0 +1,47 @@
+// Facts about each file's copy of a variable, to be compared across files.
+#ifndef CUSYM_FACTS_FILECOPIES_H
+#define CUSYM_FACTS_FILECOPIES_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace clang {
+class VarDecl;
+} // namespace clang
+
+namespace cusym {
+class Facts;
+
+/// What one translation unit does with its own copy of a variable.
+struct FileCopy {
+  std::string Identity;
+  bool HasInitialiser = false;
+  bool KernelsUse = false;
+  bool KernelsWrite = false;
+  /// These two include anything that host code may do through an address.
+  bool HostSets = false;
+  bool HostGets = false;
+};
+
+/// Nothing for a variable of which the whole program has one copy.
+std::optional<FileCopy> fileCopyOf(const clang::VarDecl &Var, const Facts &F);
+
+/// What the copies in other files must show for a report to hold.
+enum class Proviso : uint32_t { None, UploadIsMissed, DownloadIsMissed };
+
+/// Whether the kernels of \p Other lack what the host uploads to \p Own.
+inline bool missesUpload(const FileCopy &Own, const FileCopy &Other) {
+  // If kernels here use the upload, the others may well want the initialiser.
+  return Other.KernelsUse && !Other.HostSets && !Other.KernelsWrite &&
+         !(Own.KernelsUse && Other.HasInitialiser);
+}
+
+/// Whether the host downloads \p Own while the results are in \p Other.
+inline bool missesDownload(const FileCopy &Own, const FileCopy &Other) {
+  return Other.KernelsWrite && !Other.HostGets && !Own.KernelsUse;
+}
+
+} // namespace cusym
+
+#endif

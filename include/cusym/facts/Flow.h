@@ -1,0 +1,135 @@
+// Follows an object, and pointers and references to it, to where they end up.
+#ifndef CUSYM_FACTS_FLOW_H
+#define CUSYM_FACTS_FLOW_H
+
+#include "cusym/ast/Node.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cusym {
+class Facts;
+
+/// What a project says about functions whose bodies cannot be seen.
+struct ProjectFunctions {
+  /// Qualified names, each with the position of its symbol parameter.
+  llvm::StringMap<unsigned> SymbolWrappers;
+  llvm::StringSet<> DevicePointerFunctions;
+
+  /// The symbol parameter of \p Function, or -1.
+  int symbolParameter(const clang::FunctionDecl &Function) const;
+  bool takesDevicePointers(const clang::FunctionDecl &Function) const;
+};
+
+/// One end of a flow.
+struct Sink {
+  enum KindTy {
+    /// Host code loads the object.
+    Read,
+    /// Host code overwrites it.
+    Write,
+    /// Host code loads and stores it.
+    Update,
+    /// A library function reads it on the host.
+    LibraryRead,
+    /// A library function may write it on the host.
+    LibraryWrite,
+    /// It is one side of a copy by the runtime; see Placement.
+    CopySource,
+    CopyDestination,
+    /// A kernel or a GPU library takes it for device memory.
+    Device,
+    /// A GPU library takes it for host or for device memory.
+    AnyMemory,
+    Freed,
+    /// It is the symbol of a symbol function.
+    Symbol,
+    /// A variable that holds its address is given as the symbol.
+    SymbolHolder,
+    /// Its address is compared, subtracted or made an integer.
+    Compared,
+    /// It goes to code that cannot be seen, as `const void *`.
+    UnknownHandle,
+    Unknown,
+  };
+  /// Where a copy expects this side to be.
+  enum class Placement { Host, Device, Either };
+
+  KindTy Kind;
+  /// The expression that is read, written or passed.
+  const Node *At;
+  Placement Expected = Placement::Either;
+  /// Whether other values also get here and a run-time test may keep this one
+  /// away.
+  bool Doubtful = false;
+
+  bool isHostAccess() const {
+    return Kind == Read || Kind == Write || Kind == Update ||
+           Kind == LibraryRead || Kind == LibraryWrite;
+  }
+  bool isLoad() const {
+    return Kind == Read || (Kind == LibraryRead && At->expr()->isGLValue());
+  }
+  bool isStore() const { return Kind == Write || Kind == Update; }
+  /// Whether the right values in host memory may be all that is needed here.
+  bool mayReadOnHost() const {
+    return needsStorage() && !needsDeviceMemory() && !writes();
+  }
+  bool isCopy() const { return Kind == CopySource || Kind == CopyDestination; }
+  bool isUnknown() const { return Kind == UnknownHandle || Kind == Unknown; }
+  bool writes() const {
+    return Kind == Write || Kind == Update || Kind == LibraryWrite ||
+           Kind == CopyDestination;
+  }
+  /// Whether the runtime copies to the object or fills it.
+  bool uploads() const;
+  /// Whether nothing but device memory will do here.
+  bool needsDeviceMemory() const {
+    return Kind == Device || Kind == Freed ||
+           (isCopy() && Expected == Placement::Device);
+  }
+  /// Whether the object itself matters here, and not only its address.
+  bool needsStorage() const {
+    return isHostAccess() || isCopy() || needsDeviceMemory() ||
+           Kind == AnyMemory;
+  }
+};
+
+/// The end that a pointer with the role \p Plays comes to.
+Sink::KindTy sinkOf(Role Plays);
+/// The end of a value of \p Type that goes to code that cannot be seen.
+Sink::KindTy unknownUse(clang::QualType Type);
+
+struct Flow {
+  llvm::SmallVector<Sink, 1> Sinks;
+  /// The smallest node that holds every step taken in the body of the start.
+  const Node *Extent = nullptr;
+  /// The last such step in the text.
+  const Node *LastStep = nullptr;
+  /// The last position in that body's ControlFlow of a step, or of a call that
+  /// one is an argument of.
+  unsigned LastPosition = 0;
+  /// Whether the address may outlive Extent.
+  bool Escapes = false;
+  /// Whether the address is put in a variable with static storage.
+  bool Kept = false;
+
+  bool has(Sink::KindTy Kind) const {
+    return llvm::any_of(Sinks,
+                        [&](const Sink &End) { return End.Kind == Kind; });
+  }
+};
+
+enum class Start {
+  /// The node is the object.
+  Object,
+  /// The node points to the object.
+  Pointer,
+  /// The node points to where a pointer to the object is stored.
+  ResultSlot,
+};
+
+Flow follow(const Node &From, Start How, const Facts &F);
+
+} // namespace cusym
+
+#endif

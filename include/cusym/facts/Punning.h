@@ -1,0 +1,16 @@
+// Whether a program gives the bits of a variable another type.
+#ifndef CUSYM_FACTS_PUNNING_H
+#define CUSYM_FACTS_PUNNING_H
+
+#include "cusym/facts/Facts.h"
+
+namespace cusym {
+
+/// Whether a value that is reinterpreted comes out of \p Var, or goes into it,
+/// as in "atomicMax(&top, __float_as_int(x))". Values are followed through
+/// other variables and through calls.
+bool isReinterpreted(const clang::VarDecl &Var, const Facts &F);
+
+} // namespace cusym
+
+#endif

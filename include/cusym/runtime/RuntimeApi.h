@@ -1,0 +1,158 @@
+// What the functions and structs of CUDA's runtime and driver do. The rest of
+// cusym asks for an operation or a role, and spells none of their names:
+//
+//   const RuntimeFunction *Api = runtimeFunction(Callee);
+//   if (Api && Api->Does == Operation::Upload)
+//     const int Bytes = Api->position(Role::Count);
+#ifndef CUSYM_RUNTIME_RUNTIMEAPI_H
+#define CUSYM_RUNTIME_RUNTIMEAPI_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+#include <optional>
+
+namespace clang {
+class FieldDecl;
+class FunctionDecl;
+class QualType;
+} // namespace clang
+
+namespace cusym {
+
+enum class Operation {
+  /// The four operations that take a symbol.
+  Upload,
+  Download,
+  LookUpAddress,
+  LookUpSize,
+
+  Copy,
+  Fill,
+  AllocateDevice,
+  AllocateManaged,
+  AllocatePinned,
+  Free,
+  /// Pins memory that the host already has.
+  Register,
+  /// Returns a struct whose first member is the pointer given.
+  Describe,
+  Launch,
+  /// The part of `<<<...>>>` that comes before the launch itself.
+  ConfigureLaunch,
+  /// Has the runtime call a host function.
+  CallBack,
+  /// Hands over a struct whose members say what is to be done.
+  Configure,
+  Wait,
+  SetDevice,
+  Reset,
+  BeginCapture,
+  EndCapture,
+  /// Answers a question, and changes nothing on the device.
+  Query,
+};
+
+enum class Timing {
+  Immediate,
+  /// In a stream.
+  Queued,
+  /// In a graph, each time that it is launched.
+  Recorded,
+};
+
+/// What an argument or a member is for. Each role is the letter that stands
+/// for it in the tables.
+enum class Role : char {
+  Other = '.',
+  Symbol = 'Y',
+  Destination = 'D',
+  Source = 'S',
+  /// Arrays of the two above.
+  Destinations = 'd',
+  Sources = 's',
+  Count = 'N',
+  Offset = 'O',
+  Kind = 'K',
+  Stream = 'Q',
+  /// The number of a device; in a copy, that of the pointer before it.
+  Device = 'V',
+  /// Where the function stores an address or a size.
+  Result = 'R',
+  DeviceMemory = 'M',
+  /// Memory that is accessed, on a side that the table cannot tell.
+  AnyMemory = 'E',
+  /// A pointer that is looked at, but not followed.
+  Address = 'X',
+  Freed = 'F',
+  /// An array of pointers to the arguments of a kernel.
+  KernelArguments = 'A',
+  /// An argument of a kernel, and so are all that follow.
+  KernelArgument = 'G',
+  /// A struct, or an array of them, whose members have roles of their own.
+  Descriptor = 'P',
+  /// A function that the runtime calls, and in which no CUDA call is allowed.
+  Callback = 'C',
+};
+
+/// The role that \p Letters, one for each parameter, gives to \p Index.
+Role roleAt(llvm::StringRef Letters, int Index);
+
+struct RuntimeFunction {
+  llvm::StringLiteral Name;
+  Operation Does;
+  /// Parameters after the last letter have no role.
+  llvm::StringLiteral Roles = "";
+  Timing When = Timing::Immediate;
+
+  Role role(int Index) const { return roleAt(Roles, Index); }
+  /// The parameter that has \p R, or -1.
+  int position(Role R) const {
+    const size_t At = Roles.find(static_cast<char>(R));
+    return At == llvm::StringRef::npos ? -1 : static_cast<int>(At);
+  }
+  bool has(Role R) const { return position(R) >= 0; }
+};
+
+struct RuntimeMember {
+  llvm::StringLiteral Struct, Name;
+  Role Plays;
+};
+
+llvm::ArrayRef<RuntimeFunction> runtimeFunctions();
+llvm::ArrayRef<RuntimeMember> runtimeMembers();
+
+/// \p Name without the suffixes that NVIDIA's headers add by macro, for a
+/// per-thread stream, a version or 64-bit sizes.
+llvm::StringRef withoutSuffixes(llvm::StringRef Name);
+
+const RuntimeFunction *runtimeFunction(llvm::StringRef Name);
+/// Whether \p Name is that of a symbol function, in CUDA's spelling or HIP's.
+bool takesSymbol(llvm::StringRef Name);
+/// The entry for \p Function, if it is CUDA's and not a namesake.
+const RuntimeFunction *runtimeFunction(const clang::FunctionDecl *Function);
+/// The plainest function that does \p What, for a fix to call.
+const RuntimeFunction &runtimeFunction(Operation What,
+                                       Timing When = Timing::Immediate);
+/// Whether \p Function is CUDA's and does \p What.
+bool performs(const clang::FunctionDecl *Function, Operation What);
+
+Role roleOf(const clang::FieldDecl &Member);
+
+/// The values of cudaMemcpyKind.
+enum class CopyKind {
+  HostToHost,
+  HostToDevice,
+  DeviceToHost,
+  DeviceToDevice,
+  Default
+};
+
+std::optional<CopyKind> asCopyKind(std::optional<int64_t> Value);
+llvm::StringRef nameOf(CopyKind Kind);
+bool isCopyKind(clang::QualType Type);
+/// Whether \p Type is the status that the runtime's functions return.
+bool isStatus(clang::QualType Type);
+
+} // namespace cusym
+
+#endif

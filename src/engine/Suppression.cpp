@@ -1,0 +1,36 @@
+#include "engine/Suppression.h"
+#include "clang/Basic/SourceManager.h"
+
+using namespace clang;
+
+namespace cusym {
+
+Suppression::Suppression(const tidy::ClangTidyOptions &Options,
+                         SourceManager &SM)
+    : HeaderFilter(Options.HeaderFilterRegex.value_or("")),
+      ExcludeFilter(Options.ExcludeHeaderFilterRegex.value_or("")),
+      Questions(new DiagnosticIDs, Settings, this, /*ShouldOwnClient=*/false) {
+  Questions.setSourceManager(&SM);
+}
+
+void Suppression::HandleDiagnostic(DiagnosticsEngine::Level Level,
+                                   const Diagnostic &Info) {
+  Answer = Comments.shouldSuppress(Level, Info, Asked, Unmatched,
+                                   /*AllowIO=*/true,
+                                   /*EnableNoLintBlocks=*/true);
+}
+
+bool Suppression::hides(StringRef Check, SourceLocation Loc) {
+  const SourceManager &SM = Questions.getSourceManager();
+  const StringRef File = SM.getFilename(SM.getExpansionLoc(Loc));
+  if (!SM.isInMainFile(Loc) &&
+      (SM.isInSystemHeader(Loc) || !HeaderFilter.match(File) ||
+       ExcludeFilter.match(File)))
+    return true;
+  Asked = Check;
+  Questions.Report(Loc,
+                   Questions.getCustomDiagID(DiagnosticsEngine::Warning, ""));
+  return Answer;
+}
+
+} // namespace cusym

@@ -1,0 +1,171 @@
+#include "engine/Unit.h"
+#include "engine/Suppression.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/Lex/Preprocessor.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static SmallVector<StringRef, 4> listed(StringRef Option) {
+  SmallVector<StringRef, 4> Names;
+  for (StringRef Name : llvm::split(Option, ';')) {
+    Name = Name.trim();
+    Name.consume_front("::");
+    if (!Name.empty())
+      Names.push_back(Name);
+  }
+  return Names;
+}
+
+Unit::Unit(tidy::ClangTidyContext &Context)
+    : Context(Context),
+      Options("cuda-symbol", Context.getOptions().CheckOptions, &Context),
+      SymbolWrappers(Options.get("SymbolWrappers", "")),
+      DevicePointerFunctions(Options.get("DevicePointerFunctions", "")),
+      ErrorCheckMacro(Options.get("ErrorCheckMacro", "")) {
+  for (const StringRef Entry : listed(SymbolWrappers)) {
+    const auto [Name, Number] = Entry.split('=');
+    unsigned Position = 1;
+    if (Entry.contains('=') &&
+        (Number.trim().getAsInteger(10, Position) || Position == 0))
+      Errors.push_back(
+          ("invalid entry '" + Entry +
+           "' in cuda-symbol.SymbolWrappers; expected NAME or NAME=POSITION, "
+           "counting from 1")
+              .str());
+    else
+      Project.SymbolWrappers[Name.trim()] = Position - 1;
+  }
+  for (const StringRef Name : listed(DevicePointerFunctions))
+    Project.DevicePointerFunctions.insert(Name);
+}
+
+void Unit::storeOptions(tidy::ClangTidyOptions::OptionMap &Map) const {
+  Options.store(Map, "SymbolWrappers", SymbolWrappers);
+  Options.store(Map, "DevicePointerFunctions", DevicePointerFunctions);
+  Options.store(Map, "ErrorCheckMacro", ErrorCheckMacro);
+}
+
+void Unit::registerMatchers(ast_matchers::MatchFinder &Finder) {
+  if (!Collector)
+    Collector.emplace().registerMatchers(Finder, Project);
+}
+
+/// Drops the reports that only follow from another, and returns the code that
+/// the others explain.
+static llvm::DenseSet<const Node *> supersede(std::deque<Report> &Reports) {
+  llvm::DenseMap<const Node *, Rank> Earliest;
+  llvm::DenseSet<const Node *> Explained;
+  for (const Report &R : Reports) {
+    Rank &Best = Earliest.try_emplace(R.Subject, R.Ranks).first->second;
+    Best = std::min(Best, R.Ranks);
+    for (const Node *Code : R.Explains)
+      Code->each([&](const Node &N) { Explained.insert(&N); });
+  }
+  llvm::erase_if(Reports, [&](const Report &R) {
+    return R.Subject && (Earliest.lookup(R.Subject) < R.Ranks ||
+                         Explained.contains(R.Subject));
+  });
+  return Explained;
+}
+
+/// The reports by the text that they come from, in the order of the code. The
+/// first of each group speaks for it.
+static std::vector<SmallVector<const Report *, 1>>
+groupByText(const std::deque<Report> &Reports, const SourceManager &SM) {
+  std::multimap<unsigned, const Report *> Ordered;
+  for (const Report &R : Reports)
+    Ordered.emplace(R.At ? R.At->First : 0, &R);
+  std::vector<SmallVector<const Report *, 1>> Groups;
+  std::map<std::tuple<SourceLocation, StringRef, SourceLocation, Proviso>,
+           size_t>
+      Numbers;
+  for (const Report *R : llvm::make_second_range(Ordered)) {
+    // Text that names a shadow gets one fix, whatever each expansion does with
+    // it. All instances of a variable template are declared at one place.
+    const Use *U = R->Request.Converts;
+    const auto [Entry, IsNew] = Numbers.try_emplace(
+        {SM.getFileLoc(R->Loc), U ? "" : R->Check,
+         U ? U->Var->getLocation() : SourceLocation(), R->Holds},
+        Groups.size());
+    auto &Group = IsNew ? Groups.emplace_back() : Groups[Entry->second];
+    Group.push_back(R);
+    if (R->Ranks < Group.front()->Ranks)
+      std::swap(Group.front(), Group.back());
+  }
+  return Groups;
+}
+
+/// Shows how host code gets to a function that the device may run as well.
+static void addCallNotes(const Body *B, const Execution &Runs, Report &R) {
+  constexpr int MostCalls = 4;
+  for (int Calls = 0; Runs.hostCall(*B) && Calls < MostCalls;
+       B = Runs.hostCall(*B)->In) {
+    const Node &Caller = *Runs.hostCall(*B);
+    if (Caller.is<LambdaExpr>() || B->Owner->isImplicit())
+      continue;
+    R.note(Caller,
+           (B->Creator ? "the lambda" : quoted(*B->Owner)) + " is called " +
+               (Caller.In->Declared == Side::Host ? "from host code " : "") +
+               "here");
+    ++Calls;
+  }
+}
+
+static void addCommonNotes(Verdict &V, const Facts &Known) {
+  if (V.At)
+    addCallNotes(V.At->In, Known.execution(), V);
+  if (V.Var && V.Var->getLocation() != V.Loc) {
+    const VarDecl *Definition = V.Var->getDefinition();
+    V.note((Definition ? Definition : V.Var)->getLocation(),
+           quoted(*V.Var) + " is declared here");
+  }
+  if (V.Repair.Level == Safety::None && !V.Repair.Text.empty())
+    V.note(V.Loc, "no fix: " + V.Repair.Text);
+  if (V.Repair.CopiesInLoop)
+    V.note(V.Loc, "the fix copies on every pass of the loop, at 5 to 8 "
+                  "microseconds a copy");
+  llvm::erase_if(V.Notes,
+                 [](const Report::Note &N) { return N.Loc.isInvalid(); });
+}
+
+void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
+  if (Known || !Collector || Collector->matches().empty())
+    return;
+  const Facts &F = Known.emplace(Ctx, PP, Collector->matches(), Project);
+  std::deque<Report> Reports;
+  for (const Check &C : allChecks())
+    if (Reporter R(C.Name, Reports); Context.isCheckEnabled(C.Name))
+      C.Run(F, R);
+  llvm::erase_if(Reports, [&](const Report &R) {
+    return R.Holds != Proviso::None && !SeesAllFiles;
+  });
+  const FixOptions Fixing{
+      ErrorCheckMacro,
+      HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred()),
+      supersede(Reports)};
+
+  Suppression Filter(Context.getOptions(), Ctx.getSourceManager());
+  std::vector<Twins> Requests;
+  for (const auto &Group : groupByText(Reports, Ctx.getSourceManager())) {
+    const Report &First = *Group.front();
+    Verdicts.push_back({First, Filter.hides(First.Check, First.Loc)});
+    if (!Verdicts.back().IsHidden)
+      llvm::append_range(
+          Requests.emplace_back(),
+          llvm::map_range(Group, [](const Report *R) { return &R->Request; }));
+  }
+  for (const tooling::Diagnostic &D : Filter.Unmatched)
+    Errors.push_back(D.Message.FilePath + ": " + D.Message.Message);
+
+  Plan = planFixes(F, Requests, Fixing);
+  auto Next = Plan.Fixes.begin();
+  for (Verdict &V : Verdicts) {
+    if (!V.IsHidden)
+      V.Repair = *Next++;
+    addCommonNotes(V, F);
+  }
+}
+
+} // namespace cusym

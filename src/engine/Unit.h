@@ -1,0 +1,59 @@
+// The work on one translation unit, from matches to findings with their fixes.
+#ifndef CUSYM_ENGINE_UNIT_H
+#define CUSYM_ENGINE_UNIT_H
+
+#include "checks/Check.h"
+#include "clang-tidy/ClangTidyCheck.h"
+#include "cusym/facts/Matchers.h"
+
+namespace cusym {
+
+/// A report that nothing supersedes, with all its notes.
+struct Verdict : Report {
+  /// Whether NOLINT or a header filter hides it. It then has no fix.
+  bool IsHidden = false;
+  Fix Repair = {};
+};
+
+class Unit {
+public:
+  /// Takes the options, and which checks are enabled, from \p Context.
+  explicit Unit(clang::tidy::ClangTidyContext &Context);
+
+  static bool supports(const clang::LangOptions &Language) {
+    return Language.CUDA && !Language.HIP;
+  }
+  void storeOptions(clang::tidy::ClangTidyOptions::OptionMap &Map) const;
+  /// What is wrong with the options, or with NOLINT comments.
+  std::vector<std::string> takeErrors() { return std::exchange(Errors, {}); }
+
+  /// These two do their work once, however many checks call them.
+  void registerMatchers(clang::ast_matchers::MatchFinder &Finder);
+  void analyse(clang::ASTContext &Ctx, clang::Preprocessor &PP);
+
+  /// Null if the matchers found nothing.
+  const Facts *facts() const { return Known ? &*Known : nullptr; }
+  /// One for each place in the text.
+  llvm::ArrayRef<Verdict> verdicts() const { return Verdicts; }
+  const FixPlan &plan() const { return Plan; }
+
+  /// Set by a front end that compares all files before it shows reports.
+  bool SeesAllFiles = false;
+  /// Set by a front end that excuses some of clang's errors.
+  std::optional<bool> HasErrors;
+
+private:
+  clang::tidy::ClangTidyContext &Context;
+  clang::tidy::ClangTidyCheck::OptionsView Options;
+  std::string SymbolWrappers, DevicePointerFunctions, ErrorCheckMacro;
+  std::vector<std::string> Errors;
+  ProjectFunctions Project;
+  std::optional<MatchCollector> Collector;
+  std::optional<Facts> Known;
+  std::vector<Verdict> Verdicts;
+  FixPlan Plan;
+};
+
+} // namespace cusym
+
+#endif

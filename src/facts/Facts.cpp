@@ -1,0 +1,118 @@
+#include "cusym/facts/Facts.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace cusym {
+
+Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
+             const ProjectFunctions &Project)
+    : PP(PP), Project(Project), Ifs(PP), Spaces(PP, Ifs), Index(Ctx, Ifs),
+      Changes(Index), Runs(Index, Changes), Defined(Index, Changes),
+      Variables(Found.Variables.begin(), Found.Variables.end()) {
+  for (const VarDecl *Var : Variables)
+    for (const Node *Ref : Index.references(Var))
+      if (Ref->In->OnHost && Ref->variable() && hasShadow(spaceOf(*Var)) &&
+          Runs.runsOnHost(*Ref)) {
+        Uses.push_back({Ref, Var, follow(*Ref, Start::Object, *this)});
+        UsesOf[Var].push_back(&Uses.back());
+      }
+  SymbolCalls = findSymbolCalls(Found, *this);
+  for (const SymbolCall &SC : SymbolCalls)
+    if (SC.Var)
+      CallsOf[SC.Var->getCanonicalDecl()].push_back(&SC);
+  findStaging();
+  for (Use &U : Uses)
+    findShadowEnds(U);
+}
+
+void Facts::findStaging() {
+  for (const SymbolCall &SC : SymbolCalls) {
+    auto IsOwnShadow = [&](const Node *Buffer) {
+      const std::optional<AccessPath> Path =
+          Buffer ? pointeePath(*Buffer, *this, Aliases::Follow) : std::nullopt;
+      return Path && declaresSameEntity(Path->Var, SC.Var);
+    };
+    if (SC.Var && (IsOwnShadow(SC.Buffer) ||
+                   llvm::any_of(SC.Address.Sinks, [&](const Sink &End) {
+                     const std::optional<Call> C = Call::taking(*End.At);
+                     return C && IsOwnShadow(otherSide(End)) &&
+                            copyKind(*C, *this) != CopyKind::DeviceToDevice;
+                   })))
+      Staged.insert(SC.Var->getCanonicalDecl());
+  }
+  // A wrapper may make one argument both the symbol and the buffer of a copy.
+  for (const Use &U : Uses) {
+    llvm::SmallPtrSet<const Node *, 2> Calls;
+    for (const Sink &End : U.Ends.Sinks)
+      if (End.Kind == Sink::Symbol)
+        Calls.insert(End.At->Parent);
+    if (llvm::any_of(U.Ends.Sinks, [&](const Sink &End) {
+          return End.isCopy() && Calls.contains(End.At->Parent);
+        }))
+      Staged.insert(U.Var);
+  }
+}
+
+/// Whether every compiler gives the host the right value for \p U without
+/// looking at the shadow.
+static bool isFolded(const Use &U, const ASTContext &Ctx) {
+  if (!isFoldable(*U.Var))
+    return false;
+  if (isCompileTime(*U.Ref))
+    return true;
+  const Node &Part = widestPart(*U.Ref);
+  const Node *Load = accessTo(Part).Operation;
+  if (!Load || !Load->isCast(CK_LValueToRValue))
+    return false;
+  if (U.Var->getType()->isScalarType())
+    return &Part == U.Ref;
+  Expr::EvalResult Value;
+  return U.Ref->variable()->isConstexpr() &&
+         (U.Ref->as<DeclRefExpr>()->isNonOdrUse() ||
+          (!Load->expr()->isValueDependent() &&
+           Load->expr()->EvaluateAsRValue(Value, Ctx)));
+}
+
+void Facts::findShadowEnds(Use &U) const {
+  if (isFolded(U, context()))
+    return;
+  // A shadow's address is good for nothing else, so with no such end a doubt
+  // about the path would excuse nothing.
+  const bool MayBeSymbol = llvm::any_of(U.Ends.Sinks, [](const Sink &End) {
+    return End.Kind == Sink::Symbol || End.isUnknown();
+  });
+  for (const Sink &End : U.Ends.Sinks)
+    if (End.needsStorage() && !(End.Doubtful && MayBeSymbol) &&
+        (End.needsDeviceMemory() || !isStaged(*U.Var)))
+      U.OnShadow.push_back(End);
+}
+
+ArrayRef<const Use *> Facts::usesOf(const VarDecl &Var) const {
+  const auto It = UsesOf.find(Var.getCanonicalDecl());
+  return It == UsesOf.end() ? ArrayRef<const Use *>() : ArrayRef(It->second);
+}
+
+ArrayRef<const SymbolCall *> Facts::callsOf(const VarDecl &Var) const {
+  const auto It = CallsOf.find(Var.getCanonicalDecl());
+  return It == CallsOf.end() ? ArrayRef<const SymbolCall *>()
+                             : ArrayRef(It->second);
+}
+
+ArrayRef<Definition> Facts::definitionsAt(const Node &Reference,
+                                          const Route &Part) const {
+  const VarDecl *Var = Reference.variable();
+  const Node *Declaration = Var ? Index.declaration(Var) : nullptr;
+  if (!Declaration || Declaration->In != Reference.In ||
+      !Var->hasLocalStorage() || Var->getType()->isReferenceType())
+    return {};
+  const Reaching &Found = Defined.of({Var, Part}, Runs.general(*Reference.In));
+  const ArrayRef<Definition> All = Found.at(Reference);
+  return Found.Foreign.empty() &&
+                 llvm::all_of(All,
+                              [](const Definition &D) { return D.isSure(); })
+             ? All
+             : ArrayRef<Definition>();
+}
+
+} // namespace cusym

@@ -1,0 +1,41 @@
+#include "cusym/facts/FileCopies.h"
+#include "cusym/facts/Facts.h"
+
+using namespace clang;
+
+namespace cusym {
+
+std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
+  const MemorySpace Space = F.spaceOf(Var);
+  // What a library's own code does with its variable is not read.
+  if ((Space != MemorySpace::Device && Space != MemorySpace::Constant) ||
+      isLinkedAcrossFiles(Var) || Var.isStaticLocal() || isLibrary(Var))
+    return std::nullopt;
+  FileCopy Copy;
+  Copy.Identity = identityOf(Var);
+  // A variable of class type gets a constructor call even with no initialiser.
+  const Expr *Init = Var.getAnyInitializer();
+  Copy.HasInitialiser = Init && Init->getEndLoc() != Var.getLocation();
+  for (const Node *Ref : F.index().references(&Var)) {
+    const bool Writes =
+        Space == MemorySpace::Device && accessTo(widestPart(*Ref)).mayChange();
+    if (Ref->In->OnDevice &&
+        (!Copy.KernelsUse || (Writes && !Copy.KernelsWrite)) &&
+        F.execution().general(*Ref->In).reaches(*Ref)) {
+      Copy.KernelsUse = true;
+      Copy.KernelsWrite |= Writes;
+    }
+  }
+  llvm::DenseSet<const Node *> Copied;
+  for (const SymbolCall *SC : F.callsOf(Var))
+    if (SC->Key && SC->C.At->In->Live && SC->isCopy()) {
+      (SC->isUpload() ? Copy.HostSets : Copy.HostGets) = true;
+      Copied.insert(SC->Key->Root);
+    }
+  for (const Use *U : F.usesOf(Var))
+    if (U->Ref->In->Live && !Copied.contains(U->Ref))
+      Copy.HostSets = Copy.HostGets = true;
+  return Copy;
+}
+
+} // namespace cusym

@@ -1,0 +1,280 @@
+#include "cusym/runtime/RuntimeApi.h"
+#include "cusym/runtime/Libraries.h"
+#include "clang/AST/Decl.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace clang;
+
+namespace cusym {
+
+using Op = Operation;
+constexpr Timing Queued = Timing::Queued, Recorded = Timing::Recorded;
+
+/// Of the functions with one operation and timing, the plainest comes first.
+static constexpr RuntimeFunction Functions[] = {
+    {"cudaMemcpyToSymbol", Op::Upload, "YSNOK"},
+    {"cudaMemcpyToSymbolAsync", Op::Upload, "YSNOKQ", Queued},
+    {"cudaGraphAddMemcpyNodeToSymbol", Op::Upload, "....YSNOK", Recorded},
+    {"cudaGraphMemcpyNodeSetParamsToSymbol", Op::Upload, ".YSNOK", Recorded},
+    {"cudaGraphExecMemcpyNodeSetParamsToSymbol", Op::Upload, "..YSNOK",
+     Recorded},
+    {"cudaMemcpyFromSymbol", Op::Download, "DYNOK"},
+    {"cudaMemcpyFromSymbolAsync", Op::Download, "DYNOKQ", Queued},
+    {"cudaGraphAddMemcpyNodeFromSymbol", Op::Download, "....DYNOK", Recorded},
+    {"cudaGraphMemcpyNodeSetParamsFromSymbol", Op::Download, ".DYNOK",
+     Recorded},
+    {"cudaGraphExecMemcpyNodeSetParamsFromSymbol", Op::Download, "..DYNOK",
+     Recorded},
+    {"cudaGetSymbolAddress", Op::LookUpAddress, "RY"},
+    {"cudaGetSymbolSize", Op::LookUpSize, "RY"},
+
+    {"cudaMemcpy", Op::Copy, "DSNK"},
+    {"cudaMemcpyAsync", Op::Copy, "DSNKQ", Queued},
+    {"cudaMemcpy2D", Op::Copy, "D.S...K"},
+    {"cudaMemcpy2DAsync", Op::Copy, "D.S...KQ", Queued},
+    {"cudaMemcpy2DToArray", Op::Copy, "...S...K"},
+    {"cudaMemcpy2DToArrayAsync", Op::Copy, "...S...KQ", Queued},
+    {"cudaMemcpy2DFromArray", Op::Copy, "D......K"},
+    {"cudaMemcpy2DFromArrayAsync", Op::Copy, "D......KQ", Queued},
+    {"cudaMemcpyToArray", Op::Copy, "...SNK"},
+    {"cudaMemcpyToArrayAsync", Op::Copy, "...SNKQ", Queued},
+    {"cudaMemcpyFromArray", Op::Copy, "D...NK"},
+    {"cudaMemcpyFromArrayAsync", Op::Copy, "D...NKQ", Queued},
+    {"cudaMemcpyPeer", Op::Copy, "MVMVN"},
+    {"cudaMemcpyPeerAsync", Op::Copy, "MVMVNQ", Queued},
+    {"cudaMemcpy3D", Op::Copy, "P"},
+    {"cudaMemcpy3DAsync", Op::Copy, "PQ", Queued},
+    {"cudaMemcpy3DPeer", Op::Copy, "P"},
+    {"cudaMemcpy3DPeerAsync", Op::Copy, "PQ", Queued},
+    // The stream of a batch, which comes last, has moved between releases.
+    {"cudaMemcpyBatchAsync", Op::Copy, "ds", Queued},
+    {"cudaMemcpy3DBatchAsync", Op::Copy, ".P", Queued},
+    {"cudaGraphAddMemcpyNode1D", Op::Copy, "....DSNK", Recorded},
+    {"cudaGraphMemcpyNodeSetParams1D", Op::Copy, ".DSNK", Recorded},
+    {"cudaGraphExecMemcpyNodeSetParams1D", Op::Copy, "..DSNK", Recorded},
+    {"cudaGraphAddMemcpyNode", Op::Copy, "....P", Recorded},
+    {"cudaGraphMemcpyNodeSetParams", Op::Copy, ".P", Recorded},
+    {"cudaGraphExecMemcpyNodeSetParams", Op::Copy, "..P", Recorded},
+    {"cuMemcpy", Op::Copy, "DSN"},
+    {"cuMemcpyAsync", Op::Copy, "DSNQ", Queued},
+    {"cuMemcpyHtoD", Op::Copy, "MEN"},
+    {"cuMemcpyHtoDAsync", Op::Copy, "MENQ", Queued},
+    {"cuMemcpyDtoH", Op::Copy, "EMN"},
+    {"cuMemcpyDtoHAsync", Op::Copy, "EMNQ", Queued},
+    {"cuMemcpyDtoD", Op::Copy, "MMN"},
+    {"cuMemcpyDtoDAsync", Op::Copy, "MMNQ", Queued},
+    {"cuMemcpyDtoA", Op::Copy, "..MN"},
+    {"cuMemcpyAtoD", Op::Copy, "M..N"},
+    {"cuMemcpyHtoA", Op::Copy, "..EN"},
+    {"cuMemcpyHtoAAsync", Op::Copy, "..ENQ", Queued},
+    {"cuMemcpyAtoH", Op::Copy, "E..N"},
+    {"cuMemcpyAtoHAsync", Op::Copy, "E..NQ", Queued},
+    {"cuMemcpyPeer", Op::Copy, "E.E.N"},
+    {"cuMemcpyPeerAsync", Op::Copy, "E.E.NQ", Queued},
+
+    {"cudaMemset", Op::Fill, "M.N"},
+    {"cudaMemsetAsync", Op::Fill, "M.NQ", Queued},
+    {"cudaMemset2D", Op::Fill, "M"},
+    {"cudaMemset2DAsync", Op::Fill, "M....Q", Queued},
+    {"cudaMemset3D", Op::Fill, "M"},
+    {"cudaMemset3DAsync", Op::Fill, "M..Q", Queued},
+    {"cudaGraphAddMemsetNode", Op::Fill, "....P", Recorded},
+    {"cudaGraphMemsetNodeSetParams", Op::Fill, ".P", Recorded},
+    {"cudaGraphExecMemsetNodeSetParams", Op::Fill, "..P", Recorded},
+    {"cuMemsetD8", Op::Fill, "M.N"},
+    {"cuMemsetD8Async", Op::Fill, "M.NQ", Queued},
+    {"cuMemsetD16", Op::Fill, "M"},
+    {"cuMemsetD16Async", Op::Fill, "M..Q", Queued},
+    {"cuMemsetD32", Op::Fill, "M"},
+    {"cuMemsetD32Async", Op::Fill, "M..Q", Queued},
+    {"cuMemsetD2D8", Op::Fill, "M"},
+    {"cuMemsetD2D8Async", Op::Fill, "M....Q", Queued},
+    {"cuMemsetD2D16", Op::Fill, "M"},
+    {"cuMemsetD2D16Async", Op::Fill, "M....Q", Queued},
+    {"cuMemsetD2D32", Op::Fill, "M"},
+    {"cuMemsetD2D32Async", Op::Fill, "M....Q", Queued},
+
+    {"cudaMalloc", Op::AllocateDevice, "R"},
+    {"cudaMallocAsync", Op::AllocateDevice, "R", Queued},
+    {"cudaMallocFromPoolAsync", Op::AllocateDevice, "R..Q", Queued},
+    {"cudaMallocPitch", Op::AllocateDevice, "RR"},
+    {"cudaMalloc3D", Op::AllocateDevice, "R"},
+    {"cudaMallocManaged", Op::AllocateManaged, "R"},
+    {"cudaMallocHost", Op::AllocatePinned, "R"},
+    {"cudaHostAlloc", Op::AllocatePinned, "R"},
+    {"cudaFree", Op::Free, "F"},
+    {"cudaFreeAsync", Op::Free, "FQ", Queued},
+    {"cudaFreeHost", Op::Free, "F"},
+    {"cudaGraphAddMemFreeNode", Op::Free, "....F", Recorded},
+    {"cuMemFree", Op::Free, "F"},
+    {"cuMemFreeAsync", Op::Free, "FQ", Queued},
+    {"cudaHostRegister", Op::Register, "E"},
+    {"cuMemHostRegister", Op::Register, "E"},
+    {"make_cudaPitchedPtr", Op::Describe},
+
+    {"cudaLaunchKernel", Op::Launch, "...A.Q", Queued},
+    {"cudaLaunchKernelEx", Op::Launch, "..G", Queued},
+    {"cudaLaunchKernelExC", Op::Launch, "..A", Queued},
+    {"cudaLaunchCooperativeKernel", Op::Launch, "...A.Q", Queued},
+    {"cudaLaunchCooperativeKernelMultiDevice", Op::Launch, "P", Queued},
+    {"cudaGraphLaunch", Op::Launch, ".Q", Queued},
+    {"cudaGraphAddKernelNode", Op::Launch, "....P", Recorded},
+    {"cudaGraphKernelNodeSetParams", Op::Launch, ".P", Recorded},
+    {"cudaGraphExecKernelNodeSetParams", Op::Launch, "..P", Recorded},
+    {"cuLaunchKernel", Op::Launch, "........QA", Queued},
+    {"cuLaunchKernelEx", Op::Launch, "..A", Queued},
+    {"cuLaunchCooperativeKernel", Op::Launch, "........QA", Queued},
+    {"cuLaunchCooperativeKernelMultiDevice", Op::Launch, "P", Queued},
+    {"cuGraphAddKernelNode", Op::Launch, "....P", Recorded},
+    {"cuGraphKernelNodeSetParams", Op::Launch, ".P", Recorded},
+    {"cuGraphExecKernelNodeSetParams", Op::Launch, "..P", Recorded},
+    {"__cudaPushCallConfiguration", Op::ConfigureLaunch},
+
+    {"cudaLaunchHostFunc", Op::CallBack, "QC", Queued},
+    {"cudaStreamAddCallback", Op::CallBack, "QC", Queued},
+    {"cudaUserObjectCreate", Op::CallBack, "R.C"},
+    {"cudaGraphAddHostNode", Op::CallBack, "....P", Recorded},
+    {"cudaGraphHostNodeSetParams", Op::CallBack, ".P", Recorded},
+    {"cudaGraphExecHostNodeSetParams", Op::CallBack, "..P", Recorded},
+    {"cuLaunchHostFunc", Op::CallBack, "QC", Queued},
+    {"cuStreamAddCallback", Op::CallBack, "QC", Queued},
+    {"cuUserObjectCreate", Op::CallBack, "R.C"},
+    {"cuGraphAddHostNode", Op::CallBack, "....P", Recorded},
+    {"cuGraphHostNodeSetParams", Op::CallBack, ".P", Recorded},
+    {"cuGraphExecHostNodeSetParams", Op::CallBack, "..P", Recorded},
+
+    // CUDA 13 put a parameter before the description of a new node.
+    {"cudaGraphAddNode", Op::Configure, "....PP", Recorded},
+    {"cudaGraphNodeSetParams", Op::Configure, ".P", Recorded},
+    {"cudaGraphExecNodeSetParams", Op::Configure, "..P", Recorded},
+    {"cudaCreateTextureObject", Op::Configure, "RP"},
+
+    {"cudaDeviceSynchronize", Op::Wait},
+    {"cudaStreamSynchronize", Op::Wait, "Q"},
+    {"cudaEventSynchronize", Op::Wait},
+    {"cudaSetDevice", Op::SetDevice, "V"},
+    {"cudaDeviceReset", Op::Reset},
+    {"cudaStreamBeginCapture", Op::BeginCapture, "Q"},
+    {"cudaStreamBeginCaptureToGraph", Op::BeginCapture, "Q"},
+    {"cudaStreamEndCapture", Op::EndCapture, "Q"},
+    {"cuStreamBeginCapture", Op::BeginCapture, "Q"},
+    {"cuStreamBeginCaptureToGraph", Op::BeginCapture, "Q"},
+    {"cuStreamEndCapture", Op::EndCapture, "Q"},
+
+    {"cudaGetErrorName", Op::Query},
+    {"cudaGetErrorString", Op::Query},
+    {"cudaGetFuncBySymbol", Op::Query, "RX"},
+    {"cudaHostGetDevicePointer", Op::Query, "R"},
+    {"cudaPointerGetAttributes", Op::Query, "RX"},
+};
+
+static constexpr RuntimeMember Members[] = {
+    {"cudaMemcpy3DParms", "srcPtr", Role::Source},
+    {"cudaMemcpy3DParms", "dstPtr", Role::Destination},
+    {"cudaMemcpy3DParms", "kind", Role::Kind},
+    // A peer's address must be looked up while that device is current.
+    {"cudaMemcpy3DPeerParms", "srcPtr", Role::AnyMemory},
+    {"cudaMemcpy3DPeerParms", "dstPtr", Role::AnyMemory},
+    {"cudaMemcpy3DBatchOp", "src", Role::Source},
+    {"cudaMemcpy3DBatchOp", "dst", Role::Destination},
+    {"cudaMemsetParams", "dst", Role::DeviceMemory},
+    {"cudaMemsetParamsV2", "dst", Role::DeviceMemory},
+    {"cudaResourceDesc", "res", Role::DeviceMemory},
+    {"cudaKernelNodeParams", "kernelParams", Role::KernelArguments},
+    {"cudaKernelNodeParamsV2", "kernelParams", Role::KernelArguments},
+    {"cudaLaunchParams", "args", Role::KernelArguments},
+    {"cudaHostNodeParams", "fn", Role::Callback},
+    {"cudaHostNodeParamsV2", "fn", Role::Callback},
+    {"CUDA_KERNEL_NODE_PARAMS_v2_st", "kernelParams", Role::KernelArguments},
+    {"CUDA_LAUNCH_PARAMS_st", "kernelParams", Role::KernelArguments},
+    {"CUDA_HOST_NODE_PARAMS_st", "fn", Role::Callback},
+    {"CUDA_HOST_NODE_PARAMS_v2_st", "fn", Role::Callback},
+};
+
+ArrayRef<RuntimeFunction> runtimeFunctions() { return Functions; }
+ArrayRef<RuntimeMember> runtimeMembers() { return Members; }
+
+Role roleAt(StringRef Letters, int Index) {
+  if (Index >= 0 && static_cast<size_t>(Index) < Letters.size())
+    return static_cast<Role>(Letters[Index]);
+  return Index >= 0 && Letters.ends_with("G") ? Role::KernelArgument
+                                              : Role::Other;
+}
+
+StringRef withoutSuffixes(StringRef Name) {
+  for (const StringRef Suffix : {"_ptds", "_ptsz", "_64", "_v2"})
+    Name.consume_back(Suffix);
+  return Name;
+}
+
+const RuntimeFunction *runtimeFunction(StringRef Name) {
+  static const auto ByName = [] {
+    llvm::StringMap<const RuntimeFunction *> Map;
+    for (const RuntimeFunction &F : Functions)
+      Map[F.Name] = &F;
+    return Map;
+  }();
+  return ByName.lookup(withoutSuffixes(Name));
+}
+
+bool takesSymbol(StringRef Name) {
+  const RuntimeFunction *Api = Name.consume_front("hip")
+                                   ? runtimeFunction("cuda" + Name.str())
+                                   : runtimeFunction(Name);
+  return Api && Api->has(Role::Symbol);
+}
+
+const RuntimeFunction *runtimeFunction(const FunctionDecl *Function) {
+  const RuntimeFunction *Entry = Function && Function->getIdentifier()
+                                     ? runtimeFunction(Function->getName())
+                                     : nullptr;
+  return Entry && isLibrary(*Function->getCanonicalDecl()) &&
+                 Function->getDeclContext()
+                     ->getRedeclContext()
+                     ->isTranslationUnit()
+             ? Entry
+             : nullptr;
+}
+
+const RuntimeFunction &runtimeFunction(Operation What, Timing When) {
+  return *llvm::find_if(Functions, [&](const RuntimeFunction &F) {
+    return F.Does == What && F.When == When;
+  });
+}
+
+bool performs(const FunctionDecl *Function, Operation What) {
+  const RuntimeFunction *Api = runtimeFunction(Function);
+  return Api && Api->Does == What;
+}
+
+Role roleOf(const FieldDecl &Member) {
+  const auto *It = llvm::find_if(Members, [&](const RuntimeMember &M) {
+    return M.Name == Member.getName() &&
+           M.Struct == Member.getParent()->getName();
+  });
+  return It != std::end(Members) && isLibrary(Member) ? It->Plays : Role::Other;
+}
+
+std::optional<CopyKind> asCopyKind(std::optional<int64_t> Value) {
+  if (!Value || *Value < 0 || *Value > static_cast<int>(CopyKind::Default))
+    return std::nullopt;
+  return static_cast<CopyKind>(*Value);
+}
+
+StringRef nameOf(CopyKind Kind) {
+  static constexpr llvm::StringLiteral Names[] = {
+      "cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
+      "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice",
+      "cudaMemcpyDefault"};
+  return Names[static_cast<int>(Kind)];
+}
+
+static bool isEnum(QualType Type, StringRef Name) {
+  const auto *Enum = Type->getAs<EnumType>();
+  return Enum && Enum->getDecl()->getName() == Name;
+}
+
+bool isCopyKind(QualType Type) { return isEnum(Type, "cudaMemcpyKind"); }
+bool isStatus(QualType Type) { return isEnum(Type, "cudaError"); }
+
+} // namespace cusym
