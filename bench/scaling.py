@@ -31,6 +31,26 @@ def findings_in_many_functions(count: int) -> str:
     return HEAD + "".join(f"void f{i}{body}" for i in range(count))
 
 
+def updates_in_one_loop(count: int) -> str:
+    loop = "  for (int i = 0; i < 64; ++i) {\n" + "    table[i] += 1;\n" * count + "  }\n"
+    return HEAD + "void f() {\n" + loop + "}\n"
+
+
+def overflows(count: int) -> str:
+    call = "  if (v[0]) cudaMemcpyToSymbol(x, v, 8);\n"
+    return HEAD + "void f(int *v) {\n" + call * count + "}\n"
+
+
+def launches_on_a_chosen_device(count: int) -> str:
+    head = HEAD + "__global__ void k(int *);\nvoid f() {\n  cudaSetDevice(1);\n"
+    return head + "  k<<<1, 1>>>(table);\n" * count + "}\n"
+
+
+def pointers_set_in_branches(count: int) -> str:
+    step = "  {{ int *p = h; if (h[{0}]) p = table; p[0] = {0}; }}\n"
+    return HEAD + "void f(int *h) {\n" + "".join(map(step.format, range(count))) + "}\n"
+
+
 def one_file(source: Callable[[int], str]) -> Callable[[int], list[str]]:
     def write(count: int) -> list[str]:
         Path("a.cu").write_text(source(count))
@@ -50,10 +70,17 @@ def database_entries(count: int) -> list[str]:
 
 
 def main() -> None:
-    inputs = {
-        source.__name__: one_file(source)
-        for source in (uses, call_depth, findings_in_one_function, findings_in_many_functions)
-    }
+    sources = (
+        uses,
+        call_depth,
+        findings_in_one_function,
+        findings_in_many_functions,
+        updates_in_one_loop,
+        overflows,
+        launches_on_a_chosen_device,
+        pointers_set_in_branches,
+    )
+    inputs = {source.__name__: one_file(source) for source in sources}
     for name, write in {**inputs, "database_entries": database_entries}.items():
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)

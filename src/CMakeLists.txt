@@ -32,10 +32,31 @@ if(CUSYM_SANITIZE)
   target_link_options(cusym-options INTERFACE ${sanitizers})
 endif()
 
-# cusym_library(NAME FOLDER): the .cpp files of FOLDER, but for its Main.cpp.
+# check_layer(NAME FOLDER LIBRARY...): FOLDER may include only its own headers and those of the
+# libraries below it.
+function(check_layer name folder)
+  get_filename_component(own ${folder} NAME)
+  set(layers ${own})
+  foreach(library ${ARGN})
+    list(APPEND layers ${${library}_layers})
+  endforeach()
+  set(${name}_layers ${layers} CACHE INTERNAL "")
+  file(GLOB files ${folder}/*.cpp ${folder}/*.h ${PROJECT_SOURCE_DIR}/include/cusym/${own}/*.h)
+  foreach(file ${files})
+    file(STRINGS ${file} includes REGEX "^#include \"[a-z]+/")
+    list(TRANSFORM includes REPLACE "^#include \"(cusym/)?([a-z]+)/.*" "\\2")
+    list(REMOVE_ITEM includes clang llvm ${layers})
+    if(includes)
+      message(SEND_ERROR "${file} includes from a layer that is not below it: ${includes}")
+    endif()
+  endforeach()
+endfunction()
+
+# cusym_library(NAME FOLDER LIBRARY...): the .cpp files of FOLDER, but for its Main.cpp.
 function(cusym_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/Main\\.cpp$")
+  check_layer(${name} ${folder} ${ARGN})
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC cusym-options ${ARGN})
   # Clang's headers take far longer to compile than most of the files here.
@@ -60,8 +81,8 @@ cusym_library(cusym-support support)
 cusym_library(cusym-toolchain toolchain cusym-support)
 cusym_library(cusym-project project cusym-toolchain)
 cusym_library(cusym-report report cusym-support)
-cusym_library(cusym-driver driver cusym-engine cusym-project)
-cusym_library(cusym-cli cli cusym-driver cusym-report)
+cusym_library(cusym-driver driver cusym-engine cusym-project cusym-report)
+cusym_library(cusym-cli cli cusym-driver)
 
 add_executable(cusym cli/Main.cpp)
 target_link_libraries(cusym PRIVATE cusym-cli LLVM::Tidy)

@@ -21,6 +21,13 @@ static bool neverReturns(const Node &N, const CodeIndex &Index, int Depth = 3) {
           !Block->any([](const Node &Part) { return Part.is<ReturnStmt>(); }));
 }
 
+/// Whether \p N has the form of "require(n <= 4)", and so may not come back.
+static bool mayAssert(const Node &N, const CodeIndex &Index) {
+  const std::optional<Call> C = Call::at(N);
+  return C && C->arg(0) && C->arg(0)->type()->isBooleanType() &&
+         N.type()->isVoidType() && Index.calleeOf(*C);
+}
+
 class ControlFlow::Builder {
 public:
   Builder(ControlFlow &Result, const Body &B, const CodeIndex &Index)
@@ -115,12 +122,12 @@ private:
         continue;
       const std::optional<unsigned> Handler = handlerOf(*Last);
       const bool Ends = neverReturns(*Last, Index);
-      if (!Handler && !Ends)
+      if (!Handler && !Ends && !mayAssert(*Last, Index))
         continue;
       const unsigned Next = Drafts.size();
       Drafts.emplace_back();
       if (!Ends)
-        Drafts[Current].Edges.push_back({Edge::Always, Next});
+        Drafts[Current].Edges.push_back({Edge::IfReturns, Next});
       if (Handler)
         Drafts[Current].Edges.push_back({Edge::Exception, *Handler});
       Current = Next;

@@ -23,7 +23,7 @@ static Space spaceOf(const IdentifierInfo &Word) {
 namespace {
 
 /// The names that may be those of device variables in system headers: each that
-/// can end a declarator, between a memory space and the next body or semicolon.
+/// can end a declarator, after a memory space and before a function's name.
 class LibraryVariables {
 public:
   bool contains(const Token &Name) const {
@@ -34,21 +34,25 @@ public:
     const IdentifierInfo *Word =
         Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
     if (Tok.is(tok::kw___attribute) && !InDeclaration)
-      Depth = 0;
+      Depth = Angles = 0;
     if (Word && Depth == 2 && !InDeclaration && spaceOf(*Word) >= Device)
       InDeclaration = !isToolkitHeader(
           SM.getFilename(SM.getExpansionLoc(Tok.getLocation())));
-    if (InDeclaration && Depth == 0 && Previous &&
-        Tok.isOneOf(tok::semi, tok::comma, tok::equal, tok::l_square,
-                    tok::l_brace, tok::kw___attribute))
+    if (InDeclaration && Previous && Angles == 0 &&
+        (Depth == 0
+             ? Tok.isOneOf(tok::semi, tok::comma, tok::equal, tok::l_square,
+                           tok::l_brace, tok::kw___attribute)
+             : Depth == 1 && Tok.is(tok::r_paren)))
       Names.insert(Previous);
-    // A brace after a name or a '=' opens a value, and any other a body.
-    if (Depth == 0 &&
-        (Tok.is(tok::semi) || (Tok.is(tok::l_brace) && !MayTakeValue)))
-      InDeclaration = false;
+    if (Depth == 0) {
+      Angles += Tok.is(tok::less) - Tok.is(tok::greater) -
+                2 * Tok.is(tok::greatergreater);
+      InDeclaration &= !Tok.isOneOf(tok::semi, tok::kw_operator) &&
+                       !(Tok.is(tok::l_paren) && Previous && Angles == 0);
+    }
     Depth += Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace) -
              Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace);
-    MayTakeValue = Word || Tok.isOneOf(tok::equal, tok::r_square);
+
     Previous = Word;
   }
 
@@ -56,8 +60,8 @@ private:
   llvm::DenseSet<const IdentifierInfo *> Names;
   const IdentifierInfo *Previous = nullptr;
   /// The brackets that are open since the attribute.
-  int Depth = 0;
-  bool InDeclaration = false, MayTakeValue = false;
+  int Depth = 0, Angles = 0;
+  bool InDeclaration = false;
 };
 
 class Scanner {

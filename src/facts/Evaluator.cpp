@@ -76,7 +76,7 @@ Range Evaluator::value(const Node &Outer) {
   --Budget;
   if (N.is<CXXNullPtrLiteralExpr, ImplicitValueInitExpr>())
     return Range::of(0);
-  if (N.operandOf(UO_AddrOf) || N.is<CXXThisExpr>())
+  if (N.operandOf(UO_AddrOf) || N.is<CXXThisExpr, CXXNewExpr>())
     return Range::when(true);
   if (N.is<CastExpr>())
     return cast(N);
@@ -320,6 +320,12 @@ bool Evaluator::take(const ControlFlow::Block &From,
   case ControlFlow::Edge::IfTrue:
   case ControlFlow::Edge::IfFalse:
     return narrow(*From.Test, Range::when(E.Kind == ControlFlow::Edge::IfTrue));
+  case ControlFlow::Edge::IfReturns: {
+    const std::optional<Call> C =
+        Call::at(Run.flow().step(From.Steps.Last)->inner());
+    const Invocation::Solution *Inner = C ? outcome(*C) : nullptr;
+    return !Inner || Inner->Returns;
+  }
   case ControlFlow::Edge::Case:
     return narrow(*From.Test, valuesOf(*E.Label, Ctx));
   case ControlFlow::Edge::Default:

@@ -87,7 +87,7 @@ void Execution::settle(const Body &B) const {
       Work.push_back(&Run);
   };
   auto Follow = [&](const CallEdge &E, const Invocation &From) {
-    if (!From.reaches(*E.At))
+    if (!From.leadsHostTo(*E.At))
       return;
     const std::optional<Call> C =
         E.Kind == CallEdge::Direct ? Call::at(*E.At) : std::nullopt;
@@ -120,8 +120,9 @@ bool Execution::runsOnHost(const Node &N) const {
   if (isEntryPoint(*N.In))
     return general(*N.In).reaches(N);
   return N.In->OnHost &&
-         llvm::any_of(onHost(*N.In),
-                      [&](const Invocation *Run) { return Run->reaches(N); });
+         llvm::any_of(onHost(*N.In), [&](const Invocation *Run) {
+           return Run->leadsHostTo(N);
+         });
 }
 
 const Node *Execution::hostCall(const Body &B) const {

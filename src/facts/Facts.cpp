@@ -41,17 +41,24 @@ void Facts::findStaging() {
                    })))
       Staged.insert(SC.Var->getCanonicalDecl());
   }
-  // A wrapper may make one argument both the symbol and the buffer of a copy.
-  for (const Use &U : Uses) {
-    llvm::SmallPtrSet<const Node *, 2> Calls;
+  // A wrapper may make one statement's arguments both the symbol and the buffer
+  // of a copy.
+  auto KeyOf = [](const Use &U, const Sink &End) {
+    const Node *Whole = U.Ref;
+    while (Whole->parentAs<Expr>())
+      Whole = Whole->Parent;
+    return std::tuple(U.Var, Whole, End.At->Parent);
+  };
+  llvm::DenseSet<std::tuple<const VarDecl *, const Node *, const Node *>>
+      AsSymbol;
+  for (const Use &U : Uses)
     for (const Sink &End : U.Ends.Sinks)
       if (End.Kind == Sink::Symbol)
-        Calls.insert(End.At->Parent);
-    if (llvm::any_of(U.Ends.Sinks, [&](const Sink &End) {
-          return End.isCopy() && Calls.contains(End.At->Parent);
-        }))
-      Staged.insert(U.Var);
-  }
+        AsSymbol.insert(KeyOf(U, End));
+  for (const Use &U : Uses)
+    for (const Sink &End : U.Ends.Sinks)
+      if (End.isCopy() && AsSymbol.contains(KeyOf(U, End)))
+        Staged.insert(U.Var);
 }
 
 /// Whether every compiler gives the host the right value for \p U without

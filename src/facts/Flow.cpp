@@ -71,6 +71,10 @@ Flow Tracer::run(const Node &From, Start How) {
       store({From.Parent, Pointer, Run}, From);
   for (; !Work.empty(); Work.pop_front())
     step(*Work.front());
+  // Code that looks at the address may keep it from what follows a test.
+  if (Result.has(Sink::Compared))
+    for (Sink &End : Result.Sinks)
+      End.Doubtful |= F.isAvoidable(*End.At);
   return std::move(Result);
 }
 

@@ -77,13 +77,21 @@ void Tracer::reachUse(const State &S, const Node &Reference,
       return;
     Next.Mixed |= (Own->IsExposed && Aliases.empty()) ||
                   (Own->IsUpdated && !S.R.isPointer());
-    // A local has no value before its first store.
+    // A pointer that moves comes to each element in turn.
+    if (Own->IsUpdated && S.R.startsWith(Selector::Deref))
+      Next.R[0].Index = Selector::AnyIndex;
     const VarDecl *Var = Reference.variable();
-    if (llvm::any_of(All, [&](const Definition &D) {
-          return &D != Own &&
-                 (D.By ? !D.By->isNull() : !Var || !Var->isLocalVarDecl());
-        }))
-      Next = Next.joined(*S.At);
+    const ControlFlow &Order = S.Run->flow();
+    const unsigned Since = Store ? Order.position(*Store) : 0;
+    for (const Definition &D : All) {
+      // A local has no value before its first store.
+      if (&D == Own || (D.By ? D.By->isNull() : Var && Var->isLocalVarDecl()))
+        continue;
+      Next = Next.joined(
+          Since < Order.position(*Read) ? *S.At : *S.Run->body().Roots.front());
+      // The test that lets a later store replace the value may be about it.
+      Next.Mixed |= D.By && Order.position(*D.at()) > Since;
+    }
   }
   // A loop has brought the value to text that no stretch from its start holds.
   Result.Escapes |= !S.In && Store && Reference.Last < Store->First;

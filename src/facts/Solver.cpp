@@ -84,10 +84,35 @@ Paths Invocation::explore(
   return Before[Flow.exit()];
 }
 
+/// Whether \p Test asks for a mode, as "useTable" and "own != nullptr" do, and
+/// not about a number.
+bool Invocation::isFlag(const Node &Test) const {
+  const Node &N = Test.core();
+  if (const Node *Operand = N.operandOf(UO_LNot))
+    return isFlag(*Operand);
+  if (const auto *Op = N.as<BinaryOperator>())
+    return Op->isEqualityOp() && llvm::any_of(N.Children, [](const Node *Side) {
+             const QualType Type = Side->core().type();
+             return Type->isEnumeralType() || Type->isPointerType() ||
+                    Type->isBooleanType();
+           });
+  const VarDecl *Var = N.variable();
+  if (const Node *Init =
+          Var && Var->isLocalVarDecl() ? Owner.Index.initialiser(Var) : nullptr;
+      Init && Init->Last < N.First)
+    return isFlag(*Init);
+  return N.is<DeclRefExpr, MemberExpr>() &&
+         (Test.type()->isBooleanType() || N.type()->isEnumeralType());
+}
+
 /// With the blocks in order, one is on every path unless an edge leads past it.
 void Invocation::findBypasses() const {
   SmallVector<unsigned> Open;
-  for (unsigned I = 0; I < Solved.Furthest.size(); ++I) {
+  for (unsigned I = 0, FlaggedUntil = 0; I < Solved.Furthest.size(); ++I) {
+    const Node *Test = flow().blocks()[I].Test;
+    Solved.Flagged.push_back(I < FlaggedUntil);
+    if (I < FlaggedUntil || (B.Declared == Side::Both && Test && isFlag(*Test)))
+      FlaggedUntil = std::max(FlaggedUntil, Solved.Furthest[I]);
     while (!Open.empty() && Solved.Furthest[Open.back()] <= I)
       Open.pop_back();
     Solved.Bypass.push_back(
@@ -113,7 +138,8 @@ const Invocation::Solution &Invocation::solution() const {
   if (Solved.RulesOut)
     explore({}, [](const Node &, Paths &) {});
   --Owner.Depth;
-  if (!AtExit.Groups.empty())
+  Solved.Returns = !AtExit.Groups.empty();
+  if (Solved.Returns)
     Solved.AtExit = AtExit.Groups[0].Known;
   findBypasses();
   Progress = Done;
@@ -122,6 +148,10 @@ const Invocation::Solution &Invocation::solution() const {
 
 bool Invocation::reaches(const Node &N) const {
   return solution().Reached[flow().blockAt(flow().position(N))];
+}
+
+bool Invocation::leadsHostTo(const Node &N) const {
+  return reaches(N) && !Solved.Flagged[flow().blockAt(flow().position(N))];
 }
 
 bool Invocation::isAvoidable(const Node &N, unsigned Since) const {

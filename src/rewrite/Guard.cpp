@@ -33,6 +33,14 @@ static bool mayRunUnseen(const Node &Ref, const Survey &S) {
   if (B.Declared != Side::Both || !B.function() || Runs.runsOnHost(Ref) ||
       !Runs.general(B).reaches(Ref))
     return false;
+  // A flag may lead there, or to a call of the function.
+  if (llvm::any_of(Runs.onHost(B),
+                   [&](const Invocation *Run) { return Run->reaches(Ref); }) ||
+      (B.OnHost && Runs.onHost(B).empty() &&
+       llvm::any_of(B.Incoming, [](const CallEdge &E) {
+         return E.At->In->OnHost && E.At->In->Declared == Side::Both;
+       })))
+    return true;
   const FunctionDecl &Function = *B.function();
   if (llvm::any_of(B.Incoming, [](const CallEdge &E) {
         return !E.isCall() && E.At->In->OnHost && E.At->is<DeclRefExpr>();

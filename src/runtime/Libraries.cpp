@@ -102,9 +102,9 @@ static Library libraryByNamespace(const Decl &D) {
 bool isToolkitHeader(StringRef Path) {
   const StringRef File = llvm::sys::path::filename(Path);
   return File.starts_with("__clang_cuda_") || File.starts_with("curand_") ||
-         File == "device_launch_parameters.h" || Path.contains("/thrust/") ||
-         Path.contains("/cub/") || Path.contains("/cuda/std/") ||
-         Path.contains("/cuda/__");
+         File == "device_launch_parameters.h" || File == "cusym_nvcc.h" ||
+         Path.contains("/thrust/") || Path.contains("/cub/") ||
+         Path.contains("/cuda/std/") || Path.contains("/cuda/__");
 }
 
 Library libraryOf(const Decl &D) {
@@ -123,7 +123,7 @@ bool isLibrary(const Decl &D) {
 static bool matches(StringRef Name, StringRef Pattern) {
   return Name.size() == Pattern.size() &&
          llvm::all_of_zip(Name, Pattern, [](char Is, char Wanted) {
-           return Wanted == '?' || Is == Wanted;
+           return Wanted == '?' ? Is != 'X' : Is == Wanted;
          });
 }
 

@@ -19,7 +19,16 @@ struct Window {
 class ControlFlow {
 public:
   struct Edge {
-    enum KindTy { Always, IfTrue, IfFalse, Case, Default, Exception };
+    /// IfReturns leads on from a block that ends with a call.
+    enum KindTy {
+      Always,
+      IfTrue,
+      IfFalse,
+      IfReturns,
+      Case,
+      Default,
+      Exception
+    };
     KindTy Kind;
     /// The index of a block.
     unsigned To;

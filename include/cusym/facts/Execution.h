@@ -61,6 +61,9 @@ public:
   /// lead past \p N. The test of a loop, and one that ends the program or
   /// throws, do not count.
   bool isAvoidable(const Node &N, unsigned Since = 0) const;
+  /// Whether the host is seen to get to \p N. In code for both sides, a flag of
+  /// unknown value may be just what keeps the host away.
+  bool leadsHostTo(const Node &N) const;
   Range valueOf(const Node &N) const;
   /// The invocation that the call \p C makes of \p Callee.
   const Invocation &enter(const Call &C, const Body &Callee) const;
@@ -79,6 +82,8 @@ private:
     std::vector<unsigned> Furthest;
     /// For each block, the last position from which an edge leads past it.
     std::vector<std::optional<unsigned>> Bypass;
+    /// For each block, whether the test of a flag can lead past it.
+    std::vector<bool> Flagged;
     /// The values of loads and calls, and the parameters that calls pass.
     llvm::DenseMap<const Node *, Range> Values;
     llvm::DenseMap<const Node *, Constants> Arguments;
@@ -86,9 +91,11 @@ private:
     std::optional<Range> Result;
     /// Whether what was known of some cell closed an edge.
     bool RulesOut = false;
+    bool Returns = false;
   };
 
   const Solution &solution() const;
+  bool isFlag(const Node &Test) const;
   void findBypasses() const;
 
   const Execution &Owner;

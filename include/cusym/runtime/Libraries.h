@@ -46,7 +46,8 @@ Role pointerRole(const clang::FunctionDecl &Function, unsigned Parameter);
 /// Functions of GPU libraries that have the same parameters on the device.
 struct DeviceParameters {
   llvm::StringLiteral Prefix, Roles;
-  /// Separated by blanks. A '?' stands for any one letter.
+  /// Separated by blanks. A '?' stands for any one letter but X, which marks an
+  /// interface with other parameters.
   llvm::StringLiteral Names;
 };
 llvm::ArrayRef<DeviceParameters> deviceParameters();

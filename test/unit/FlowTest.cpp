@@ -1,0 +1,315 @@
+// Where an address gets to, along the paths that can be taken.
+#include "Harness.h"
+#include "gtest/gtest.h"
+
+using namespace cusym::test;
+
+/// \p Code after declarations that most cases need.
+static Snippet withTable(const std::string &Code,
+                         const char *File = __builtin_FILE(),
+                         int Line = __builtin_LINE()) {
+  return Snippet(R"(
+    __constant__ float table[8];
+    __device__ int x;
+    float host[8];
+    struct Args { const float *in; float *out; int n; };
+    __global__ void byPointer(const float *);
+    __global__ void byStruct(Args);
+    bool unknown();
+  )" + Code,
+                 File, Line);
+}
+
+TEST(Definitions, AStoreToOneMemberHidesNoOther) {
+  withTable(R"(
+    void f(float *out) {
+      Args args;
+      args.in = $host_address^table;
+      args.out = out;
+      args.n = 8;
+      byStruct<<<1, 1>>>(args);
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, AStoreToTheSameMemberReplacesTheAddress) {
+  withTable(R"(
+    void f(float *real) {
+      Args args{table, nullptr, 8};
+      args.in = real;
+      byStruct<<<1, 1>>>(args);
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, FollowJumpsAndNotTheText) {
+  withTable(R"(
+    float skipped() {
+      const float *p = host;
+      goto use;
+      p = table;
+    use:
+      return p[0];
+    }
+    float backwards() {
+      const float *p = nullptr;
+      goto set;
+    use:
+      return p[0];
+    set:
+      p = $host_read^table;
+      goto use;
+    }
+    float nextPass(int n) {
+      const float *p = host;
+      float sum = 0;
+      for (int i = 0; i < n; ++i) {
+        sum += p[0];
+        p = $host_read^table;
+      }
+      return sum;
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, AThrowEndsItsPathAndAHandlerTakesItUp) {
+  withTable(R"(
+    float thrown(bool bad) {
+      const float *p = host;
+      if (bad) { p = table; throw 1; }
+      return p[0];
+    }
+    float caught() {
+      const float *p = nullptr;
+      try { p = $host_read^table; throw 1; } catch (int) { return p[0]; }
+      return 0;
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, OneTestThatChoosesTwiceKeepsThePathsApart) {
+  withTable(R"(
+    float right(bool onGpu) {
+      const float *p = host;
+      if (onGpu) p = table;
+      if (!onGpu) return p[0];
+      cudaMemcpyToSymbol(static_cast<const void *>(p), host, 32);
+      return 0;
+    }
+    void wrong(bool onGpu) {
+      const float *p = host;
+      if (onGpu) p = $host_address^table;
+      if (onGpu) byPointer<<<1, 1>>>(p);
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, AReferenceMemberLastsUntilTheDestructor) {
+  withTable(R"(
+    struct Counter {
+      int &kept;
+      Counter(int &kept) : kept(kept) {}
+      ~Counter() { ++kept; }
+    };
+    void f() { Counter counter($host_write^x); })")
+      .expectReports();
+}
+
+TEST(Constants, DecideBranches) {
+  withTable(R"(
+    enum class Backend { Cpu, Gpu };
+    __host__ __device__ float pick(Backend where) {
+      switch (where) {
+      case Backend::Gpu: return table[0];
+      default: return 0;
+      }
+    }
+    void put(int &to, bool onGpu) {
+      if (onGpu) cudaMemcpyToSymbol(to, host, 4); else to = 1;
+    }
+    float f() {
+      put(x, true);
+      put($host_write^x, false);
+      int mode = 1;
+      mode = 2;
+      if (mode == 1) x = 1;
+      if constexpr (sizeof(int) == 1) x = 2;
+      return pick(Backend::Cpu);
+    })")
+      .expectReports();
+}
+
+TEST(Constants, ReachTheSizeOfACopy) {
+  withTable(R"(
+    void f(float *from) {
+      size_t count = 4;
+      cudaMemcpyToSymbol(table, from, count * sizeof(float));
+      count = 16;
+      cudaMemcpyToSymbol(table, from, $copy_overflow^count * sizeof(float));
+      if (unknown()) count = 8;
+      cudaMemcpyToSymbol(table, from, count * sizeof(float));
+    })")
+      .expectReports();
+}
+
+TEST(Constants, AFaultBehindTheProgramsOwnTestsIsAFault) {
+  withTable(R"(
+    void f(bool yes) {
+      if (unknown()) $host_write^x = 1;
+      if (yes)
+        if (!yes) $host_write^x = 2;
+    })")
+      .expectReports();
+}
+
+TEST(Constants, ACheckThatIsSeenToFailEndsThePath) {
+  withTable(R"(
+    void require(bool ok) { if (!ok) throw 1; }
+    template <int N> void upload(const float *from) {
+      require(N <= 8);
+      cudaMemcpyToSymbol(table, from, N * sizeof(float));
+    }
+    void f(const float *from) {
+      upload<16>(from);
+      require(true);
+      $host_write^x = 1;
+    })")
+      .expectReports();
+}
+
+TEST(BothSides, AFlagMustBeSeenToSendTheHostToTheVariable) {
+  withTable(R"(
+    struct Table {
+      const float *own;
+      __host__ __device__ float at(int i) const { return own ? own[i] : table[i]; }
+    };
+    __host__ __device__ float flagged(bool shared) { return shared ? $host_read^table[0] : 0; }
+    __host__ __device__ float bounded(int i) {
+      const bool inside = i < 8;
+      return inside ? $host_read^table[i] : 0;
+    }
+    float f(const Table &t, int i) {
+      return t.at(i) + flagged(true) + (unknown() ? bounded(i) : 0);
+    })")
+      .expectReports();
+}
+
+TEST(Doubt, ATestMayBeWhatKeepsADeviceAddressFromTheHost) {
+  withTable(R"(
+    float *lookUp() { float *p; cudaGetSymbolAddress((void **)&p, table); return p; }
+    float staged() {
+      float *p = unknown() ? lookUp() : host;
+      if (unknown()) { cudaMemcpy(host, p, 32, cudaMemcpyDefault); p = host; }
+      return p[0];
+    }
+    void release(float *fixed) {
+      float *p = lookUp();
+      if (p != fixed) cudaFree(p);
+    }
+    float plain() {
+      float *p;
+      cudaGetSymbolAddress((void **)&p, x);
+      return unknown() ? $device_address_misuse^p[0] : 0;
+    })")
+      .expectReports();
+}
+
+TEST(Staging, IsSeenThroughTablesAndWrappers) {
+  withTable(R"(
+    __device__ int y, z;
+    template <class T> void set(T &symbol, const T &value) { cudaMemcpyToSymbol(symbol, &value, sizeof value); }
+    void f() {
+      x = y = z = 1;
+      const void *all[] = {&x, &y};
+      for (const void *each : all) cudaMemcpyToSymbol(each, each, sizeof(int));
+      set(z, z);
+    })")
+      .expectReports();
+}
+
+TEST(Exemptions, ConcernOnlyTheirOwnVariable) {
+  withTable(R"(
+    __device__ int bits, count;
+    __device__ unsigned long long packed, total;
+    __global__ void k(float v) {
+      atomicMax(&bits, __float_as_int(v));
+      atomicMax(&packed, (unsigned long long)v << 32 | threadIdx.x);
+      atomicAdd(&count, 1);
+      atomicAdd(&total, 1);
+    }
+    void f(float *from) {
+      float top, wrong;
+      cudaMemcpyFromSymbol(&top, bits, sizeof top);
+      cudaMemcpyFromSymbol($suspicious_copy^&wrong, count, sizeof wrong);
+      unsigned long long low = 0, sum = 0;
+      cudaMemcpyFromSymbol(&low, packed, sizeof(int));
+      cudaMemcpyFromSymbol(&sum, total, $suspicious_copy^sizeof(int));
+      size_t room = 0;
+      cudaGetSymbolSize(&room, table);
+      if (64 <= room) cudaMemcpyToSymbol(table, from, 64);
+      cudaMemcpyToSymbol(x, from, $copy_overflow^sizeof(float) * 2);
+    })")
+      .expectReports();
+}
+
+TEST(Runtime, EveryFormOfLaunchTakesDeviceMemory) {
+  withTable(R"(
+    void f(cudaLaunchConfig_t *config, cudaGraph_t graph) {
+      cudaLaunchKernelEx(config, byPointer, $host_address^table);
+      const float *a = $host_address^table, *b = $host_address^table, *c = $host_address^table;
+      void *forC[] = {&a}, *forAll[] = {&b}, *forNode[] = {&c};
+      cudaLaunchKernelExC(config, (void *)byPointer, forC);
+      cudaLaunchCooperativeKernel((void *)byPointer, 1, 1, forAll);
+      cudaKernelNodeParams params = {};
+      params.kernelParams = forNode;
+      params.func = (void *)byPointer;
+      cudaGraphNode_t node;
+      cudaGraphAddKernelNode(&node, graph, nullptr, 0, &params);
+    })")
+      .expectReports();
+}
+
+TEST(Runtime, DescribedCopiesAndFillsTakeDeviceMemory) {
+  withTable(R"(
+    void f(cudaGraph_t graph) {
+      cudaMemcpy3DParms copy = {};
+      copy.dstPtr = make_cudaPitchedPtr($host_address^table, 32, 8, 1);
+      copy.srcPtr = make_cudaPitchedPtr(host, 32, 8, 1);
+      copy.kind = cudaMemcpyHostToDevice;
+      cudaMemcpy3D(&copy);
+      cudaMemsetParams fill = {};
+      fill.dst = &$host_address^x;
+      cudaGraphNode_t node;
+      cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill);
+    })")
+      .expectReports();
+}
+
+TEST(Runtime, ThePerThreadSpellingsAreTheSameFunctions) {
+  withTable(R"(
+    void f() {
+      cudaMemset($host_address^table, 0, 32);
+      cudaMemcpyToSymbol(static_cast<const void *>(&x), host, $copy_overflow^8);
+    })")
+      .flags({"--default-stream", "per-thread"})
+      .checks("-*suspicious-copy")
+      .expectReports();
+}
+
+TEST(Libraries, AnUnlistedFunctionIsNeitherHostNorDeviceCode) {
+  withTable(R"(
+    #include <vendor.h>
+    void f() { vendor_upload(table, 8); d_memcpy(table, host, 32); })")
+      .systemHeader("vendor.h",
+                    "void vendor_upload(float *devPtr, int n);\nvoid "
+                    "d_memcpy(void *dst, const void *src, int n);")
+      .expectReports();
+}
+
+TEST(Libraries, AreKnownThroughAnyIncludePath) {
+  const std::string Code =
+      "#include <lib/nccl.h>\nvoid f() { ncclBcast($host_address^table, 8); }";
+  const char *Header = R"(extern "C" int ncclBcast(void *, size_t);)";
+  withTable(Code).header("lib/nccl.h", Header).expectReports();
+  withTable(Code).systemHeader("lib/nccl.h", Header).expectReports();
+}
