@@ -140,6 +140,7 @@ private:
     else
       B.Roots.push_back(&N);
     record(N);
+    B.HasLabels |= isa<LabelStmt>(S);
     if (!isUnevaluated(*S, Index.Ctx))
       addChildren(N, B);
     if (const auto *Cast = dyn_cast<ExplicitCastExpr>(S))

@@ -68,6 +68,9 @@ public:
       const ArrayRef<const Node *> Aliases = Owner.aliases(*Ref);
       for (const Node *Read : Aliases.empty() ? ArrayRef(Ref) : Aliases)
         Watched[Read].push_back(Ref);
+      for (const Node *N = Ref; !Aliases.empty() && !N->Initialises;
+           N = N->Parent)
+        Aliased.insert(N);
     }
     if (!OnlyInitialised) {
       explore(Var && Var->hasLocalStorage() ? Owner.Index.declaration(Var)
@@ -81,7 +84,7 @@ public:
   }
 
 private:
-  enum Flags : unsigned { Replaced = 1, Updated = 2, Exposed = 4 };
+  enum Flags : unsigned { Replaced = 1, Updated = 2, Exposed = 4, Lost = 8 };
   struct Event {
     const Store *By;
     bool IsExact;
@@ -94,8 +97,11 @@ private:
                 : llvm::find_if(It->second,
                                 [](const Event &E) { return E.By->defines(); })
                       ->By,
-            (T.Flags & Replaced) != 0, (T.Flags & Updated) != 0,
-            (T.Flags & Exposed) != 0};
+            (T.Flags & Replaced) != 0,
+            (T.Flags & Updated) != 0,
+            (T.Flags & Exposed) != 0,
+            (T.Flags & Lost) != 0,
+            (T.Flags & Replaced) == 0};
   }
 
   void note(const Node &Read, Tag T) {
@@ -107,6 +113,8 @@ private:
       Old->MayBeReplaced |= New.MayBeReplaced;
       Old->IsUpdated |= New.IsUpdated;
       Old->IsExposed |= New.IsExposed;
+      Old->IsLost |= New.IsLost;
+      Old->Survives |= New.Survives;
       return;
     }
     All.push_back(New);
@@ -115,7 +123,7 @@ private:
         Result.Uses[T.At].push_back(Ref);
   }
 
-  static void apply(const Event &E, Paths &Here) {
+  void apply(const Event &E, Paths &Here) const {
     const Store &S = *E.By;
     auto Flag = [&](unsigned Flags) {
       // A store that repeats in a loop puts the same value in other elements.
@@ -123,10 +131,13 @@ private:
           [&](Tag T) { return T.At == S.At ? T : Tag{T.At, T.Flags | Flags}; });
     };
     if (!S.defines())
-      return Flag(S.Kind == Store::Updates ? Updated : Exposed);
+      return Flag(S.Kind == Store::Updates ? Updated
+                  : Aliased.contains(S.At) ? Exposed
+                                           : Exposed | Lost);
     Paths New = Here;
     New.retag([&](Tag T) {
-      return Tag{S.At, S.Kind == Store::Initialises ? 0 : T.Flags & Exposed};
+      return Tag{S.At,
+                 S.Kind == Store::Initialises ? 0 : T.Flags & (Exposed | Lost)};
     });
     if (E.IsExact &&
         (S.Kind == Store::Initialises || S.Kind == Store::Assigns)) {
@@ -169,6 +180,8 @@ private:
   llvm::DenseMap<const Node *, SmallVector<Event, 1>> Events;
   /// The places where the cell is read, and the references that they stand for.
   llvm::MapVector<const Node *, SmallVector<const Node *, 1>> Watched;
+  /// The expressions that give the holder's address to a local.
+  llvm::DenseSet<const Node *> Aliased;
   llvm::DenseSet<std::pair<const Node *, const Node *>> Noted;
 };
 

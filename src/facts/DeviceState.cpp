@@ -138,7 +138,18 @@ void DeviceState::findLosses(const Body &B) {
 }
 
 DeviceState::Loss DeviceState::lossAt(const Use &U) const {
-  return U.Ends.has(Sink::Write) ? Loss::None : Losses.lookup(U.Ref);
+  const Loss Found =
+      U.Ends.has(Sink::Write) ? Loss::None : Losses.lookup(U.Ref);
+  // What the host expects to outlast a reset is the value in its own shadow.
+  return Found == Loss::Reset &&
+                 llvm::none_of(U.Ends.Sinks,
+                               [](const Sink &End) {
+                                 return End.mayReadOnHost() ||
+                                        End.Kind == Sink::Update ||
+                                        End.Kind == Sink::CopySource;
+                               })
+             ? Loss::None
+             : Found;
 }
 
 } // namespace cusym

@@ -218,8 +218,13 @@ Range Evaluator::binary(const Node &N) {
                         BinaryOperator::negateComparisonOp(Relation), Bound)))
       return Range::of(MayHold);
   }
+  return arithmetic(Op.getOpcode(), L, R, N);
+}
+
+Range Evaluator::arithmetic(BinaryOperatorKind Op, const Range &L,
+                            const Range &R, const Node &N) const {
   const std::optional<int64_t> Result =
-      Left && Right ? compute(Op.getOpcode(), *Left, *Right) : std::nullopt;
+      L.exact() && R.exact() ? compute(Op, L.Low, R.Low) : std::nullopt;
   // Outside this range the expression's own type would wrap.
   const unsigned Width = Owner.Index.context().getIntWidth(N.type());
   if (Result && (N.type()->isSignedIntegerType()

@@ -31,6 +31,8 @@ private:
   Range load(const Node &Load);
   Range cast(const Node &N);
   Range binary(const Node &N);
+  Range arithmetic(clang::BinaryOperatorKind Op, const Range &L, const Range &R,
+                   const Node &N) const;
   Range call(const Call &C);
   bool narrow(const Node &N, const Range &Allowed);
 

@@ -223,6 +223,14 @@ void Evaluator::apply(const Node &N) {
   Constants New;
   for (const auto &[Holder, S] : It->second) {
     const std::optional<Call> C = S->Value ? std::nullopt : Call::at(N);
+    const auto Old = On->Known.find({Holder, S->Target});
+    if (const auto *Op = N.as<CompoundAssignOperator>();
+        Op && Old != On->Known.end() && N.type()->isIntegerType() &&
+        !N.type()->isBooleanType() && !N.expr()->refersToBitField() &&
+        locate(*N.Children[0]) == Old->first)
+      New[Old->first] = arithmetic(
+          BinaryOperator::getOpForCompoundAssignment(Op->getOpcode()),
+          Old->second, value(*N.Children[1]), N);
     if (S->Kind != Store::Initialises && S->Kind != Store::Assigns)
       continue;
     if (S->Value)

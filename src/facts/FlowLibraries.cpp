@@ -301,6 +301,8 @@ void Tracer::stepLibrary(const State &S, const Call &C) {
                          S.At->inner().is<CXXStdInitializerListExpr>() &&
                          hasTrait(C.At->type(), Trait::Vector)))
     return reach(S.at(*C.At));
+  if (C.isSwap() && !S.R.empty())
+    return store(S.at(*C.At), *C.Args[1 - C.indexOf(*S.At)]);
   if (stepContainer(S, C))
     return;
   if (!S.R.empty() && !S.R.isPointer())

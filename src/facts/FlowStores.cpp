@@ -70,10 +70,10 @@ void Tracer::reachUse(const State &S, const Node &Reference,
       Next.Mixed = true;
       continue;
     }
-    if (Own->MayBeReplaced || (Own->IsExposed && Aliases.empty()))
+    if (Own->MayBeReplaced || Own->IsLost)
       end(Next, Sink::Unknown);
     // A report needs a path that is seen.
-    if (Own->MayBeReplaced)
+    if (!Own->Survives)
       return;
     Next.Mixed |= (Own->IsExposed && Aliases.empty()) ||
                   (Own->IsUpdated && !S.R.isPointer());
@@ -137,25 +137,29 @@ void Tracer::assign(const State &S, const Decl &Holder, const Node *Store) {
     end(S, Sink::Unknown);
   for (const Node *Reference : Known.usesOf(Store))
     reachUse(S.mixed(IsShared), *Reference, Known, Store);
-  if (!Known.Elsewhere.empty() &&
-      (IsShared || llvm::any_of(Known.Own, IsRival)))
+  // A lambda may run after any of the stores. Other files may use a global.
+  const bool HasRival = IsShared || (!Known.Elsewhere.empty() &&
+                                     llvm::any_of(Known.Own, IsRival));
+  if (!Known.Elsewhere.empty() && HasRival && (IsShared || IsGlobal))
     end(S, Sink::Unknown);
   else
     for (const Node *Reference : Known.Elsewhere)
       reachElsewhere(
-          S.mixed(Init != Store && llvm::is_contained(Known.Foreign, Init)),
+          S.mixed(HasRival ||
+                  (Init != Store && llvm::is_contained(Known.Foreign, Init))),
           *Reference, !IsGlobal);
 
   if (!Store || (Var && !(isa<ParmVarDecl>(Var) && Slot.isIndirect())))
     return;
-  const bool HasRival = llvm::any_of(Known.atExit(), [&](const Definition &D) {
-    return D.By && D.at() != Store && !D.By->isNull();
-  });
+  const bool MayLeaveOther =
+      llvm::any_of(Known.atExit(), [&](const Definition &D) {
+        return D.By && D.at() != Store && !D.By->isNull();
+      });
   for (const Definition &D : Known.atExit())
     if (D.at() == Store && D.MayBeReplaced)
       end(S, Sink::Unknown);
     else if (D.at() == Store)
-      leave(S.mixed(HasRival), &Holder);
+      leave(S.mixed(MayLeaveOther), &Holder);
 }
 
 } // namespace cusym

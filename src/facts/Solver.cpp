@@ -86,10 +86,12 @@ Paths Invocation::explore(
 
 /// Whether \p Test asks for a mode, as "useTable" and "own != nullptr" do, and
 /// not about a number.
-bool Invocation::isFlag(const Node &Test) const {
+static bool isFlag(const Node &Test, const CodeIndex &Index, int Depth = 3) {
   const Node &N = Test.core();
+  if (Depth == 0 || N.is<CXXBoolLiteralExpr, IntegerLiteral>())
+    return true;
   if (const Node *Operand = N.operandOf(UO_LNot))
-    return isFlag(*Operand);
+    return isFlag(*Operand, Index, Depth);
   if (const auto *Op = N.as<BinaryOperator>())
     return Op->isEqualityOp() && llvm::any_of(N.Children, [](const Node *Side) {
              const QualType Type = Side->core().type();
@@ -98,9 +100,16 @@ bool Invocation::isFlag(const Node &Test) const {
            });
   const VarDecl *Var = N.variable();
   if (const Node *Init =
-          Var && Var->isLocalVarDecl() ? Owner.Index.initialiser(Var) : nullptr;
-      Init && Init->Last < N.First)
-    return isFlag(*Init);
+          Var && Var->isLocalVarDecl() ? Index.initialiser(Var) : nullptr)
+    return isFlag(*Init, Index, Depth - 1);
+  if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(Var);
+      Parameter && N.type()->isBooleanType())
+    return llvm::all_of(N.In->callers(), [&](const Call &C) {
+      const Node *Argument =
+          C.arg(static_cast<int>(Parameter->getFunctionScopeIndex()));
+      return !Argument || !C.At->In->OnHost ||
+             isFlag(*Argument, Index, Depth - 1);
+    });
   return N.is<DeclRefExpr, MemberExpr>() &&
          (Test.type()->isBooleanType() || N.type()->isEnumeralType());
 }
@@ -111,7 +120,8 @@ void Invocation::findBypasses() const {
   for (unsigned I = 0, FlaggedUntil = 0; I < Solved.Furthest.size(); ++I) {
     const Node *Test = flow().blocks()[I].Test;
     Solved.Flagged.push_back(I < FlaggedUntil);
-    if (I < FlaggedUntil || (B.Declared == Side::Both && Test && isFlag(*Test)))
+    if (I < FlaggedUntil ||
+        (B.Declared == Side::Both && Test && isFlag(*Test, Owner.Index)))
       FlaggedUntil = std::max(FlaggedUntil, Solved.Furthest[I]);
     while (!Open.empty() && Solved.Furthest[Open.back()] <= I)
       Open.pop_back();

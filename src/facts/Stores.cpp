@@ -19,6 +19,21 @@ bool Store::isNull() const {
                 }));
 }
 
+/// Whether \p N is part of a function that has no way round it.
+static bool alwaysRuns(const Node &N) {
+  for (const Node *Up = &N; Up; Up = Up->Parent)
+    if (Up->isBranch() || Up->isRepeated() || Up->is<CXXTryStmt>())
+      return false;
+  // Only short functions are looked through, since each store asks.
+  constexpr unsigned Longest = 400;
+  const Node &Block = *N.In->Roots.back();
+  return !N.In->Creator && !N.In->HasLabels &&
+         Block.Last - Block.First <= Longest &&
+         !Block.any([&](const Node &Part) {
+           return Part.is<ReturnStmt>() && Part.Last != Block.Last;
+         });
+}
+
 /// Climbs from each reference to a holder, and notes what is done to it.
 class Stores::Collector {
 public:
@@ -161,7 +176,7 @@ private:
       if (!Site) {
         add(S.Kind, *S.At, Mine, S.Value);
       } else if (S.Kind != Store::Returns) {
-        Mine.IsSure = false;
+        Mine.IsSure &= S.Kind == Store::Assigns && alwaysRuns(*S.At);
         add(S.Kind, *Site, Mine);
       } else if (Seen.insert({S.Kind, Site, Mine.Path}).second) {
         Mine.IsPointer = Site->expr()->isPRValue();
@@ -237,6 +252,10 @@ private:
     }
     if (C.isIdentity() || (H.IsPointer && C.isTrivialCopy() && !C.Object))
       return C.At;
+    if (C.isSwap() && !H.IsPointer) {
+      add(Store::Assigns, *C.At, H);
+      return nullptr;
+    }
     if (C.has(Trait::Measures) || C.has(Trait::Prints))
       return &N == C.arg(0) && H.IsPointer ? passToUnknown(N, C, H) : nullptr;
     if (&N == C.Object && hasTrait(N.type(), Trait::Iterator)) {

@@ -18,7 +18,9 @@ static bool macroUses(const Node &N, const Survey &S,
   lexFrom(PP, SM.getExpansionLoc(Loc), [&](const Token &Tok) {
     if (!(Tok.getLocation() < Written))
       return false;
+    // The runtime renames its functions by macros, which touch no argument.
     Uses = Tok.is(tok::raw_identifier) &&
+           !runtimeFunction(Tok.getRawIdentifier()) &&
            PP.getIdentifierInfo(Tok.getRawIdentifier())->hadMacroDefinition() &&
            mentions(PP, Tok.getLocation(), Matches);
     return !Uses;

@@ -51,8 +51,8 @@ public:
     for (const Use *U : All)
       if (!U->Ends.Sinks.empty()) {
         Uses.push_back(U);
-        if (!extentOf(*U).is<Expr>())
-          Lasting.push_back(U);
+        Furthest.push_back(
+            std::max(Furthest.empty() ? 0 : Furthest.back(), stretchOf(*U).To));
       }
   }
 
@@ -106,13 +106,15 @@ private:
   std::vector<const Use *> usesIn(const Node &First, const Node &Last) const {
     const Stretch Scope{First.First, Last.Last};
     std::vector<const Use *> Inside;
-    for (const Use *U : Lasting)
-      if (U->Ref->First < Scope.From && stretchOf(*U).overlaps(Scope))
+    const size_t Start =
+        llvm::lower_bound(Furthest, Scope.From) - Furthest.begin();
+    for (const Use *U : ArrayRef(Uses).drop_front(Start)) {
+      if (U->Ref->First > Scope.To)
+        break;
+      if (U->Ref->First >= Scope.From ||
+          (!extentOf(*U).is<Expr>() && stretchOf(*U).overlaps(Scope)))
         Inside.push_back(U);
-    for (auto It = llvm::partition_point(
-             Uses, [&](const Use *U) { return U->Ref->First < Scope.From; });
-         It != Uses.end() && (*It)->Ref->First <= Scope.To; ++It)
-      Inside.push_back(*It);
+    }
     return Inside;
   }
 
@@ -406,8 +408,10 @@ private:
   const Survey &S;
   /// The lambda expressions whose bodies use the variable.
   const llvm::DenseSet<const Node *> &Lambdas;
-  /// In source order. Lasting uses are those that outlive their expression.
-  std::vector<const Use *> Uses, Lasting;
+  /// In source order.
+  std::vector<const Use *> Uses;
+  /// For each use, where the last stretch ends of those up to it.
+  std::vector<unsigned> Furthest;
   llvm::DenseSet<const Node *> Tried;
 };
 

@@ -78,9 +78,7 @@ bool isJumpedOver(const Node &Anchor, const Source &Src) {
   // Conditional code may add a case that this parse does not show.
   if (InSwitch && Src.hasConditional(*N->Parent))
     return true;
-  const FunctionDecl *Function = N->In->function();
-  if (!InSwitch && Function &&
-      llvm::none_of(Function->decls(), llvm::IsaPred<LabelDecl>))
+  if (!InSwitch && !N->In->HasLabels)
     return false;
   return llvm::any_of(N->Parent->Children, [&](const Node *Later) {
     return Later->First > N->First && Later->any([&](const Node &Part) {

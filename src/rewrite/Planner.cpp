@@ -125,7 +125,10 @@ private:
         Own.insert(R->Converts->Ref);
       for (const Node *Other : ReferencesAt[placeOf(*U->Ref)])
         if (const StringRef Why =
-                Own.contains(Other) ? "" : sharingObstacle(*U->Ref, *Other);
+                Own.contains(Other) ||
+                        !S.Known.execution().general(*Other->In).reaches(*Other)
+                    ? ""
+                    : sharingObstacle(*U->Ref, *Other);
             !Why.empty())
           return Proposal::refuse(Why);
     }

@@ -104,6 +104,36 @@ TEST(Definitions, OneTestThatChoosesTwiceKeepsThePathsApart) {
       .expectReports();
 }
 
+TEST(Definitions, ASwapMovesTheAddressToTheOtherPointer) {
+  withTable(R"(
+    #include <algorithm>
+    void f(float *real, int n) {
+      float *in = real, *out = $host_address^table;
+      for (int i = 0; i < n; ++i) { byPointer<<<1, 1>>>(in); std::swap(in, out); }
+      float *first = table, *second = real;
+      std::swap(first, second);
+      byPointer<<<1, 1>>>(first);
+    })")
+      .expectReports();
+}
+
+TEST(Definitions, AnAliasOrALambdaSeesEachValueInTurn) {
+  withTable(R"(
+    void f() {
+      const void *p = $host_address^table;
+      void *arguments[] = {&p};
+      cudaLaunchKernel((void *)byPointer, 1, 1, arguments);
+      p = &$host_address^x;
+      cudaLaunchKernel((void *)byPointer, 1, 1, arguments);
+      const float *q = $host_address^table;
+      auto launch = [&] { byPointer<<<1, 1>>>(q); };
+      launch();
+      q = $host_address^table + 4;
+      launch();
+    })")
+      .expectReports();
+}
+
 TEST(Definitions, AReferenceMemberLastsUntilTheDestructor) {
   withTable(R"(
     struct Counter {
@@ -144,7 +174,7 @@ TEST(Constants, ReachTheSizeOfACopy) {
     void f(float *from) {
       size_t count = 4;
       cudaMemcpyToSymbol(table, from, count * sizeof(float));
-      count = 16;
+      count *= 4;
       cudaMemcpyToSymbol(table, from, $copy_overflow^count * sizeof(float));
       if (unknown()) count = 8;
       cudaMemcpyToSymbol(table, from, count * sizeof(float));
@@ -188,8 +218,9 @@ TEST(BothSides, AFlagMustBeSeenToSendTheHostToTheVariable) {
       const bool inside = i < 8;
       return inside ? $host_read^table[i] : 0;
     }
+    __host__ __device__ float computed(bool far) { return far ? $host_read^table[1] : 0; }
     float f(const Table &t, int i) {
-      return t.at(i) + flagged(true) + (unknown() ? bounded(i) : 0);
+      return t.at(i) + flagged(true) + computed(i > 4) + (unknown() ? bounded(i) : 0);
     })")
       .expectReports();
 }
@@ -312,4 +343,26 @@ TEST(Libraries, AreKnownThroughAnyIncludePath) {
   const char *Header = R"(extern "C" int ncclBcast(void *, size_t);)";
   withTable(Code).header("lib/nccl.h", Header).expectReports();
   withTable(Code).systemHeader("lib/nccl.h", Header).expectReports();
+}
+
+TEST(Fixes, AreNotHeldBackByWhatCannotMatter) {
+  for (const char *Code : {
+           R"(template <bool On> int scaled(int v) { if (On) v *= x; return v; }
+       int f() { return scaled<false>(1) + scaled<true>(1); })",
+           R"(void f() {
+         for (int i = 0; i < 2; ++i) { byPointer<<<1, 1>>>(table); cudaDeviceReset(); }
+       })",
+           R"(struct Box {
+         float *p;
+         void set(float *q) { p = q; }
+         void go() { byPointer<<<1, 1>>>(p); }
+       };
+       void f(float *real) { Box b; b.set(table); b.go(); b.set(real); b.go(); })",
+           R"(#define CHECK(call) (void)(call)
+       void f() { CHECK(cudaMemcpy(table, host, 32, cudaMemcpyHostToDevice)); })"}) {
+    const std::vector<cusym::Finding> Found =
+        withTable(Code).flags({"--default-stream", "per-thread"}).findings();
+    ASSERT_EQ(Found.size(), 1U) << Code;
+    EXPECT_EQ(Found[0].Fix, cusym::FixKind::Certain) << Code;
+  }
 }

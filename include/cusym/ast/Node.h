@@ -104,6 +104,11 @@ struct Call {
   }
   /// Whether the result is the one argument as it is, as with std::move.
   bool isIdentity() const { return Args.size() == 1 && has(Trait::Forwards); }
+  /// Whether the two arguments trade their values, as with std::swap.
+  bool isSwap() const {
+    return Args.size() == 2 && has(Trait::Exchanges) &&
+           At->type()->isVoidType();
+  }
   /// Whether the object is a std::vector or a std::array.
   bool isOnSequence() const {
     return Object && (hasTrait(Object->type(), Trait::Vector) ||
@@ -157,6 +162,7 @@ struct Body {
   bool Live = false;
   /// Whether a live kernel reaches this body.
   bool OnDevice = false;
+  bool HasLabels = false;
   llvm::SmallVector<CallEdge, 2> Outgoing, Incoming;
 
   /// The direct calls of this body.

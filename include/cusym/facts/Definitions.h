@@ -4,8 +4,8 @@
 //   a.p = x;                       // 1
 //   if (gpu) a.p = y;              // 2
 //   a.n = 4;                       //    another member, which hides nothing
-//   if (gpu) use(a); else use(a);  // only 2 reaches the first, only 1 the
-//   other
+//   if (gpu) use(a);               // only 2 reaches this
+//   else use(a);                   // and only 1 this
 #ifndef CUSYM_FACTS_DEFINITIONS_H
 #define CUSYM_FACTS_DEFINITIONS_H
 
@@ -21,8 +21,11 @@ struct Definition {
   bool MayBeReplaced = false;
   /// Whether on the way the value was updated, as by `++`.
   bool IsUpdated = false;
-  /// Whether on the way the cell's address went where it cannot be followed.
-  bool IsExposed = false;
+  /// Whether on the way the cell's address was handed out, and whether to more
+  /// than a local alias.
+  bool IsExposed = false, IsLost = false;
+  /// Whether on some path no store may have replaced the value.
+  bool Survives = true;
 
   const Node *at() const { return By ? By->At : nullptr; }
   bool isSure() const { return !MayBeReplaced && !IsUpdated && !IsExposed; }

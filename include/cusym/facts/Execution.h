@@ -95,7 +95,7 @@ private:
   };
 
   const Solution &solution() const;
-  bool isFlag(const Node &Test) const;
+
   void findBypasses() const;
 
   const Execution &Owner;
