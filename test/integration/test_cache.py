@@ -27,6 +27,7 @@ def test_shortcuts_change_no_finding_and_no_fix(cache):
         *folders,
         ROOT / "test/findings",
         "--",
+        "-std=c++20",
         "--extended-lambda",
         "-rdc=true",
     ]
