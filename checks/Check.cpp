@@ -70,6 +70,8 @@ std::string calleeOf(const Call &C) {
 std::string calleeOf(const Sink &End) {
   if (const std::optional<Call> C = Call::taking(*End.At))
     return calleeOf(*C);
+  if (End.At->parentAs<BinaryOperator>())
+    return "a pointer on the device";
   if (End.At->parentAs<LambdaExpr>())
     return "a device lambda";
   return End.Kind == Sink::Freed ? "'delete'" : "a texture or graph node";

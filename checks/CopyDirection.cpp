@@ -12,8 +12,9 @@ static Proposal correctKind(const SymbolCall &SC, const Node &Kind) {
     return Proposal::refuse(
         "give the variable that holds the kind the right direction");
   return changeArgument(
-      Kind, "use the direction of the function",
-      [&](Editor &E) { E.replace(Kind, nameOf(SC.usualKind())); });
+      Kind, "use the direction of the function", [&](Editor &E) {
+        E.replace(Kind, E.inOwnWords(nameOf(SC.usualKind()), Kind));
+      });
 }
 
 static Proposal insertOffset(const SymbolCall &SC, const Node &Kind) {
@@ -24,7 +25,8 @@ static Proposal insertOffset(const SymbolCall &SC, const Node &Kind) {
         const bool IsHostCopy =
             asCopyKind(SC.Offset) == CopyKind::HostToDevice ||
             asCopyKind(SC.Offset) == CopyKind::DeviceToHost;
-        E.replace(Kind, "0, " + (IsHostCopy ? nameOf(SC.usualKind()).str()
+        E.replace(Kind, "0, " + (IsHostCopy ? E.inOwnWords(
+                                                  nameOf(SC.usualKind()), Kind)
                                             : E.text(Kind)));
       });
 }

@@ -147,6 +147,17 @@ void CodeIndex::link() {
       Link(CallEdge::Value, *B.Creator, B.Owner);
 }
 
+bool CodeIndex::isIndirectCall(const Node &N) const {
+  const std::optional<Call> C = Call::at(N);
+  if (!C || N.is<CUDAKernelCallExpr>())
+    return false;
+  if (!C->Callee)
+    return true;
+  return isLibrary(*C->Callee)
+             ? C->isOperator(OO_Call) || C->has(Trait::Invokes)
+             : !C->Callee->isTrivial() && !bodyOf(C->Callee);
+}
+
 void addCallees(BodySet &Bodies, EdgeFilter Follows) {
   for (size_t I = 0; I < Bodies.size(); ++I)
     for (const CallEdge &E : Bodies[I]->Outgoing)

@@ -114,6 +114,15 @@ ArrayRef<Conditional> Conditionals::within(SourceRange Range) {
           FirstFrom(std::max(Range.getBegin(), Range.getEnd()))};
 }
 
+const Conditional *Conditionals::around(SourceLocation Loc) {
+  const SourceManager &SM = PP.getSourceManager();
+  for (const Conditional &C :
+       llvm::reverse(within({SM.getLocForStartOfFile(SM.getFileID(Loc)), Loc})))
+    if (Loc < C.Range.getEnd())
+      return &C;
+  return nullptr;
+}
+
 const Conditional *Conditionals::endingAbove(SourceLocation Loc) {
   const SourceManager &SM = PP.getSourceManager();
   const auto [File, Offset] = SM.getDecomposedLoc(Loc);

@@ -23,6 +23,9 @@ DeviceState::DeviceState(const Facts &F, const EffectAnalysis &Code)
   // An error check resets the device only on its way out.
   Resets = callsThat(Operation::Reset,
                      [&](const Node &N) { return !F.isAvoidable(N); });
+  for (const auto *Calls : {&Switches, &Resets})
+    for (const Node *N : *Calls)
+      Switching.insert(N->In);
   llvm::SmallPtrSet<const Body *, 8> WithUses;
   for (const Use &U : F.uses())
     WithUses.insert(U.Ref->In);

@@ -128,11 +128,22 @@ EffectAnalysis::EffectAnalysis(const Facts &F) : F(F) {
         &widestPart(*A.Operation) != A.Operation)
       DeviceCalls.insert(&widestPart(*A.Operation));
   }
+  auto IsDeviceVariable = [&](const Node &Object) {
+    const std::optional<AccessPath> Path =
+        objectPath(Object, F, Aliases::Follow);
+    return Path && hasShadow(F.spaceOf(*Path->Var));
+  };
   for (const Body &B : F.index().bodies())
     if (B.OnHost)
       B.each([&](const Node &N) {
         const std::optional<Call> C = Call::at(N);
-        if (N.is<CXXDeleteExpr>() || (C && mayReachDevice(*C, F.index())))
+        // At these, another thread or a coroutine's caller may take a turn.
+        const bool Yields = N.is<CoroutineSuspendExpr, AtomicExpr, AsmStmt>() ||
+                            (N.isCast(CK_LValueToRValue) &&
+                             N.Children[0]->type().isVolatileQualified() &&
+                             !IsDeviceVariable(*N.Children[0]));
+        if (Yields || N.is<CXXDeleteExpr>() ||
+            (C && mayReachDevice(*C, F.index())))
           DeviceCalls.insert(&N);
         if (N.is<CXXThrowExpr>() || (C && C->has(Trait::MayThrow)))
           ThrowingCalls.insert(&N);
@@ -183,7 +194,7 @@ void EffectAnalysis::addVariable(const Node &Ref, Effects &E) const {
 }
 
 void EffectAnalysis::addNode(const Node &N, Effects &E) const {
-  E.Device |= DeviceCalls.contains(&N);
+  E.Device |= DeviceCalls.contains(&N) || ThrowingCalls.contains(&N);
   if (const auto *Declarations = N.as<DeclStmt>())
     for (const Decl *D : Declarations->decls())
       if (const auto *Var = dyn_cast<VarDecl>(D))

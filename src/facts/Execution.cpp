@@ -117,7 +117,11 @@ ArrayRef<const Invocation *> Execution::onHost(const Body &B) const {
 }
 
 bool Execution::runsOnHost(const Node &N) const {
-  if (isEntryPoint(*N.In))
+  // What a host function does wrong with other arguments than today's is a
+  // fault too.
+  if (isEntryPoint(*N.In) ||
+      (N.In->Declared == Side::Host && !N.In->isInstantiation() &&
+       !onHost(*N.In).empty()))
     return general(*N.In).reaches(N);
   return N.In->OnHost &&
          llvm::any_of(onHost(*N.In), [&](const Invocation *Run) {

@@ -64,13 +64,21 @@ bool Tracer::State::isDoubtful(const Node &N) const {
 Flow Tracer::run(const Node &From, Start How) {
   Origin = Result.Extent = Result.LastStep = &From;
   const Route Pointer{{Selector::Deref}};
-  for (const Invocation *Run : F.execution().onHost(*From.In))
+  SmallVector<const Invocation *, 2> Runs(F.execution().onHost(*From.In));
+  if (!Runs.empty() && llvm::none_of(Runs, [&](const Invocation *Run) {
+        return Run->reaches(From);
+      }))
+    Runs = {&F.execution().general(*From.In)};
+  for (const Invocation *Run : Runs)
     if (How != Start::ResultSlot)
       reach({&From, How == Start::Pointer ? Pointer : Route(), Run});
     else if (Run->reaches(From))
       store({From.Parent, Pointer, Run}, From);
   for (; !Work.empty(); Work.pop_front())
     step(*Work.front());
+  Result.PointsToItself = llvm::any_of(Result.Sinks, [&](const Sink &End) {
+    return End.isStore() && Targets.contains(&End.At->inner());
+  });
   // Code that looks at the address may keep it from what follows a test.
   if (Result.has(Sink::Compared))
     for (Sink &End : Result.Sinks)

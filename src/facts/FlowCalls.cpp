@@ -28,8 +28,19 @@ static const Selector *memberWithRole(const Route &R) {
 }
 
 void Tracer::stepKernel(const State &S) {
-  // A struct may carry a handle that the kernel has no use for.
-  end(S.mixed(S.R.size() > 1), Sink::Device);
+  // A struct may carry a handle that the kernel has no use for. That is certain
+  // if device code names other members, but not this one.
+  auto IsUsed = [&](const FieldDecl *Field) {
+    return llvm::any_of(Index.references(Field), [](const Node *Ref) {
+      return Ref->In->Declared != Side::Host;
+    });
+  };
+  const FieldDecl *Member =
+      S.R.size() > 1 ? S.R[S.R.size() - 2].Field : nullptr;
+  const bool IsKey = Member && Member->getType()->isVoidPointerType() &&
+                     !IsUsed(Member) &&
+                     llvm::any_of(Member->getParent()->fields(), IsUsed);
+  end(S.mixed(S.R.size() > 1), IsKey ? Sink::Compared : Sink::Device);
 }
 
 void Tracer::stepCall(const State &S, const Call &C) {

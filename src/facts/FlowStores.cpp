@@ -28,6 +28,14 @@ void Tracer::store(const State &S, const Node &Target) {
   });
   if (!Where)
     return end(S, Sink::Unknown);
+  Targets.insert(&Target.inner());
+  // Once that store reaches the device, the address is there for kernels to
+  // use.
+  if (const VarDecl *Var = Where->variable();
+      Var && hasShadow(F.spaceOf(*Var)) && !Where->isIndirect() &&
+      S.R.isPointer() && S.At->is<BinaryOperator>() &&
+      !Target.type()->isVoidPointerType())
+    return end(S.at(*S.At->Children[1]), Sink::Device);
   assign(S.with(Where->Path + S.R), *Where->Holder, S.At);
   const VarDecl *Var = Where->variable();
   if (!Var || isa<ParmVarDecl>(Var) || !Where->isIndirect())

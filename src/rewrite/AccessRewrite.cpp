@@ -1,9 +1,10 @@
 // x, x = v, x += v and x++ become copies of the part accessed.
-#include "cusym/ast/Spelling.h"
+
 #include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "rewrite/Rewrite.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -34,6 +35,10 @@ static bool isArmOfConditional(const Node &N) {
   return false;
 }
 
+constexpr llvm::StringLiteral TooLarge =
+    "the object is too large for a copy on the stack; pass the right side to "
+    "cudaMemcpyToSymbol";
+
 namespace {
 
 struct Transfer : Access {
@@ -43,19 +48,84 @@ struct Transfer : Access {
   bool ValueFirst = false, PinPlace = false;
   bool NeedsResult = true;
 
+  /// The reference to the variable, if Object is reached through a local alias.
+  const Use *Origin = nullptr;
+  /// Whether a helper's arguments can be evaluated in any order, and the place
+  /// twice.
+  bool CanCall = true;
+  bool MustCall = false, PrefersCall = false;
+
+  void apply(Editor &E) const {
+    if (CanCall && (MustCall || PrefersCall || Where.inPlace()) && call(E))
+      return;
+    if (MustCall)
+      E.refuse("the fix needs a function that cannot be added or called here; "
+               "copy the value in a statement of its own");
+    stores() ? write(E) : read(E);
+  }
+
+private:
+  /// Replaces the access, where it is, with calls of helpers.
+  bool call(Editor &E) const {
+    const Survey &S = E.survey();
+    const Place P = placeOf(*Object, E);
+    // A bit-field is read with its struct.
+    const Node &Whole =
+        P.Suffix.empty() ? *Object : *Object->inner().Children[0];
+    const std::optional<AccessPath> Path =
+        objectPath(Whole, S.Known, Aliases::Stop);
+    if (!P.Suffix.empty() && (stores() || !Path))
+      return false;
+    Helper::Form Takes = Path ? Helper::Part : Helper::Remote;
+    if (Path && Path->Steps.empty() &&
+        (!Origin || &widestPart(*Origin->Ref) == Origin->Ref))
+      Takes = Helper::Whole;
+    const auto *Unary = Operation->as<UnaryOperator>();
+    const auto *Compound = Operation->as<CompoundAssignOperator>();
+    const bool NeedsOld = Unary && Unary->isPostfix() && NeedsResult;
+    const std::optional<std::string> Name =
+        E.helpers().call({NeedsOld   ? Helper::FetchAdd
+                          : stores() ? Helper::Write
+                                     : Helper::Read,
+                          Takes},
+                         *Object);
+    if (!Name)
+      return false;
+    // These say what is wrong with the type.
+    Kind == Store ? hostType(P, *Object, E)
+                  : declareCopy(P, "value", *Object, E);
+    if (isTooLarge(P, *Object))
+      E.refuse(TooLarge);
+    if (Origin && Takes == Helper::Part &&
+        E.names().isLocal(Origin->Var->getName(), *Object))
+      E.refuse("a local variable has the same name; rename it");
+    std::string Target = E.text(Whole);
+    if (Takes == Helper::Part)
+      Target.insert(0, E.text(Origin ? *Origin->Ref : *Path->Root) + ", ");
+    std::string Text = *Name + "(" + Target;
+    if (NeedsOld)
+      Text += Unary->isIncrementOp() ? ", 1" : ", -1";
+    else if (Kind == Store)
+      Text += ", " + E.text(*Value);
+    else if (Kind == Update)
+      Text += ", " +
+              E.helpers().call({Helper::Read, Takes}, *Object).value_or("") +
+              "(" + Target + ") " +
+              (Compound ? Compound->getOpcodeStr().drop_back().str() + " " +
+                              E.operand(*Value)
+               : Unary->isIncrementOp() ? "+ 1"
+                                        : "- 1");
+    const Node &Replaced = stores() ? *Operation : *Object;
+    E.hostOnly(Replaced, Replaced);
+    E.replace(Replaced, Text + ")" + P.Suffix);
+    return true;
+  }
+
   void read(Editor &E) const {
     Lines Out;
     const Place P = locate(E, Out);
-    // Reads that go before one statement all see the same value.
-    std::string Unshared;
-    std::string &Copy =
-        Where.Anchor && P.Pointer.empty()
-            ? E.Fetched[{Where.Anchor, P.download("", P.Sample)}]
-            : Unshared;
-    if (Copy.empty()) {
-      Copy = E.fresh("h_" + P.Name, *Object, Where);
-      load(P, Copy, E, Out);
-    }
+    const std::string Copy = E.fresh("h_" + P.Name, *Object, Where);
+    load(P, Copy, E, Out);
     E.deliver(*Object, Where, Out, Copy, P.Suffix);
   }
 
@@ -76,9 +146,8 @@ struct Transfer : Access {
     std::string Result = Copy, Suffix = P.Suffix;
     if (Value && !Compound && P.Suffix.empty()) {
       const std::string Type = hostType(P, *Operation, E);
-      if (sizeOf(P.Type, E.survey().Ctx) > StackLimit)
-        E.refuse("the object is too large for a copy on the stack; pass the "
-                 "right side to cudaMemcpyToSymbol");
+      if (isTooLarge(P, *Operation))
+        E.refuse(TooLarge);
       const std::string Declare =
           (P.Type->isPointerType() ? declaration(Type, "const " + Copy)
                                    : "const " + declaration(Type, Copy)) +
@@ -112,7 +181,6 @@ struct Transfer : Access {
     E.deliver(*Operation, Where, Out, NeedsResult ? Result : "", Suffix);
   }
 
-private:
   Place locate(Editor &E, Lines &Out) const {
     Place P = placeOf(*Object, E);
     if (PinPlace)
@@ -169,7 +237,19 @@ static std::optional<Proposal> rewritePointee(const Node &Load,
   return Direct ? Direct : Proposal::refuse(Dereferenced);
 }
 
-std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
+/// Whether a helper's reference parameter can be bound to \p Object.
+static bool canBind(const Node &Object) {
+  return !Object.type().isRestrictQualified() && !Object.any([](const Node &N) {
+    const auto *Member = N.as<MemberExpr>();
+    const auto *Field =
+        Member ? dyn_cast<FieldDecl>(Member->getMemberDecl()) : nullptr;
+    return Field && (Field->hasAttr<PackedAttr>() ||
+                     Field->getParent()->hasAttr<PackedAttr>());
+  });
+}
+
+std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
+                                      const Use *Origin) {
   if (!isCopyable(Object))
     return std::nullopt;
   Transfer A{accessTo(Object), &Object};
@@ -210,14 +290,43 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S) {
   if (!A.NeedsResult && !A.Where.IsWhole &&
       !(For && &Replaced.outer() == &Replaced))
     A.Where = {};
+  // The old value is no object, and only a call gives it as one that is not.
+  const auto *Unary = A.Operation->as<UnaryOperator>();
+  const bool NeedsOld = Unary && Unary->isPostfix() && A.NeedsResult;
+  if (NeedsOld)
+    A.Where = {};
+
+  const VarDecl *Var = Origin ? Origin->Var
+                       : Path ? Path->Var->getCanonicalDecl()
+                              : nullptr;
+
+  Effects Place = Path ? Locate : Effects();
+  if (!Path)
+    for (const Node *Part : Object.inner().Children)
+      Place |= S.Code.of(*Part);
+  A.CanCall = canBind(Object) && Right.commutesWith(Place) &&
+              (A.Kind != Access::Update || NeedsOld ||
+               (!Place.changesAnything() && !Right.Device &&
+                !Right.Writes.contains(Var)));
+  A.Origin = Origin;
+  A.MustCall = Origin || isErrnoReadAfter(Replaced, S);
+  // An error check that returns from this function cannot go into another.
+  const bool ChecksOnlyHere = S.Checks.statement("", Replaced, false) !=
+                              S.Checks.statement("", Replaced, true);
+  A.PrefersCall = !ChecksOnlyHere &&
+                  (A.PinPlace || (Path ? S.hasOtherUses(*Path->Root)
+                                       : namesDeviceVariable(Locate, S)));
 
   Proposal Result;
+  if (!Reads && Object.expr()->refersToBitField() && Var &&
+      !S.Others.isExclusive(*Var))
+    Result.Assumes = NoOtherWriter;
   Result.Text = Reads ? "copy the value from the device"
                       : "copy the new value to the device";
   Result.Rewrites.push_back(
-      {Rewrite::Access, &Replaced,
-       [A, Reads](Editor &E) { Reads ? A.read(E) : A.write(E); },
-       (A.Where.inPlace() ? 4U : 0U) + A.ValueFirst + A.PinPlace});
+      {Rewrite::Access, &Replaced, [A](Editor &E) { A.apply(E); },
+       (A.CanCall ? 0U : 8U) + (A.Where.inPlace() ? 4U : 0U) + A.ValueFirst +
+           A.PinPlace});
   if (Reads && A.Operation->type()->isPointerType())
     if (std::optional<Proposal> Pointee = rewritePointee(*A.Operation, S)) {
       if (Pointee->Rewrites.empty())
@@ -231,58 +340,75 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S) {
   const Node &Object = widestPart(*U.Ref);
   const Node &Init = Object.outer();
   const auto *Alias = dyn_cast_or_null<VarDecl>(Init.Initialises);
-  const auto *Declarations = Init.parentAs<DeclStmt>();
-  const std::optional<AccessPath> Path =
-      objectPath(Object, S.Known, Aliases::Stop);
   if (!Alias || !Alias->getType()->isReferenceType() ||
-      !Alias->getIdentifier() || !Alias->hasLocalStorage() || !Declarations ||
-      !Declarations->isSingleDecl() || !Init.Parent->parentAs<CompoundStmt>() ||
-      !Path || Init.In->Declared != Side::Host ||
-      !isAnchor(*Init.Parent, S.Src))
+      !Alias->getIdentifier() || !Alias->hasLocalStorage() ||
+      Alias->isImplicit() || !objectPath(Object, S.Known, Aliases::Stop))
     return std::nullopt;
-
-  // Uses in sizeof and in dead branches have no nodes, but need the name too.
-  const ArrayRef<const Node *> References = S.Index.references(Alias);
-  const SourceLocation End =
-      S.Src.expansion(Init.Parent->Parent->S->getEndLoc()).End;
-  size_t Written = 0;
-  lexFrom(S.Src.preprocessor(), Alias->getLocation(), [&](const Token &Tok) {
-    Written += Tok.is(tok::raw_identifier) &&
-               Tok.getRawIdentifier() == Alias->getName();
-    return Tok.getLocation() < End;
-  });
-  if (Written != References.size() + 1)
-    return std::nullopt;
-
+  // The reference stays, and tells the helpers which part is meant.
   Proposal Result{{},
-                  "replace the reference with copies to and from the device"};
-  for (const Node *Ref : References) {
+                  "copy to and from the device at each use of the reference"};
+  for (const Node *Ref : S.Index.references(Alias)) {
     const std::optional<Proposal> Each =
-        Ref->In == Init.In ? rewriteAccess(widestPart(*Ref), S) : std::nullopt;
+        Ref->In == Init.In ? rewriteAccess(widestPart(*Ref), S, &U)
+                           : std::nullopt;
     if (!Each || Each->Rewrites.empty())
       return std::nullopt;
     llvm::append_range(Result.Rewrites, Each->Rewrites);
   }
-  const Node &Statement = *Init.Parent;
-  auto Remove = [&Statement, &S, Alias, Path = *Path](Editor &E) {
-    if (E.names().isLocal(Path.Var->getName(), Statement))
-      E.refuse("a local variable has the same name; rename it");
-    Place P = placeOf(Path, E);
-    Lines Out;
-    // A subscript may have another value by the time of an access.
-    if (llvm::any_of(Path.Steps, [](const PathStep &Step) {
-          return Step.Index && literalIndex(*Step.Index) == Selector::AnyIndex;
-        }))
-      pin(P, Statement, {&Statement, true}, E, Out);
-    E.Aliases[Alias] = {P.Symbol, P.Sample, P.Offset, Path.Var};
-    Span Where = S.Src.statement(Statement).value_or(Span());
-    if (const StringRef Rest = S.Src.after(Where.End); Out.empty())
-      Where.End = Where.End.getLocWithOffset(
-          static_cast<int>(Rest.size() - Rest.ltrim().size()));
-    E.replace(Where, Out.empty() ? "" : Out.front());
-  };
-  Result.Rewrites.push_back({Rewrite::Alias, &Statement, Remove});
-  return Result;
+  return Result.Rewrites.empty() ? std::nullopt : std::optional(Result);
+}
+
+void addWait(Proposal &P, const Use &U, const Survey &S) {
+  constexpr llvm::StringLiteral Finished =
+      "the kernels in other streams that use the variable have finished";
+  auto Queues = [&](const Node &N) { return S.Others.queues(N); };
+  if (accessesAtOnce(U) && !U.Ends.Extent->is<Expr>() &&
+      U.Ends.Extent->any([&](const Node &N) {
+        return Queues(N) && N.First > U.Ref->First &&
+               N.First < U.Ends.LastStep->First;
+      }))
+    P.Assumes = Finished;
+  const std::optional<Concurrency::Unfinished> Work = S.Others.overtakenAt(U);
+  if (!Work)
+    return;
+  const Node *First = U.Ref;
+  for (const Rewrite &R : P.Rewrites)
+    First = R.At->First < First->First ? R.At : First;
+  const Node *Anchor = anchorAround(*First, S.Src);
+  // The wait goes before the statement, so the work must not begin within it.
+  bool Repeats = false;
+  for (const Node *N = U.Ref; Anchor && N && N != Anchor; N = N->Parent)
+    Repeats |= N->isRepeated();
+  if (!Anchor || Anchor->any([&](const Node &N) {
+        return Queues(N) && (Repeats || N.Last < U.Ref->First);
+      })) {
+    P.Assumes = Finished;
+    return;
+  }
+  // The stream's name serves if it is a local that nothing has destroyed or
+  // changed.
+  const VarDecl *Stream =
+      Work->Stream ? Work->Stream->core().variable() : nullptr;
+  const Node *Declared = Stream ? S.Index.declaration(Stream) : nullptr;
+  const bool IsNamed =
+      Stream && Stream->hasLocalStorage() &&
+      (!Declared || Declared->Parent->contains(*Anchor)) &&
+      llvm::all_of(S.Index.references(Stream), [&](const Node *Ref) {
+        const Node *Argument = Ref;
+        while (Argument->Parent->is<CastExpr>())
+          Argument = Argument->Parent;
+        const std::optional<Call> C = Call::taking(*Argument);
+        return Ref->First < Work->Stream->First || Ref->First > U.Ref->First ||
+               (C && C->roleOf(*Argument) == Role::Stream);
+      });
+  const std::string Text =
+      IsNamed ? callText(Operation::Wait, {Stream->getName()}, Timing::Queued)
+              : callText(Operation::Wait, {});
+  P.Rewrites.push_back({Rewrite::Wait, U.Ref, [Anchor, Text](Editor &E) {
+                          E.hostOnly(*Anchor, *Anchor);
+                          E.putFirst(*Anchor,
+                                     E.checked(Text, *Anchor, {Anchor}));
+                        }});
 }
 
 } // namespace cusym

@@ -4,6 +4,7 @@
 #include "rewrite/Rewrite.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -76,9 +77,10 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
     const std::string Offset = P.Offset.empty() ? "0" : P.Offset;
     // Changing single arguments keeps line breaks and comments where they are.
     if (!IsLibc && (Written.contains('\n') || Written.contains("/*"))) {
-      E.replace(*C.At->Children[0], Text);
+      E.replace(*C.At->Children[0], E.inOwnWords(Text, *C.At));
       E.replace(Address, P.Symbol);
-      return E.replace(*C.Args[3], Offset + ", " + KindName);
+      return E.replace(*C.Args[3],
+                       Offset + ", " + E.inOwnWords(KindName, *C.At));
     }
     Text += "(";
     Text += Uploads ? P.Symbol + ", " + E.text(Other)
@@ -93,7 +95,7 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
     if (IsLibc)
       E.deliver(*C.At, Where, {E.checked(Text, *C.At, Where)}, "");
     else
-      E.replace(*C.At, Text);
+      E.replace(*C.At, E.inOwnWords(Text, *C.At));
   };
   return Proposal{{{Rewrite::Copy, C->At, Apply, 0, IsLibc}},
                   "use a symbol copy"};
@@ -135,17 +137,49 @@ static StringRef lookupObstacle(const Use &U, const Survey &S) {
   return "";
 }
 
-bool isPlainMemset(const Use &U) {
+bool isPlainMemset(const Use &U, const Survey &S) {
   const std::optional<Call> C =
       U.Ends.Sinks.size() == 1 && U.Ends.Sinks[0].At->contains(*U.Ref)
           ? Call::taking(*U.Ends.Sinks[0].At)
           : std::nullopt;
-  return C && C->has(Trait::FillsBytes) && !C->At->parentAs<Expr>() &&
-         C->At->isDiscarded() && C->At->S->getBeginLoc().isFileID();
+  return C && C->has(Trait::FillsBytes) && isAnchor(*C->At, S.Src) &&
+         C->At->S->getBeginLoc().isFileID();
+}
+
+/// Replaces the variable at \p Ref with the object that \p Pointer points to.
+static void dereference(const Node &Ref, const std::string &Pointer,
+                        Editor &E) {
+  const auto *Member = Ref.parentAs<MemberExpr>();
+  if (Member && !Member->hasQualifier() &&
+      Member->getMemberDecl()->getIdentifier())
+    E.replace(*Ref.Parent,
+              Pointer + "->" + Member->getMemberDecl()->getNameAsString());
+  else
+    E.replace(Ref, "(*" + Pointer + ")");
+}
+
+/// Declares \p Name with the \p Type of a pointer to \p P or, if that \p
+/// Decays, to its first element.
+static std::string declarePointer(const Place &P, QualType Type, bool Decays,
+                                  const std::string &Name, const Node &At,
+                                  Editor &E) {
+  if (const std::optional<std::string> Own =
+          P.IsDependent ? std::nullopt : E.names().typeName(Type, At))
+    return declaration(*Own, Name);
+  const QualType Element = E.survey().Ctx.getBaseElementType(P.Type);
+  const std::optional<Lines> Bounds =
+      P.Type->isArrayType() && !Element.hasQualifiers() ? boundsOf(P, At, E)
+                                                        : std::nullopt;
+  if (const std::optional<std::string> Own = E.names().typeName(Element, At);
+      Own && Bounds && Bounds->size() > Decays)
+    return declaration(
+        *Own, "(*" + Name + ")[" +
+                  llvm::join(llvm::drop_begin(*Bounds, Decays), "][") + "]");
+  return "decltype(&" + P.Sample + (Decays ? "[0]) " : ") ") + Name;
 }
 
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
-  const bool IsMemset = isPlainMemset(U);
+  const bool IsMemset = isPlainMemset(U, S);
   if (!IsMemset && llvm::none_of(U.Ends.Sinks, [](const Sink &F) {
         return F.Kind == Sink::Device || F.Kind == Sink::AnyMemory ||
                F.isCopy();
@@ -165,44 +199,59 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
   // The pointer replaces "array" or "&variable" where it can.
   const Node *Parent = Ref.Parent;
   const auto *Op = Ref.parentAs<UnaryOperator>();
-  const auto *Member = Ref.parentAs<MemberExpr>();
+
   const bool Decays = Parent && Parent->isCast(CK_ArrayToPointerDecay);
   const Node &Replaced = Op && Op->getOpcode() == UO_AddrOf ? *Parent : Ref;
   Effects Query;
   Query.AsksDevice = true;
   const Placement Where = S.place(Replaced, Query);
+  // Where it is bound to a reference, the address must be no variable.
+  const Node &Value = (Decays ? *Parent : Replaced).outer();
+  const bool NeedsCall =
+      Where.inPlace() ||
+      (Value.expr()->isGLValue() && (Decays || &Replaced != &Ref)) ||
+      isErrnoReadAfter(Ref, S);
   auto Apply = [=, &Ref, &Replaced, &S](Editor &E) {
     const Place P = placeOf(AccessPath{&Ref, Ref.variable(), {}}, E);
     const QualType Type =
         Decays ? Parent->type() : S.Ctx.getPointerType(Ref.type());
-    std::optional<std::string> TypeName = E.names().typeName(Type, Ref);
-    if (!TypeName || P.IsDependent)
-      TypeName = "decltype(&" + P.Sample + (Decays ? "[0])" : ")");
-    std::string Unshared;
-    std::string &Name = Where.Anchor
-                            ? E.Fetched[{Where.Anchor, *TypeName + P.Sample}]
-                            : Unshared;
-    Lines Out;
-    if (Name.empty()) {
-      Name = E.fresh("d_" + P.Name, Ref, Where);
+    // Each device has its own address.
+    const bool IsLasting = !S.Device.switchesIn(*Ref.In);
+
+    Editor::Local &Known = E.local((Decays ? "*" : "&") + P.Sample, Ref);
+    const std::optional<std::string> Function =
+        (Known.Name.empty() &&
+         (NeedsCall || (!IsLasting && S.hasOtherUses(Ref)))) ||
+                (NeedsCall && !Where.inPlace())
+            ? E.helpers().call({Helper::LookUp}, Ref)
+            : std::nullopt;
+    if (Function) {
+      const std::string Address = *Function + "(" + P.Sample + ")";
+      E.hostOnly(Replaced, Replaced);
+      if (&Replaced != &Ref)
+        return E.replace(Replaced, Address);
+      if (Decays && !Parent->outer().parentAs<ArraySubscriptExpr>())
+        return E.replace(Ref, "*" + Address);
+      return dereference(Ref, Address, E);
+    }
+    if (Known.Name.empty()) {
+      Known = {E.fresh("d_" + P.Name, Ref, Where),
+               E.scopeOf(Ref, IsLasting ? Where : Placement())};
       const std::string Slot =
           Type->getPointeeType().hasQualifiers() || P.IsDependent
-              ? "(void **)&" + Name
-              : "reinterpret_cast<void **>(&" + Name + ")";
-      Out = {declaration(*TypeName, Name) + " = nullptr;",
-             E.checked(callText(Operation::LookUpAddress, {Slot, P.Symbol}),
-                       Ref, Where)};
+              ? "(void **)&" + Known.Name
+              : "reinterpret_cast<void **>(&" + Known.Name + ")";
+      const Lines Out{
+          declarePointer(P, Type, Decays, Known.Name, Ref, E) + " = nullptr;",
+          E.checked(callText(Operation::LookUpAddress, {Slot, P.Symbol}), Ref,
+                    Where)};
+      E.deliver(Replaced, Where, Out, Known.Name);
+    } else {
+      E.hostOnly(Replaced, Replaced);
+      E.replace(Replaced, Known.Name);
     }
-    E.deliver(Replaced, Where, Out, Name);
-    if (Decays || &Replaced != &Ref)
-      return;
-    const std::string Pointer = E.text(Ref);
-    if (Member && !Member->hasQualifier() &&
-        Member->getMemberDecl()->getIdentifier())
-      E.replace(*Parent,
-                Pointer + "->" + Member->getMemberDecl()->getNameAsString());
-    else
-      E.replace(Ref, "(*" + Pointer + ")");
+    if (!Decays && &Replaced == &Ref)
+      dereference(Ref, E.text(Ref), E);
   };
   Proposal Result{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
                   "look up the device address with cudaGetSymbolAddress"};
@@ -211,13 +260,14 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
         {Rewrite::Copy, Memset, [Memset](Editor &E) {
            E.replace(*Memset->Children[0],
                      runtimeFunction(Operation::Fill).Name);
-           std::string Statement = E.checked(
-               E.text(*Memset), *Memset,
-               {isAnchor(*Memset, E.survey().Src) ? Memset : nullptr});
-           Statement.pop_back();
-           if (Memset->parentAs<CompoundStmt>())
-             E.replace(*Memset, Statement);
-           E.hostOnly(*Memset, *Memset);
+           const Placement Whole{Memset, true};
+           // Unlike memset, it may return before it is done.
+           E.deliver(
+               *Memset, Whole,
+               {E.checked(E.text(*Memset), *Memset, Whole),
+                E.checked(callText(Operation::Wait, {"0"}, Timing::Queued),
+                          *Memset, Whole)},
+               "");
          }});
   return Result;
 }

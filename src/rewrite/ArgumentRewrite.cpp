@@ -106,11 +106,14 @@ static void usePlainCopy(const SymbolCall &SC, Editor &E) {
   const Node *Kind = SC.C.arg(Role::Kind), *Stream = SC.C.arg(Role::Stream);
   E.replace(
       *SC.C.At,
-      callText(Operation::Copy,
-               {E.text(*SC.C.Args[0]), E.text(*SC.C.Args[1]), E.text(*SC.Count),
-                isWritten(Kind) ? E.text(*Kind) : nameOf(SC.usualKind()).str(),
-                isWritten(Stream) ? E.text(*Stream) : ""},
-               SC.Api->When));
+      E.inOwnWords(
+          callText(
+              Operation::Copy,
+              {E.text(*SC.C.Args[0]), E.text(*SC.C.Args[1]), E.text(*SC.Count),
+               isWritten(Kind) ? E.text(*Kind) : nameOf(SC.usualKind()).str(),
+               isWritten(Stream) ? E.text(*Stream) : ""},
+              SC.Api->When),
+          *SC.C.At));
 }
 
 Proposal copyPointee(const SymbolCall &SC, const Survey &S) {

@@ -66,10 +66,31 @@ Proposal dropConst(const VarDecl &Var, const Node &At, const Survey &S) {
                : Proposal::refuse(What);
 }
 
-Proposal rewriteConstData(const Use &Read, const Survey &S) {
+/// The word that puts \p Var on the device: the keyword, or a macro that is
+/// only that.
+static std::optional<Span> spaceSpecifier(const VarDecl &Var, const Survey &S) {
+  const StringRef Keyword = keywordOf(S.Known.spaceOf(Var));
+  if (const std::optional<Span> Own = specifier(Var, Keyword, S))
+    return Own;
+  Preprocessor &PP = S.Src.preprocessor();
+  for (const Attr *Space : Var.attrs()) {
+    const StringRef Word =
+        S.Src.spelling(S.Src.manager().getExpansionLoc(Space->getLocation()))
+            .value_or("");
+    const MacroInfo *Macro =
+        Word.empty() ? nullptr : PP.getMacroInfo(PP.getIdentifierInfo(Word));
+    if (Macro && Macro->getNumTokens() == 1 &&
+        Macro->tokens()[0].getIdentifierInfo() == PP.getIdentifierInfo(Keyword))
+      return specifier(Var, Word, S);
+  }
+  return std::nullopt;
+}
+
+/// Makes the variable of \p Read an ordinary one in the host's pass, if the
+/// host only reads it.
+static std::optional<Proposal> hideFromHost(const Use &Read, const Survey &S) {
   const VarDecl &Var = *Read.Var;
-  const ArrayRef<const Use *> Uses = S.Known.usesOf(Var);
-  const bool OnlyRead = llvm::all_of(Uses, [](const Use *U) {
+  const bool OnlyRead = llvm::all_of(S.Known.usesOf(Var), [](const Use *U) {
     return llvm::all_of(U->Ends.Sinks, [](const Sink &F) {
       return F.Kind == Sink::Read || F.Kind == Sink::LibraryRead ||
              F.Kind == Sink::Compared ||
@@ -77,6 +98,26 @@ Proposal rewriteConstData(const Use &Read, const Survey &S) {
               F.Expected == Sink::Placement::Host);
     });
   });
+  // Another file that includes the declaration may need it as a symbol.
+  const std::optional<Span> Space = spaceSpecifier(Var, S);
+  if (!Space || !OnlyRead || !S.Src.manager().isInMainFile(Space->Begin))
+    return std::nullopt;
+  const Span Start{S.Src.expansion(Var.getBeginLoc()).Begin,
+                   withBlanksAfter(*Space, S.Src).End};
+  if (!S.Src.startsLine(Start.Begin))
+    return std::nullopt;
+  const std::string Break =
+      (S.Src.newline(Start.Begin) + S.Src.indentation(Start.Begin)).str();
+  return replaceSpecifier(
+      *Read.Ref, Start,
+      "#ifdef __CUDA_ARCH__" + Break + S.Src.text(*Space).str() + Break +
+          "#endif" + Break + S.Src.text({Start.Begin, Space->Begin}).str(),
+      "make the data an ordinary constant for the host");
+}
+
+Proposal rewriteConstData(const Use &Read, const Survey &S) {
+  const VarDecl &Var = *Read.Var;
+  const ArrayRef<const Use *> Uses = S.Known.usesOf(Var);
   const Expr *Init = Var.getInit();
   const bool IsUploaded =
       llvm::any_of(S.Known.callsOf(Var), std::mem_fn(&SymbolCall::isUpload));
@@ -86,7 +127,7 @@ Proposal rewriteConstData(const Use &Read, const Survey &S) {
   const bool AllFold = llvm::all_of(Uses, [&](const Use *U) {
     return isElementLoad(*U, S.Known) ||
            llvm::none_of(U->Ends.Sinks, [](const Sink &F) {
-             return F.isHostAccess() || F.isCopy();
+             return F.mayReadOnHost() || F.isHostAccess() || F.isCopy();
            });
   });
   if (const std::optional<Span> Const = specifier(Var, "const", S);
@@ -96,23 +137,51 @@ Proposal rewriteConstData(const Use &Read, const Survey &S) {
         *Read.Ref, *Const, "constexpr",
         "make the data constexpr, which both sides can read");
 
-  // Another file that includes the declaration may need it as a symbol.
-  const std::optional<Span> Space =
-      specifier(Var, keywordOf(S.Known.spaceOf(Var)), S);
-  if (!Space || !OnlyRead || !S.Src.manager().isInMainFile(Space->Begin))
-    return Proposal::refuse("keep a second copy of the data for the host");
-  const std::string Newline = S.Src.newline(Space->Begin).str();
-  const Span Start{S.Src.expansion(Var.getBeginLoc()).Begin,
-                   withBlanksAfter(*Space, S.Src).End};
-  if (!S.Src.startsLine(Start.Begin))
-    return Proposal::refuse("keep a second copy of the data for the host");
-  const std::string Indent = S.Src.indentation(Start.Begin).str();
-  return replaceSpecifier(*Read.Ref, Start,
-                          "#ifdef __CUDA_ARCH__" + Newline + Indent +
-                              S.Src.text(*Space).str() + Newline + Indent +
-                              "#endif" + Newline + Indent +
-                              S.Src.text({Start.Begin, Space->Begin}).str(),
-                          "make the data an ordinary constant for the host");
+  return hideFromHost(Read, S).value_or(
+      Proposal::refuse("keep a second copy of the data for the host"));
+}
+
+std::optional<Proposal> rewriteTable(const Use &U, const Survey &S) {
+  const VarDecl &Var = *U.Var;
+  const LangOptions &Language = S.Ctx.getLangOpts();
+  if (!Var.getType()->isArrayType() || !Var.getInit() ||
+      !Var.hasConstantInitialization() ||
+      isa<VarTemplateSpecializationDecl>(Var) ||
+      !S.Known.callsOf(Var).empty() ||
+      (Var.hasExternalFormalLinkage() && Language.GPURelocatableDeviceCode) ||
+      S.Ctx.getBaseElementType(Var.getType()).isVolatileQualified() ||
+      // An address in it would be the host's.
+      S.Index.initialiser(&Var)->any([](const Node &N) {
+        return N.is<Expr>() && N.type()->isPointerType();
+      }))
+    return std::nullopt;
+  const SourceManager &SM = S.Src.manager();
+  llvm::DenseSet<SourceLocation> Reads{Var.getLocation()};
+  bool DeviceReads = false;
+  for (const Node *Ref : S.Index.references(&Var)) {
+    if (Ref->In->Declared != Side::Host &&
+        S.Known.spaceOf(Var) != MemorySpace::Constant &&
+        accessTo(widestPart(*Ref)).Kind != Access::Load)
+      return std::nullopt;
+    DeviceReads |= Ref->In->OnDevice;
+    Reads.insert(SM.getSpellingLoc(Ref->S->getEndLoc()));
+  }
+  // Code that was not parsed may upload it.
+  bool IsAllRead = true;
+  Token Before[2] = {};
+  lexFrom(S.Src.preprocessor(), SM.getLocForStartOfFile(SM.getMainFileID()),
+          [&](const Token &Tok) {
+            const bool IsMeasured = llvm::any_of(Before, [](const Token &T) {
+              return T.is(tok::raw_identifier) &&
+                     T.getRawIdentifier() == "sizeof";
+            });
+            IsAllRead = Tok.isNot(tok::raw_identifier) ||
+                        Tok.getRawIdentifier() != Var.getName() || IsMeasured ||
+                        Reads.contains(Tok.getLocation());
+            Before[0] = std::exchange(Before[1], Tok);
+            return IsAllRead;
+          });
+  return DeviceReads && IsAllRead ? hideFromHost(U, S) : std::nullopt;
 }
 
 } // namespace cusym

@@ -5,7 +5,32 @@ using namespace clang;
 
 namespace cusym {
 
+std::vector<Span> EditBuffer::changedLines() const {
+  std::vector<Span> Runs;
+  for (const auto &[Begin, E] : Edits) {
+    if (Runs.empty() || Runs.back().End < Begin)
+      Runs.push_back({Src.lineStart(Begin), {}});
+    if (Runs.back().End < E.Where.End)
+      Runs.back().End = E.Where.End.getLocWithOffset(static_cast<int>(
+          Src.after(E.Where.End)
+              .take_until([](char C) { return C == '\n' || C == '\r'; })
+              .size()));
+  }
+  return Runs;
+}
+
 std::string EditBuffer::text(Span S) {
+  for (auto It = Edits.lower_bound(S.Begin);
+       It != Edits.end() && S.contains(It->second.Where); ++It)
+    join(It->second.Owner);
+  return preview(S);
+}
+
+unsigned EditBuffer::ownerIn(Span S) const {
+  return Edits.lower_bound(S.Begin)->second.Owner;
+}
+
+std::string EditBuffer::preview(Span S) const {
   std::string Text;
   SourceLocation From = S.Begin;
   for (auto It = Edits.lower_bound(S.Begin);
@@ -13,7 +38,6 @@ std::string EditBuffer::text(Span S) {
     Text += Src.text({From, It->first});
     Text += It->second.Text;
     From = It->second.Where.End;
-    join(It->second.Owner);
   }
   return Text + Src.text({From, S.End}).str();
 }

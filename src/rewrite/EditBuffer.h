@@ -29,6 +29,12 @@ public:
 
   /// \p S with the edits inside it applied.
   std::string text(Span S);
+  /// The same text, which is only looked at.
+  std::string preview(Span S) const;
+  /// The runs of whole lines that have edits.
+  std::vector<Span> changedLines() const;
+  /// The owner of the first edit in \p S, which has one.
+  unsigned ownerIn(Span S) const;
   /// False if an earlier edit lies partly inside \p S.
   [[nodiscard]] bool replace(Span S, std::string Text);
   /// Inserts before whatever starts at \p Loc.

@@ -8,6 +8,38 @@ using namespace clang;
 
 namespace cusym {
 
+Survey::Survey(const Facts &Known, StringRef ErrorCheckMacro)
+    : Known(Known), Index(Known.index()), Ctx(Known.context()),
+      Src(Known.preprocessor(), Known.conditionals()), Code(Known),
+      Device(Known, Code), Forbidden(Index, Device),
+      Checks(Known, Src, ErrorCheckMacro), Others(Known), Words(Index, Src) {
+  for (const Use &U : Known.uses())
+    if (++UseCounts[{U.Var, &U.Ref->In->outermost()}] == 1 &&
+        U.Ref->In->outermost().any(readsErrno))
+      ErrnoReaders.insert(&U.Ref->In->outermost());
+}
+
+std::string Editor::inOwnWords(StringRef Text, const Node &At) {
+  const SourceLocation Loc =
+      S.Src.manager().getExpansionLoc(At.S->getBeginLoc());
+  std::string Out;
+  while (!Text.empty()) {
+    const StringRef Word =
+        Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+    StringRef Own = Word.empty() ? Text.take_front() : Word;
+    Text = Text.drop_front(Own.size());
+    if (isRuntimeName(Word) && (Own = S.Words.nameFor(Word, Loc)).empty()) {
+      Own = Word;
+      Assumptions.try_emplace(
+          Edits.owner(), ("every build has '" + Word +
+                          "', for which the project has no name of its own")
+                             .str());
+    }
+    Out += Own;
+  }
+  return Out;
+}
+
 void Editor::refuse(StringRef Why) {
   Refusals.try_emplace(Edits.owner(), Why.str());
 }
@@ -86,20 +118,33 @@ void Editor::insertAfter(const Node &N, StringRef Text) {
     refuse(InMacroBody);
 }
 
-std::string Editor::fresh(StringRef Wanted, const Node &At, Placement P) {
+Span Editor::scopeOf(const Node &At, Placement P) const {
   const Node &From = P.Anchor ? *P.Anchor : At;
   const Node *To = &From;
   if (P.Anchor && !needsBraces(From, S.Src))
     while (To->Parent && (To == &From || !To->is<CompoundStmt>()))
       To = To->Parent;
-  return Naming.fresh(Wanted, At,
-                      {S.Src.expansion(From.S->getBeginLoc()).Begin,
-                       S.Src.expansion(To->S->getEndLoc()).End});
+  return {S.Src.expansion(From.S->getBeginLoc()).Begin,
+          S.Src.expansion(To->S->getEndLoc()).End};
+}
+
+std::string Editor::fresh(StringRef Wanted, const Node &At, Placement P) {
+  return Naming.fresh(Wanted, At, scopeOf(At, P));
+}
+
+Editor::Local &Editor::local(const std::string &Purpose, const Node &At) {
+  std::vector<Local> &Open = Locals[{At.In->Owner->getLocation(), Purpose}];
+  const Span Here = S.Src.expansion(At.S->getBeginLoc());
+  // Rewrites come in the order of the text.
+  llvm::erase_if(Open, [&](const Local &L) { return L.Scope.End < Here.End; });
+  const auto It = llvm::find_if(
+      Open, [&](const Local &L) { return L.Scope.contains(Here); });
+  return It == Open.end() ? Open.emplace_back() : *It;
 }
 
 std::string Editor::checked(StringRef CallText, const Node &At, Placement P) {
   const bool IsHidden = Names::hidesGlobal(CallText.split('(').first, At);
-  return S.Checks.statement((IsHidden ? "::" : "") + CallText.str(),
+  return S.Checks.statement((IsHidden ? "::" : "") + inOwnWords(CallText, At),
                             P.Anchor ? *P.Anchor : At, P.inPlace());
 }
 
@@ -164,6 +209,12 @@ Editor::Pending *Editor::pendingAt(const Node &Anchor) {
 void Editor::putBefore(const Node &Anchor, const Lines &Statements) {
   if (Pending *P = pendingAt(Anchor))
     llvm::append_range(P->Before, Statements);
+}
+
+void Editor::putFirst(const Node &Anchor, const std::string &Statement) {
+  if (Pending *P = pendingAt(Anchor);
+      P && !llvm::is_contained(P->Before, Statement))
+    P->Before.insert(P->Before.begin(), Statement);
 }
 
 void Editor::putAfter(const Node &Anchor, const Lines &Statements) {

@@ -2,11 +2,14 @@
 #ifndef CUSYM_REWRITE_EDITOR_H
 #define CUSYM_REWRITE_EDITOR_H
 
+#include "cusym/facts/Concurrency.h"
 #include "rewrite/EditBuffer.h"
 #include "rewrite/ErrorChecks.h"
 #include "rewrite/Hazards.h"
+#include "rewrite/Helpers.h"
 #include "rewrite/Names.h"
 #include "rewrite/Placement.h"
+#include "rewrite/Vocabulary.h"
 
 namespace cusym {
 
@@ -14,12 +17,13 @@ using Lines = std::vector<std::string>;
 
 /// What is known about the code before any edit.
 struct Survey {
-  Survey(const Facts &Known, llvm::StringRef ErrorCheckMacro)
-      : Known(Known), Index(Known.index()), Ctx(Known.context()),
-        Src(Known.preprocessor(), Known.conditionals()), Code(Known),
-        Device(Known, Code), Forbidden(Index, Device),
-        Checks(Known, Src, ErrorCheckMacro) {}
+  Survey(const Facts &Known, llvm::StringRef ErrorCheckMacro);
 
+  /// Whether the function around \p Ref uses its device variable more than
+  /// once.
+  bool hasOtherUses(const Node &Ref) const {
+    return UseCounts.lookup({holderAt(Ref), &Ref.In->outermost()}) > 1;
+  }
   Placement place(const Node &N, const Effects &Moved) const {
     return cusym::place(N, Moved, Code, Src);
   }
@@ -32,27 +36,38 @@ struct Survey {
   DeviceState Device;
   Hazards Forbidden;
   ErrorChecks Checks;
-};
+  Concurrency Others;
+  Vocabulary Words;
+  /// The bodies that read errno.
+  llvm::DenseSet<const Body *> ErrnoReaders;
 
-/// The variable and offset that a removed reference stood for.
-struct AliasTarget {
-  std::string Symbol, Sample, Offset;
-  const clang::VarDecl *Var;
+private:
+  llvm::DenseMap<std::pair<const clang::Decl *, const Body *>, unsigned>
+      UseCounts;
 };
 
 /// A rewriter does not stop at a problem: it calls refuse() and carries on with
 /// empty text, and the planner throws away that round of edits.
 class Editor {
 public:
-  Editor(const Survey &S, unsigned Owners)
-      : S(S), Edits(S.Src, Owners), Naming(S.Src) {}
+  Editor(const Survey &S, unsigned Owners, llvm::StringRef HelperStem = "")
+      : S(S), Edits(S.Src, Owners), Naming(S.Src),
+        Functions(*this, HelperStem) {}
 
   const Survey &survey() const { return S; }
   Names &names() { return Naming; }
   EditBuffer &edits() { return Edits; }
+  Helpers &helpers() { return Functions; }
   void refuse(llvm::StringRef Why);
   const std::map<unsigned, std::string> &refusals() const { return Refusals; }
 
+  /// What the edits of each owner take for granted.
+  const std::map<unsigned, std::string> &assumptions() const {
+    return Assumptions;
+  }
+
+  /// \p Text, with the runtime's names as the code at \p At spells them.
+  std::string inOwnWords(llvm::StringRef Text, const Node &At);
   std::string text(const Node &N);
   /// The text of \p N, in parentheses unless it binds tighter than `*`.
   std::string operand(const Node &N);
@@ -63,6 +78,17 @@ public:
 
   /// A name for a new variable that serves \p At.
   std::string fresh(llvm::StringRef Wanted, const Node &At, Placement P);
+  /// A variable that a fix has declared, and that later ones can use again.
+  struct Local {
+    std::string Name;
+    /// Where it can be used.
+    Span Scope;
+  };
+  /// The variable that serves \p Purpose at \p At. If there is none yet, its
+  /// name is empty.
+  Local &local(const std::string &Purpose, const Node &At);
+  /// Where a variable that is declared for \p At can be seen.
+  Span scopeOf(const Node &At, Placement P) const;
   /// The statement that makes a runtime call for \p At and checks its status.
   std::string checked(llvm::StringRef CallText, const Node &At, Placement P);
 
@@ -71,6 +97,8 @@ public:
   void deliver(const Node &Expression, Placement P, const Lines &Statements,
                llvm::StringRef Result, llvm::StringRef Suffix = "");
   void putBefore(const Node &Anchor, const Lines &Statements);
+  /// Puts \p Statement ahead of all others before \p Anchor, once.
+  void putFirst(const Node &Anchor, const std::string &Statement);
   void putAfter(const Node &Anchor, const Lines &Statements);
   /// Marks that edits from \p First to \p Last are for the host only.
   void hostOnly(const Node &First, const Node &Last);
@@ -78,11 +106,8 @@ public:
 
   /// Writes out the statements waiting at anchors that lie before \p Next.
   void settleBefore(Span Next);
-  void settleAll();
-
-  llvm::DenseMap<const clang::VarDecl *, AliasTarget> Aliases;
-  /// The variables that already hold a value or an address before a statement.
-  std::map<std::pair<const Node *, std::string>, std::string> Fetched;
+  /// Completes the edits, and hands them over.
+  std::vector<Edit> finish();
 
 private:
   struct Pending {
@@ -96,16 +121,21 @@ private:
   void settle(Span Statement, const Pending &P);
   void addBraces(Span Statement, const Node &Anchor);
   void guardForDevice(Span Statements);
+  void settleGuards();
+  void reflowLines();
   std::string lambda(const Node &Expression, const Lines &Statements,
                      llvm::StringRef Result);
 
   const Survey &S;
   EditBuffer Edits;
   Names Naming;
+  Helpers Functions;
+  std::map<std::pair<clang::SourceLocation, std::string>, std::vector<Local>>
+      Locals;
   std::map<Span, Pending> Waiting;
   std::map<Span, unsigned> Guarded;
   std::map<std::pair<clang::FileID, std::string>, unsigned> Included;
-  std::map<unsigned, std::string> Refusals;
+  std::map<unsigned, std::string> Refusals, Assumptions;
 };
 
 } // namespace cusym

@@ -3,6 +3,7 @@
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -39,66 +40,98 @@ wrapperAround(const Node &CallSite, const Source &Src) {
   return std::pair(Whole, Name);
 }
 
+/// Whether \p Test is true, or false, only if a status is an error.
+static bool meansFailure(const Node &Test, bool Truth, const Facts &Known) {
+  const Node &N = Test.core();
+  if (const Node *Operand = N.operandOf(UO_LNot))
+    return meansFailure(*Operand, !Truth, Known);
+  if (const auto *Hint = N.as<CallExpr>();
+      Hint && Hint->getBuiltinCallee() == Builtin::BI__builtin_expect)
+    return meansFailure(*N.Children[1], Truth, Known);
+  const auto *Op = N.as<BinaryOperator>();
+  if (Op && Op->isLogicalOp()) {
+    const bool Left = meansFailure(*N.Children[0], Truth, Known),
+               Right = meansFailure(*N.Children[1], Truth, Known);
+    return (Op->getOpcode() == BO_LAnd) == Truth ? Left || Right
+                                                 : Left && Right;
+  }
+  if (Op && Op->isEqualityOp())
+    for (const int Side : {0, 1})
+      if (const std::optional<int64_t> Value =
+              Known.constant(*N.Children[Side]))
+        return (*Value == 0) != ((Op->getOpcode() == BO_EQ) == Truth) &&
+               meansFailure(*N.Children[1 - Side], true, Known);
+  // A status may be kept in an integer.
+  const VarDecl *Var = N.variable();
+  return Truth && (isStatus(N.type()) ||
+                   (Var && Var->hasLocalStorage() &&
+                    N.type()->isIntegerType() && !N.type()->isBooleanType()));
+}
+
 namespace {
 
 /// Tells a check of the status from other things that take one, such as a
-/// logger, or a test that expects the call to fail.
+/// logger, a counter, or a test that expects the call to fail.
 struct Behaviour {
+  const Facts &Known;
   bool Tests = false, ActsOnSuccess = false, Throws = false;
 
-  void add(const Node &Code, const Node *CallSite, const Facts &Known,
+  /// Takes in what \p N does if the status is success. False if it then
+  /// returns.
+  bool add(const Node &N, const Node &Top, const Node *CallSite,
            int Depth = 0) {
-    bool HasReturned = false;
-    Code.each([&](const Node &N) {
-      if (CallSite && CallSite->contains(N))
-        return;
-      Tests |= N.isBranch();
-      Throws |= N.is<CXXThrowExpr>();
-      HasReturned |= N.is<ReturnStmt>() && N.isConditional(&Code);
-      const std::optional<Call> C = Call::at(N);
-      if (!C || !C->Callee || libraryOf(*C->Callee) == Library::Cuda)
-        return;
-      const bool IsGuarded = HasReturned || N.isConditional(&Code);
-      const Body *Callee = Known.index().bodyOf(C->Callee);
-      if (IsGuarded) {
-        ActsOnSuccess |= runsOnSuccess(N, Code, Known);
-        Throws |= Callee && Callee->any([](const Node &Part) {
-          return Part.is<CXXThrowExpr>();
-        });
-      } else if (Callee && Depth < 4) {
-        add(*Callee->Roots.back(), nullptr, Known, Depth + 1);
-      } else if (!isLibrary(*C->Callee) &&
-                 soundsLikeCheck(C->Callee->getNameAsString())) {
+    if (&N == CallSite || N.is<CXXDefaultArgExpr>())
+      return true;
+    const auto *If = N.as<IfStmt>();
+    const auto *Op = N.as<BinaryOperator>();
+    const Node *Test =
+        If ? N.child(If->getCond())
+        : N.is<ConditionalOperator>() || (Op && Op->isLogicalOp())
+            ? N.Children[0]
+            : nullptr;
+    bool GoesOn = true;
+    for (const Node *Part : N.Children) {
+      const bool IfTrue = If   ? Part->S == If->getThen()
+                          : Op ? Op->getOpcode() == BO_LAnd
+                               : Part != N.Children.back();
+      const bool IsChosen = Test && Part->isBranch();
+      if (!GoesOn || (IsChosen && meansFailure(*Test, IfTrue, Known))) {
         Tests = true;
-      } else {
-        ActsOnSuccess |= N.is<CallExpr>() && !C->Callee->isImplicit();
+        Throws |= Part->any([&](const Node &Each) { return mayThrow(Each); });
+      } else if (!add(*Part, Top, CallSite, Depth)) {
+        // A return that success need not take proves nothing of the rest.
+        GoesOn = IsChosen && !meansFailure(*Test, !IfTrue, Known);
       }
-    });
+    }
+    const std::optional<Call> C = Call::at(N);
+    const Body *Callee = C ? Known.index().calleeOf(*C) : nullptr;
+    if (Callee && Depth < 4)
+      add(*Callee->Roots.back(), *Callee->Roots.back(), nullptr, Depth + 1);
+    else if (C)
+      ActsOnSuccess |=
+          !C->Callee || !(C->performs(Operation::Query) ||
+                          C->Callee->isImplicit() || C->Callee->isConstexpr() ||
+                          (N.is<CXXConstructExpr>() &&
+                           libraryOf(*C->Callee) == Library::Standard));
+    if (N.is<Expr>() && N.expr()->isGLValue() && accessAt(N).stores()) {
+      const VarDecl *Var = N.inner().variable();
+      const Node *Declared = Var ? Known.index().declaration(Var) : nullptr;
+      ActsOnSuccess |= !Declared || !Top.contains(*Declared) ||
+                       !Var->hasLocalStorage() ||
+                       Var->getType()->isReferenceType();
+    }
+    ActsOnSuccess |=
+        N.is<CXXThrowExpr, GotoStmt>() || (CallSite && N.is<ReturnStmt>());
+    return GoesOn && !N.is<ReturnStmt>();
   }
 
 private:
-  static bool soundsLikeCheck(StringRef Name) {
-    return llvm::any_of(
-        ArrayRef<StringRef>{"check", "chk", "assert", "err", "safe", "verify"},
-        [&](StringRef Word) { return Name.contains_insensitive(Word); });
-  }
-
-  static bool runsOnSuccess(const Node &Action, const Node &Top,
-                            const Facts &Known) {
-    for (const Node *N = &Action; N != &Top; N = N->Parent) {
-      const auto *If = N->parentAs<IfStmt>();
-      const Node *Test =
-          If && N->isBranch() ? N->Parent->child(If->getCond()) : nullptr;
-      const auto *Op = Test ? Test->core().as<BinaryOperator>() : nullptr;
-      if (Op && Op->isEqualityOp() &&
-          (Op->getOpcode() == BO_EQ) == (N->S == If->getThen()) &&
-          llvm::any_of(Test->core().Children, [&](const Node *Side) {
-            return Side->core().type()->isEnumeralType() &&
-                   Known.constant(*Side) == 0;
-          }))
-        return true;
-    }
-    return false;
+  bool mayThrow(const Node &N) const {
+    const std::optional<Call> C = Call::at(N);
+    const Body *Callee = C ? Known.index().bodyOf(C->Callee) : nullptr;
+    return N.is<CXXThrowExpr>() || (Callee && Callee->any([](const Node &Part) {
+             return Part.is<CXXThrowExpr>();
+           }));
   }
 };
 
@@ -115,8 +148,8 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
     W.Unusable |= N->S->getBeginLoc().isMacroID() &&
                   Src.preprocessor().getImmediateMacroName(
                       N->S->getBeginLoc()) == "assert";
-  Behaviour Does;
-  Does.add(Whole, &CallSite, Known);
+  Behaviour Does{Known};
+  Does.add(Whole, Whole, &CallSite);
   W.Unusable |= !Does.Tests || Does.ActsOnSuccess;
   W.Throws |= Does.Throws;
   Whole.each([&](const Node &N) {
@@ -200,13 +233,13 @@ static bool seesSameLocals(const Node &Example, const Node &At,
   });
 }
 
-bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
-                       bool InLambda) const {
-  const FunctionDecl *Function = At.In->function();
+bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
+                       SourceLocation Here, bool InLambda) const {
+  const FunctionDecl *Function = At ? At->In->function() : nullptr;
   const auto *Signature =
       Function ? Function->getType()->getAs<FunctionProtoType>() : nullptr;
   const bool CannotThrow =
-      isa<CXXDestructorDecl>(At.In->Owner) ||
+      isa_and_nonnull<CXXDestructorDecl>(Function) ||
       (Signature &&
        !isUnresolvedExceptionSpec(Signature->getExceptionSpecType()) &&
        Signature->isNothrow());
@@ -221,21 +254,20 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
     Rest = Rest.drop_front(std::max<size_t>(Word.size(), 1));
   }
   const SourceManager &SM = Src.manager();
-  const SourceLocation Here = SM.getExpansionLoc(At.S->getBeginLoc());
   Preprocessor &PP = Src.preprocessor();
   IdentifierInfo *Name = PP.getIdentifierInfo(W.Name);
   if (Name->hadMacroDefinition() && !PP.getMacroDefinitionAtLoc(Name, Here))
     return false;
-  const Node *Example = W.FirstIn.lookup(At.In);
+  const Node *Example = At ? W.FirstIn.lookup(At->In) : nullptr;
   // Above its first use, a goto could skip declarations.
-  if (W.HasGoto && Example && At.In->any([&](const Node &N) {
-        return N.is<DeclStmt>() && N.First >= At.First &&
+  if (W.HasGoto && Example && At->In->any([&](const Node &N) {
+        return N.is<DeclStmt>() && N.First >= At->First &&
                N.Last < Example->First && !N.Children.empty();
       }))
     return false;
   if (W.Jumps || W.NeedsLocals) {
-    return Example &&
-           (!W.NeedsLocals || (!InLambda && seesSameLocals(*Example, At, Src)));
+    return Example && (!W.NeedsLocals ||
+                       (!InLambda && seesSameLocals(*Example, *At, Src)));
   }
   // Whatever it calls must be declared by now, and in a namespace seen here.
   return Example || !W.Uses.front()->any([&](const Node &N) {
@@ -251,24 +283,61 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node &At,
                                       SM.getExpansionLoc(Declared), Here)) ||
            (!Ref->hasQualifier() && !isLibrary(D) &&
             !D.getDeclContext()->getRedeclContext()->Encloses(
-                At.In->outermost().Owner->getDeclContext()));
+                At ? At->In->outermost().Owner->getDeclContext()
+                   : D.getTranslationUnitDecl()));
   });
+}
+
+/// Whether every file that includes the code at \p Here has \p W by then.
+bool ErrorChecks::isAlwaysThere(const Wrapper &W, SourceLocation Here) const {
+  const SourceManager &SM = Src.manager();
+  const FileID File = SM.getFileID(Here);
+  if (W.UsesInFile.contains(File) || File == SM.getMainFileID())
+    return true;
+  Preprocessor &PP = Src.preprocessor();
+  const MacroInfo *Macro =
+      PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(W.Name), Here)
+          .getMacroInfo();
+  const std::optional<Call> C = Call::at(W.Uses.front()->inner());
+  SourceLocation Defined =
+      Macro ? Macro->getDefinitionLoc()
+      : C && C->Callee
+          ? SM.getExpansionLoc(C->Callee->getCanonicalDecl()->getLocation())
+          : SourceLocation();
+  // Another file may have been the first to include the header.
+  for (; Defined.isValid(); Defined = SM.getIncludeLoc(SM.getFileID(Defined))) {
+    const StringRef Name = llvm::sys::path::filename(SM.getFilename(Defined));
+    for (const char *Form : {"\"", "/", "<"})
+      for (const char *End : {"\"", ">"})
+        if (SM.getFileID(Defined) == File ||
+            Src.before(Here).contains((Form + Name + End).str()))
+          return true;
+  }
+  return false;
 }
 
 std::string ErrorChecks::statement(StringRef Text, const Node &At,
                                    bool InLambda) const {
+  return statement(
+      Text, &At, Src.manager().getExpansionLoc(At.S->getBeginLoc()), InLambda);
+}
+
+std::string ErrorChecks::statementOutside(StringRef Text,
+                                          SourceLocation Loc) const {
+  return statement(Text, nullptr, Loc, /*InLambda=*/true);
+}
+
+std::string ErrorChecks::statement(StringRef Text, const Node *At,
+                                   SourceLocation Here, bool InLambda) const {
   const SourceManager &SM = Src.manager();
-  const SourceLocation Here = SM.getExpansionLoc(At.S->getBeginLoc());
   const FileID File = SM.getFileID(Here);
   const Wrapper *Best = nullptr;
   bool ChosenIsUsed = false;
   for (const Wrapper &W : Wrappers) {
     ChosenIsUsed |= W.Name == Chosen;
-    // In a header, only its own wrapper is sure to exist for every includer.
-    const bool IsCandidate = Chosen.empty() ? W.UsesInFile.contains(File) ||
-                                                  File == SM.getMainFileID()
-                                            : W.Name == Chosen;
-    if (IsCandidate && fits(W, Text, At, InLambda) &&
+    const bool IsCandidate =
+        Chosen.empty() ? isAlwaysThere(W, Here) : W.Name == Chosen;
+    if (IsCandidate && fits(W, Text, At, Here, InLambda) &&
         (!Best || W.UsesInFile.lookup(File) > Best->UsesInFile.lookup(File)))
       Best = &W;
   }

@@ -22,6 +22,10 @@ public:
   std::string statement(llvm::StringRef Text, const Node &At,
                         bool InLambda) const;
 
+  /// The same for a new function that is defined at \p Loc.
+  std::string statementOutside(llvm::StringRef Text,
+                               clang::SourceLocation Loc) const;
+
 private:
   struct Wrapper {
     llvm::StringRef Name;
@@ -38,8 +42,12 @@ private:
   };
 
   void inspect(Wrapper &W, const Node &Whole, const Node &CallSite) const;
-  bool fits(const Wrapper &W, llvm::StringRef Text, const Node &At,
-            bool InLambda) const;
+  /// \p At is null in a new function.
+  bool fits(const Wrapper &W, llvm::StringRef Text, const Node *At,
+            clang::SourceLocation Here, bool InLambda) const;
+  bool isAlwaysThere(const Wrapper &W, clang::SourceLocation Here) const;
+  std::string statement(llvm::StringRef Text, const Node *At,
+                        clang::SourceLocation Here, bool InLambda) const;
 
   const Facts &Known;
   const Source &Src;

@@ -88,7 +88,89 @@ StringRef hiddenUse(const VarDecl &Var, const Survey &S) {
   return "";
 }
 
+/// Whether another build may make \p Var an ordinary variable, and compile \p
+/// Ref without CUDA.
+static bool mayLackRuntime(const VarDecl &Var, const Node &Ref,
+                           const Survey &S) {
+  const SourceManager &SM = S.Src.manager();
+  Preprocessor &PP = S.Src.preprocessor();
+  Conditionals &Ifs = S.Known.conditionals();
+  auto HasOtherDefinition = [&](const Attr *Space) {
+    const StringRef Name =
+        S.Src.spelling(SM.getExpansionLoc(Space->getLocation())).value_or("");
+    const MacroInfo *Macro =
+        Name.empty() ? nullptr : PP.getMacroInfo(PP.getIdentifierInfo(Name));
+    const Conditional *Choice =
+        Macro ? Ifs.around(Macro->getDefinitionLoc()) : nullptr;
+    return isa<CUDADeviceAttr, CUDAConstantAttr>(Space) && Choice &&
+           llvm::count(Choice->Defines, Name) > 1;
+  };
+  if (llvm::none_of(Var.attrs(), HasOtherDefinition))
+    return false;
+  const SourceLocation Loc = SM.getExpansionLoc(Ref.S->getBeginLoc());
+  // An #if round the use alone, or a call to the runtime under the same ones,
+  // shows that it is CUDA code.
+  const Conditional *Own = Ifs.around(Loc);
+  if (Own && Own->Defines.empty() &&
+      Own != Ifs.around(SM.getExpansionLoc(Var.getLocation())))
+    return false;
+  return llvm::none_of(S.Index.runtimeCalls(), [&](const Call &C) {
+    const SourceLocation Begin = C.At->S->getBeginLoc(),
+                         Written = SM.getFileLoc(Begin);
+    return (Written == SM.getSpellingLoc(Begin) || S.Words.isAlias(Written)) &&
+           SM.isWrittenInSameFile(Written, Loc) && Ifs.around(Written) == Own;
+  });
+}
+
+StringRef assumptionAt(const Use &U, const Survey &S) {
+  if (mayLackRuntime(*U.Var, *U.Ref, S))
+    return "this code is never built without CUDA";
+  return S.Forbidden.assumptionIn(*U.Ref->In);
+}
+
+bool readsErrno(const Node &N) {
+  const std::optional<Call> C = Call::at(N);
+  return C && C->has(Trait::ReadsErrno) &&
+         !(N.Parent && N.Parent->operandOf(UO_Deref) &&
+           accessTo(*N.Parent).Kind == Access::Store);
+}
+
+bool isErrnoReadAfter(const Node &N, const Survey &S) {
+  if (!S.ErrnoReaders.contains(&N.In->outermost()))
+    return false;
+  const Node *Statement = &N;
+  while (Statement->parentAs<Expr>())
+    Statement = Statement->Parent;
+  const ControlFlow &Order = S.Known.execution().general(*N.In).flow();
+  unsigned Start = ~0U;
+  Statement->each([&](const Node &Part) {
+    Start = Order.isStep(Part) ? std::min(Start, Order.position(Part)) : Start;
+  });
+  llvm::DenseSet<unsigned> Seen;
+  for (SmallVector<unsigned> Open{Start}; !Open.empty() && Start != ~0U;) {
+    const unsigned At = Open.pop_back_val();
+    const Node *Step = Order.step(At);
+    if (Step && readsErrno(*Step))
+      return true;
+    // Any call may change errno, so the program does not rely on it after one.
+    if (!Seen.insert(At).second ||
+        (Step && Step->is<CallExpr>() && !Statement->contains(*Step)))
+      continue;
+    const ControlFlow::Block &Block = Order.blocks()[Order.blockAt(At)];
+    if (At < Block.Steps.Last)
+      Open.push_back(At + 1);
+    else
+      for (const ControlFlow::Edge &E : Block.Edges)
+        Open.push_back(Order.blocks()[E.To].Steps.First);
+  }
+  return false;
+}
+
 StringRef deviceObstacle(const Use &U, const Survey &S) {
+  if (S.Others.isPolledAt(U) && accessesAtOnce(U))
+    return "a running kernel may be waiting for the host, and a blocking copy "
+           "would wait for that kernel; copy asynchronously in a non-blocking "
+           "stream, or use mapped memory";
   switch (S.Device.lossAt(U)) {
   case DeviceState::Loss::Reset:
     return "cudaDeviceReset has discarded the device's value; copy it before "

@@ -34,6 +34,14 @@ bool isMeasuredByMacro(const Node &N, const Survey &S);
 /// Why the shadow of \p Var may be in use in ways that draw no report.
 llvm::StringRef hiddenUse(const clang::VarDecl &Var, const Survey &S);
 
+/// What calls to the runtime at \p U take for granted, and that cannot be seen.
+llvm::StringRef assumptionAt(const Use &U, const Survey &S);
+
+bool readsErrno(const Node &N);
+/// Whether errno is read after \p N, before any other statement calls a
+/// function.
+bool isErrnoReadAfter(const Node &N, const Survey &S);
+
 /// Why the device would not have the value that \p U finds in the shadow.
 llvm::StringRef deviceObstacle(const Use &U, const Survey &S);
 

@@ -82,6 +82,60 @@ void Hazards::findLateDestructors() {
   }
 }
 
+/// Gives the entry of each body in \p Marked to all that it calls.
+static void spread(llvm::MapVector<const Body *, StringRef> &Marked) {
+  for (size_t Done = 0; Done != Marked.size();) {
+    const auto [From, Why] = Marked.begin()[static_cast<long>(Done++)];
+    for (const CallEdge &E : From->Outgoing)
+      if (E.isCall())
+        Marked.insert({E.To, Why});
+  }
+}
+
+void Hazards::findIndirectCallees() {
+  const bool Captures = llvm::any_of(Index.runtimeCalls(), [](const Call &C) {
+    return C.performs(Operation::BeginCapture);
+  });
+  constexpr llvm::StringLiteral NotCaptured =
+      "this does not run while a stream is captured";
+  StringRef Assumed;
+  for (const Body &B : Index.bodies()) {
+    const StringRef Why = Forbidden.lookup(&B);
+    if (B.OnHost && (Captures || Why == InCallback) &&
+        B.any([&](const Node &N) {
+          return Index.isIndirectCall(N) &&
+                 (Why == InCallback || Why == InCapture ||
+                  Device.isCapturing(N));
+        }))
+      Assumed = Why == InCallback
+                    ? StringRef("this does not run in a stream callback")
+                    : StringRef(NotCaptured);
+  }
+  for (const Body &B : Index.bodies()) {
+    // A lambda that is called by name, and goes to no library, is no value.
+    const bool IsValue = llvm::any_of(B.Incoming, [&](const CallEdge &E) {
+      const std::optional<Call> C = Call::at(*E.At);
+      if (E.Kind == CallEdge::Functor)
+        return C && !isAlgorithm(C->Callee);
+      return E.Kind == CallEdge::Value &&
+             (!B.Creator || B.Incoming.size() == 1);
+    });
+    if (IsValue && !Assumed.empty())
+      Unsure.insert({&B, Assumed});
+    // A function that other files give a stream may be captured like those
+    // here.
+    if (Captures && B.Exported && B.Incoming.empty() && B.function() &&
+        llvm::any_of(
+            B.function()->parameters(),
+            [](const ParmVarDecl *P) { return isStream(P->getType()); }) &&
+        llvm::none_of(Index.runtimeCalls(), [&](const Call &C) {
+          return C.At->In == &B && C.performs(Operation::BeginCapture);
+        }))
+      Unsure.insert({&B, NotCaptured});
+  }
+  spread(Unsure);
+}
+
 Hazards::Hazards(const CodeIndex &Index, const DeviceState &Device)
     : Index(Index), Device(Device) {
   auto RunsAtExit = [](const CallEdge &E) {
@@ -100,12 +154,8 @@ Hazards::Hazards(const CodeIndex &Index, const DeviceState &Device)
   for (const Body *B : Device.captured())
     Forbidden.insert({B, InCapture});
   findCallbacks();
-  for (size_t Done = 0; Done != Forbidden.size();) {
-    const auto [From, Why] = Forbidden.begin()[static_cast<long>(Done++)];
-    for (const CallEdge &E : From->Outgoing)
-      if (E.isCall())
-        Forbidden.insert({E.To, Why});
-  }
+  spread(Forbidden);
+  findIndirectCallees();
 }
 
 StringRef Hazards::at(const Node &N) const {

@@ -15,13 +15,20 @@ public:
   /// instead; empty if it can.
   llvm::StringRef at(const Node &N) const;
 
+  /// What must hold for \p B to be none of those places, if that cannot be
+  /// seen.
+  llvm::StringRef assumptionIn(const Body &B) const {
+    return Unsure.lookup(&B);
+  }
+
 private:
   void findCallbacks();
   void findLateDestructors();
+  void findIndirectCallees();
 
   const CodeIndex &Index;
   const DeviceState &Device;
-  llvm::MapVector<const Body *, llvm::StringRef> Forbidden;
+  llvm::MapVector<const Body *, llvm::StringRef> Forbidden, Unsure;
 };
 
 } // namespace cusym

@@ -1,6 +1,7 @@
 // Writes the statements that wait at an anchor, with their braces and guards.
 #include "cusym/ast/Spelling.h"
 #include "rewrite/Editor.h"
+#include "rewrite/Reflow.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
@@ -23,6 +24,15 @@ static SourceLocation previousTokenEnd(SourceLocation From, SourceLocation Loc,
     return true;
   });
   return Divided ? SourceLocation() : End;
+}
+
+/// The indentation of \p Statement, below any #pragma that it starts with.
+static StringRef codeIndentation(Span Statement, const Source &Src) {
+  StringRef Code = Src.text(Statement);
+  while (Code.starts_with("#"))
+    Code = Code.split('\n').second.ltrim();
+  return Src.indentation(
+      Statement.End.getLocWithOffset(-static_cast<int>(Code.size())));
 }
 
 void Editor::addBraces(Span Statement, const Node &Anchor) {
@@ -64,7 +74,7 @@ void Editor::addBraces(Span Statement, const Node &Anchor) {
 std::string Editor::separator(Span Statement, const Node &Anchor) const {
   const Source &Src = S.Src;
   std::string Break =
-      (Src.newline(Statement.Begin) + Src.indentation(Statement.Begin)).str();
+      (Src.newline(Statement.Begin) + codeIndentation(Statement, Src)).str();
   if (Src.startsLine(Statement.Begin))
     return Anchor.parentAs<CompoundStmt>() && needsBraces(Anchor, Src)
                ? Break + Src.indentStep(Statement.Begin)
@@ -81,11 +91,11 @@ void Editor::settle(Span Statement, const Pending &P) {
   if (!P.Before.empty()) {
     const SourceLocation Top = aboveAnyPragma(Statement.Begin, Src);
     const StringRef Missing =
-        Src.indentation(Statement.Begin).substr(Src.indentation(Top).size());
+        codeIndentation(Statement, Src).substr(Src.indentation(Top).size());
     const std::string Text = llvm::join(P.Before, Break);
     Edits.prepend(
         Top,
-        Top == Statement.Begin
+        Top == Statement.Begin && Missing.empty()
             ? Text + Break
             : (Missing + Text + Src.newline(Top) + Src.indentation(Top)).str());
   }
@@ -141,10 +151,7 @@ void Editor::settleBefore(Span Next) {
   Edits.workFor(Owner);
 }
 
-void Editor::settleAll() {
-  for (const auto &[Statement, P] : Waiting)
-    settle(Statement, P);
-  Waiting.clear();
+void Editor::settleGuards() {
   // Guards that overlap, or share a line, become one.
   std::vector<std::pair<Span, unsigned>> Outermost;
   for (const auto &[Own, Owner] : Guarded) {
@@ -168,7 +175,37 @@ void Editor::settleAll() {
     Edits.workFor(Owner);
     guardForDevice(Statements);
   }
-  Guarded.clear();
+}
+
+void Editor::reflowLines() {
+  const Source &Src = S.Src;
+  std::map<FileID, size_t> Widths;
+  for (const Span Lines : Edits.changedLines()) {
+    const FileID File = Src.manager().getFileID(Lines.Begin);
+    size_t &Width = Widths[File];
+    if (!Width)
+      Width = widthOf(Src.manager().getBufferData(File));
+    const StringRef Old = Src.text(Lines);
+    const SourceLocation Code = Lines.Begin.getLocWithOffset(
+        static_cast<int>(Old.size() - Old.ltrim().size()));
+    const std::string Plain = Edits.preview(Lines);
+    std::string Text = reflow(Old, Plain,
+                              {S.Ctx.getLangOpts(), Src.indentStep(Code),
+                               Src.newline(Code).str(), Width});
+    Edits.workFor(Edits.ownerIn(Lines));
+    if (Text != Plain && !Edits.replace(Lines, std::move(Text)))
+      refuse(
+          "the fix overlaps another; put each statement on a line of its own");
+  }
+}
+
+std::vector<Edit> Editor::finish() {
+  for (const auto &[Statement, P] : Waiting)
+    settle(Statement, P);
+  settleGuards();
+  Functions.define();
+  reflowLines();
+  return Edits.finish();
 }
 
 } // namespace cusym

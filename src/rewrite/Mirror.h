@@ -6,6 +6,7 @@
 #include "rewrite/CountedLoop.h"
 
 namespace cusym {
+struct Place;
 
 struct Mirror {
   /// Consecutive statements, or one expression.
@@ -16,6 +17,13 @@ struct Mirror {
   /// For each use, the expression that the copy replaces.
   std::vector<const Node *> Objects;
   bool Downloads = true, Uploads = false;
+  /// Whether it uploads bytes that the program may not have written.
+  bool WritesBack = false;
+  /// Whether all uses of a table of several dimensions are subscripts, which
+  /// suit any copy.
+  bool OnlySubscripts = false;
+  /// A statement after Last whose reads use the copy too.
+  const Node *Reader = nullptr;
   /// The loop whose bounds say which rows are touched, if not all may be.
   std::optional<CountedLoop> Rows;
   /// The returns that must upload first.
@@ -28,10 +36,16 @@ struct Mirror {
 
 private:
   bool movesExpression() const {
-    return IsExpression && (Where.inPlace() || Uploads);
+    return IsExpression && !IsRead && (Where.inPlace() || Uploads);
   }
 
+  bool readByHelper(const Place &P, Editor &E);
+  std::optional<std::string> allocatorFor(Editor &E) const;
+
   Lines Before, After;
+  /// Set where a helper makes the copy.
+  bool IsRead = false;
+  std::optional<std::string> Allocator;
 };
 
 } // namespace cusym

@@ -4,49 +4,114 @@
 #include "rewrite/Place.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/CharInfo.h"
 
 using namespace clang;
 
 namespace cusym {
 
+static bool isRange(const Node &Object) {
+  return Object.outer().Initialises && Object.outer().Initialises->isImplicit();
+}
+
+/// Whether a vector can stand for the array \p Object.
+static bool suitsVector(const Node &Object, const Survey &S) {
+  const Node *User = Object.outer().Parent;
+  return (isRange(Object) || (User && User->isCast(CK_ArrayToPointerDecay))) &&
+         !isMeasuredByMacro(Object, S);
+}
+
 /// What stands for the array \p Object when its copy \p Name is a vector.
-static std::string throughVector(const Node &Object, const std::string &Name,
-                                 Editor &E) {
-  const Node &Use = Object.outer();
-  const bool Decays = Use.Parent && Use.Parent->isCast(CK_ArrayToPointerDecay);
-  const bool IsRange = Use.Initialises && Use.Initialises->isImplicit();
-  if ((!Decays && !IsRange) || isMeasuredByMacro(Object, E.survey()))
-    E.refuse("the array is too large for a copy on the stack; copy it to a "
-             "buffer on the heap");
-  return IsRange || (Decays && Use.Parent->parentAs<ArraySubscriptExpr>())
+static std::string throughVector(const Node &Object, const std::string &Name) {
+  return isRange(Object) ||
+                 Object.outer().Parent->parentAs<ArraySubscriptExpr>()
              ? Name
              : Name + ".data()";
 }
 
-/// A type for a vector's elements that has the layout of \p Row.
-static std::string rowType(QualType Row, const std::string &Sample,
-                           const std::string &Element, const ASTContext &Ctx) {
-  if (!Row->isArrayType())
-    return Element;
-  return "std::array<" +
-         rowType(Ctx.getAsArrayType(Row)->getElementType(), Sample + "[0]",
-                 Element, Ctx) +
-         ", sizeof(" + Sample + ") / sizeof(" + Sample + "[0])>";
+/// How many elements each dimension of the array \p P has.
+static Lines lengthsOf(const Place &P, const Node &At, Editor &E) {
+  Lines Lengths = boundsOf(P, At, E).value_or(Lines());
+  std::string Sample = P.Sample;
+  if (!Lengths.empty())
+    return Lengths;
+  for (QualType T = P.Type; T->isArrayType();
+       T = E.survey().Ctx.getAsArrayType(T)->getElementType(), Sample += "[0]")
+    Lengths.push_back("sizeof(" + Sample + ") / sizeof(" + Sample + "[0])");
+  return Lengths;
+}
+
+/// A call that only reads an object can be given a temporary, where it is.
+bool Mirror::readByHelper(const Place &P, Editor &E) {
+  const Node &Object = *Objects[0];
+  const std::optional<AccessPath> Path =
+      objectPath(Object, E.survey().Known, Aliases::Stop);
+  if (!IsExpression || Uploads || Objects.size() != 1 || !Path ||
+      P.Type->isArrayType() || !isPlainData(P.Type, E.survey().Ctx) ||
+      !Object.outer().type().isConstQualified() ||
+      !Call::taking(Object.outer()) || isTooLarge(P, Object) ||
+      !(Where.inPlace() || E.survey().hasOtherUses(*Path->Root)))
+    return false;
+  const bool IsWhole = Path->Steps.empty();
+  const std::optional<std::string> Name = E.helpers().call(
+      {Helper::Read, IsWhole ? Helper::Whole : Helper::Part}, Object);
+  if (!Name)
+    return false;
+  E.replace(Object, *Name + "(" + (IsWhole ? "" : E.text(*Path->Root) + ", ") +
+                        E.text(Object) + ")");
+  E.hostOnly(Object, Object);
+  return true;
+}
+
+/// The helper that stands for "cudaMalloc(&pointer, n)" where its status is
+/// used.
+std::optional<std::string> Mirror::allocatorFor(Editor &E) const {
+  const std::optional<Call> C =
+      IsExpression && Objects.size() == 1 && Objects[0]->variable()
+          ? Call::at(*First)
+          : std::nullopt;
+  return C && C->api() == &runtimeFunction(Operation::AllocateDevice) &&
+                 C->Args[0]->core().operandOf(UO_AddrOf) == Objects[0] &&
+                 Objects[0]->type()->isPointerType() &&
+                 !Objects[0]->type().hasQualifiers() &&
+                 E.survey().Ctx.getLangOpts().CPlusPlus14
+             ? E.helpers().call({Helper::Allocate}, *Objects[0])
+             : std::nullopt;
 }
 
 void Mirror::substitute(Editor &E) {
   const Survey &S = E.survey();
   const Node &At = *Objects[0];
   Place P = placeOf(At, E);
-  const std::string Name = E.fresh("h_" + P.Name, *First, Where);
+  IsRead = readByHelper(P, E);
+  if (!IsRead)
+    Allocator = allocatorFor(E);
+  if (IsRead || Allocator)
+    return;
   const ConstantArrayType *Array = S.Ctx.getAsConstantArrayType(P.Type);
-  const bool OnHeap = Array && sizeOf(P.Type, S.Ctx) > StackLimit &&
-                      (Rows || !Array->getElementType()->isArrayType()) &&
-                      !Array->getElementType()->isBooleanType();
+  const bool OnHeap =
+      Array && sizeOf(P.Type, S.Ctx) > StackLimit &&
+      (OnlySubscripts || !Array->getElementType()->isArrayType()) &&
+      !Array->getElementType()->isBooleanType() &&
+      llvm::all_of(Objects, [&](const Node *N) { return suitsVector(*N, S); });
+  // An earlier copy of the same thing serves again, once its statements are
+  // over.
+  Editor::Local Unshared;
+  Editor::Local &Copy =
+      OnHeap || Where.inPlace() ? Unshared : E.local(P.Sample, *Where.Anchor);
+  const bool IsNew = Copy.Name.empty();
+  if (IsNew)
+    Copy = {E.fresh("h_" + P.Name, *First, Where), E.scopeOf(*First, Where)};
+  const Node &Final = Reader                         ? *Reader
+                      : Where.Anchor && IsExpression ? *Where.Anchor
+                                                     : *Last;
+  Copy.Scope.Begin = S.Src.expansion(Final.S->getEndLoc()).End;
+  const std::string Name = Copy.Name;
   const std::string Stride = "sizeof(" + Name + "[0])";
   std::string Host = OnHeap ? Name + ".data()" : Array ? Name : "&" + Name;
   std::string Bytes = "sizeof(" + (OnHeap ? P.Sample : Name) + ")";
-  std::string Length = "sizeof(" + P.Sample + ") / sizeof(" + P.Sample + "[0])";
+  const Lines Lengths = OnHeap ? lengthsOf(P, At, E) : Lines{""};
+  std::string Length = Lengths[0];
   std::string Condition;
   if (Rows) {
     const std::string From = E.operand(*Rows->From),
@@ -79,11 +144,11 @@ void Mirror::substitute(Editor &E) {
     E.include("<vector>", At);
     if (Array->getElementType()->isArrayType())
       E.include("<array>", At);
-    Before.push_back("std::vector<" +
-                     rowType(Array->getElementType(), P.Sample + "[0]",
-                             hostType(P, At, E), S.Ctx) +
-                     "> " + Name + "(" + Length + ");");
-  } else {
+    std::string Row = hostType(P, At, E);
+    for (const std::string &Each : llvm::reverse(llvm::drop_begin(Lengths)))
+      Row = ("std::array<" + Twine(Row) + ", " + Each + ">").str();
+    Before.push_back("std::vector<" + Row + "> " + Name + "(" + Length + ");");
+  } else if (IsNew) {
     Before.push_back(declareCopy(P, Name, At, E));
   }
   if (Downloads)
@@ -94,12 +159,14 @@ void Mirror::substitute(Editor &E) {
     // A macro may expand one argument several times.
     if (Done.insert(S.Src.manager().getFileLoc(Object->S->getBeginLoc()))
             .second)
-      E.replace(*Object, OnHeap ? throughVector(*Object, Name, E) : Name);
+      E.replace(*Object, OnHeap ? throughVector(*Object, Name) : Name);
 
   E.hostOnly(*First, *Last);
+  // Copies of several variables may be made for one call.
+  if (Where.Anchor)
+    E.putBefore(*Where.Anchor, std::exchange(Before, {}));
   if (movesExpression())
     return;
-  E.putBefore(*Where.Anchor, Before);
   for (const Node *Return : Returns)
     E.putBefore(*Return, After);
   if (Uploads && !Last->is<ReturnStmt>())
@@ -107,6 +174,11 @@ void Mirror::substitute(Editor &E) {
 }
 
 void Mirror::enclose(Editor &E) {
+  if (Allocator) {
+    E.hostOnly(*First, *First);
+    return E.replace(*First, *Allocator + "(" + E.text(*Objects[0]) + ", " +
+                                 E.text(*First->Children.back()) + ")");
+  }
   if (!movesExpression())
     return;
   std::string Result = E.text(*First);
@@ -114,8 +186,11 @@ void Mirror::enclose(Editor &E) {
       (First->isDiscarded() && First->expr()->isGLValue())) {
     Before.push_back(Result + ";");
     Result.clear();
-  } else if (Uploads) {
-    const std::string Kept = E.fresh("result", *First, Where);
+  } else if (Uploads && !llvm::all_of(Result, [](char C) {
+               return isAsciiIdentifierContinue(C);
+             })) {
+    const std::string Kept =
+        E.fresh(isStatus(First->type()) ? "status" : "result", *First, Where);
     Before.push_back("auto " + Kept + " = " + Result + ";");
     Result = Kept;
   }

@@ -58,6 +58,10 @@ public:
 
   void run(llvm::DenseMap<const Use *, Proposal> &Found) {
     for (const Use *U : Uses)
+      if (!Found.contains(U))
+        if (std::optional<Mirror> M = overRun(*U))
+          record(*M, Found);
+    for (const Use *U : Uses)
       if (!Found.contains(U) && isOnlyAccessed(*U))
         if (std::optional<Mirror> M = aroundLoop(*U))
           record(*M, Found);
@@ -66,7 +70,7 @@ public:
           llvm::none_of(U->Ends.Sinks,
                         [](auto &F) { return F.isHostAccess(); }) ||
           isCopyable(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
-          rewriteCopy(*U, S) || isPlainMemset(*U))
+          rewriteCopy(*U, S) || isPlainMemset(*U, S))
         continue;
       Mirror M;
       const StringRef Why = aroundBorrow(*U, M);
@@ -92,7 +96,12 @@ private:
         From && To && !M.IsExpression)
       Scope.Extent = Span{From->Begin, To->End};
     for (const Use *U : M.Uses)
-      Found[U] = {{Copy, Scope}, "work on a host copy"};
+      Found[U] = {{Copy, Scope},
+                  "work on a host copy",
+                  false,
+                  M.WritesBack && !S.Others.isExclusive(*U->Var)
+                      ? NoOtherWriter.str()
+                      : ""};
   }
 
   static Stretch stretchOf(const Use &U) {
@@ -185,9 +194,11 @@ private:
         CanLocateFirst && !Part.expr()->refersToBitField() &&
         objectPath(Part, S.Known, Aliases::Stop)) {
       M.Objects = {&Part};
+      M.WritesBack = M.Uploads && !Part.type()->isScalarType();
       return;
     }
     M.Downloads = true;
+    M.WritesBack = M.Uploads && !Only.Ref->type()->isScalarType();
     const SmallVector<const Node *, 2> Model = enclosingArrays(Only);
     size_t Depth = Model.size() - 1;
     for (const Use *U : M.Uses) {
@@ -226,6 +237,13 @@ private:
                           [](const Sink &F) { return F.writes(); });
     });
     M.Returns.clear();
+    if (isErrnoReadAfter(*M.Last, S) || isErrnoReadAfter(*M.First, S))
+      return "errno is read next, and a call to the runtime may change it; "
+             "save it first";
+    if (llvm::any_of(M.Uses,
+                     [](const Use *U) { return U->Ends.PointsToItself; }))
+      return "the variable is given its own address, which would be that of "
+             "the host copy; do this in a kernel";
 
     eachStatement(M, [&](const Node &Statement) {
       if (S.Src.hasConditional(Statement))
@@ -280,6 +298,96 @@ private:
     return "";
   }
 
+  /// Whether \p Statement can be part of a run: it does nothing but compute.
+  bool isQuiet(const Node &Statement) const {
+    return isAnchor(Statement, S.Src) && !S.Code.reachesDevice(Statement) &&
+           !Statement.any([&](const Node &N) {
+             return S.Code.mayThrow(N) ||
+                    N.is<LambdaExpr, StmtExpr, ReturnStmt, GotoStmt, BreakStmt,
+                         ContinueStmt, LabelStmt, SwitchCase, CoreturnStmt>();
+           }) &&
+           llvm::all_of(usesIn(Statement, Statement), [&](const Use *U) {
+             return Statement.contains(extentOf(*U)) && isOnlyAccessed(*U) &&
+                    !followsPointer(*U) &&
+                    !widestPart(*U->Ref).type().isVolatileQualified();
+           });
+  }
+
+  /// Whether the caller chooses the part that \p U writes. Threads may then
+  /// each have their own.
+  bool isCallersPart(const Use &U) const {
+    const Effects Locate = locating(widestPart(*U.Ref), S);
+    return llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::writes)) &&
+           (Locate.ReadsMemory ||
+            llvm::any_of(Locate.Reads, llvm::IsaPred<ParmVarDecl>));
+  }
+
+  /// The statements from that of \p U on, if several accesses in them can share
+  /// one copy:
+  ///
+  ///   params.nx = n;
+  ///   params.dx = 1.0 / params.nx;
+  ///   launch<<<params.nx, 1>>>();     // the reader, which comes after the
+  ///   upload
+  std::optional<Mirror> overRun(const Use &U) {
+    constexpr int64_t LargestShared = 1024, LongestGap = 2;
+    const Node *Start = anchorAround(*U.Ref, S.Src);
+    // Another instantiation may not be as quiet.
+    if (!Start || !Start->parentAs<CompoundStmt>() ||
+        !Start->is<Expr, DeclStmt>() || !Tried.insert(Start).second ||
+        U.Ref->In->isInstantiation() || U.Ref->isConditional(Start) ||
+        !isPlainData(U.Ref->type(), S.Ctx) ||
+        sizeOf(U.Ref->type(), S.Ctx).value_or(CopyLimit) > LargestShared ||
+        !isQuiet(*Start) || isJumpedOver(*Start, S.Src))
+      return std::nullopt;
+    Mirror M;
+    M.First = M.Last = Start;
+    M.Where = {Start, true};
+    const ArrayRef<const Node *> Block = Start->Parent->Children;
+    const auto *Last = llvm::partition_point(
+        Block, [&](const Node *N) { return N->First < Start->First; });
+    const auto *Next = Last + 1;
+    for (; Next != Block.end() && Next - Last <= LongestGap + 1 &&
+           isQuiet(**Next);
+         ++Next)
+      if (!usesIn(**Next, **Next).empty())
+        Last = Next;
+    M.Last = *Last;
+    M.Uses = usesIn(*M.First, *M.Last);
+    const size_t InFirst = usesIn(*Start, *Start).size();
+    if (Next != Block.end() && U.Ref->In->Declared == Side::Host)
+      for (const Use *Later : usesIn(**Next, **Next))
+        if (const Node &Part = widestPart(*Later->Ref);
+            Later->Ref->S->getBeginLoc().isFileID() &&
+            accessTo(Part).Kind == Access::Load && !followsPointer(*Later) &&
+            !Part.type().isVolatileQualified() &&
+            S.place(Part, S.Code.of(Part)).Anchor == *Next) {
+          M.Uses.push_back(Later);
+          M.Reader = *Next;
+        }
+    const std::optional<Span> From = S.Src.statement(*M.First),
+                              To = S.Src.statement(M.Reader ? *M.Reader
+                                                            : *M.Last);
+    if ((M.First == M.Last && !M.Reader) || !From || !To ||
+        !S.Known.conditionals().within({From->Begin, To->End}).empty() ||
+        S.Known.conditionals().around(From->Begin) !=
+            S.Known.conditionals().around(To->Begin) ||
+        !obstacle(M).empty())
+      return std::nullopt;
+    chooseObjects(M, /*IsLoop=*/true);
+    const Access First = accessTo(widestPart(*U.Ref));
+    M.Downloads =
+        !(InFirst == 1 && (First.Kind == Access::Store || isResultSlot(U)) &&
+          &widestPart(*U.Ref) == M.Objects[0]);
+    if (M.Uploads && M.Downloads &&
+        (!S.Others.isExclusive(*U.Var) ||
+         llvm::any_of(M.Uses,
+                      [&](const Use *Each) { return isCallersPart(*Each); })))
+      return std::nullopt;
+    M.WritesBack = false;
+    return M;
+  }
+
   std::optional<Mirror> aroundLoop(const Use &U) {
     const std::optional<AccessPath> Path =
         objectPath(widestPart(*U.Ref), S.Known, Aliases::Stop);
@@ -311,31 +419,43 @@ private:
     if (!Array || !Array->type()->isConstantArrayType())
       return std::nullopt;
     Coverage Visits(Loop, Array->Steps.size(), S);
-    bool OnlyFills = true, Covered = true, OnlySubscripts = true;
+    bool OnlyFills = true, Covered = true, IsShared = false;
+    M.OnlySubscripts = true;
     for (const Use *U : M.Uses) {
       const Node &Part = widestPart(*U->Ref);
       const std::optional<AccessPath> Path =
           objectPath(Part, S.Known, Aliases::Stop);
       M.Rows = Path && isCopyable(Part) ? Visits.of(*Path) : std::nullopt;
       Covered &= M.Rows.has_value();
-      OnlySubscripts &=
+      M.OnlySubscripts &=
           Path && llvm::all_of(Path->Steps, [](const PathStep &Step) {
             return !Step.Index || Step.At->is<ArraySubscriptExpr>();
+          });
+      // Threads that are each given other rows would upload over each other's
+      // share.
+      IsShared |=
+          llvm::any_of(locating(Part, S).Reads, [&](const VarDecl *Index) {
+            const Node *Declared = S.Index.declaration(Index);
+            return Index->hasLocalStorage() && Index != Counted->Counter &&
+                   !(Declared && Loop.contains(*Declared));
           });
       OnlyFills &= U->Ends.Sinks.size() == 1 && U->Ends.has(Sink::Write);
     }
     if (!Covered)
       M.Rows.reset();
     M.Downloads = !Covered || !OnlyFills;
-    // Threads that each start elsewhere would upload over each other's share.
-    if (!Covered && M.Uploads && !S.Known.constant(*Counted->From))
+    M.WritesBack = false;
+    if (!Covered && M.Uploads &&
+        (IsShared || !S.Known.constant(*Counted->From) ||
+         !S.Others.isExclusive(*M.Uses[0]->Var)))
       return std::nullopt;
     // A few accesses to a large array cost less than copying all of it.
     const QualType Element =
         S.Ctx.getAsArrayType(Array->type())->getElementType();
-    if (sizeOf(Array->type(), S.Ctx) > StackLimit &&
-        (!Covered || Element->isBooleanType() ||
-         (Element->isArrayType() && !OnlySubscripts)))
+    const std::optional<int64_t> Size = sizeOf(Array->type(), S.Ctx);
+    if ((Size > CopyLimit && !Covered) ||
+        (Size > StackLimit && (Element->isBooleanType() ||
+                               (Element->isArrayType() && !M.OnlySubscripts))))
       return std::nullopt;
     return M;
   }

@@ -85,14 +85,23 @@ static bool isMember(StringRef Name, const Node &At, const NamedDecl *Except) {
 std::string Names::fresh(StringRef Wanted, const Node &At, Span Where) {
   FunctionScope &Scope = scopeOf(At);
   Preprocessor &PP = Src.preprocessor();
+  // Other words come before numbers.
+  SmallVector<std::string, 4> Spellings{Wanted.str()};
+  const std::string Stem = Wanted.substr(2).str();
+  if (Wanted.starts_with("h_"))
+    Spellings.append({"host_" + Stem, Stem + "_copy", Stem + "_on_host"});
+  if (Wanted.starts_with("d_"))
+    Spellings.append({"dev_" + Stem, Stem + "_address", Stem + "_on_device"});
   // Looking for a name to use again is kept to the first few, to stay linear.
   constexpr unsigned Reusable = 8;
-  for (unsigned Number = 1;; ++Number) {
-    if (Number > Reusable)
-      Number = Reusable + ++Scope.NextNumber[Wanted];
-    std::string Name = Wanted.str();
-    if (Number > 1)
-      Name += (llvm::isDigit(Name.back()) ? "_" : "") + std::to_string(Number);
+  for (unsigned Try = 0;; ++Try) {
+    if (Try > Reusable)
+      Try = Reusable + ++Scope.NextNumber[Wanted];
+    const std::string Name =
+        Try < Spellings.size()
+            ? Spellings[Try]
+            : Wanted.str() + (llvm::isDigit(Wanted.back()) ? "_" : "") +
+                  std::to_string(Try - Spellings.size() + 2);
     std::vector<Span> &Given = Scope.Given[Name];
     const bool Clashes = llvm::any_of(llvm::reverse(Given), [&](Span Other) {
       return Other.Begin < Where.End && Where.Begin < Other.End;

@@ -2,6 +2,8 @@
 #include "rewrite/Guard.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/AST/TypeLoc.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
@@ -58,19 +60,13 @@ public:
   PlaceBuilder(const AccessPath &Path, Editor &E)
       : E(E), Ctx(E.survey().Ctx), Root(*Path.Root) {
     const VarDecl *Var = Path.Var;
-    if (const auto Alias = E.Aliases.find(Var); Alias != E.Aliases.end()) {
-      P.Symbol = Alias->second.Symbol;
-      P.Sample = Alias->second.Sample;
-      P.Offset = Alias->second.Offset;
-      P.IsDependent = isa<VarTemplateSpecializationDecl>(Alias->second.Var);
-    } else {
-      P.Symbol = P.Sample = E.text(Root);
-      P.IsDependent = isa<VarTemplateSpecializationDecl>(Var);
-      // This one type would pick the overload that takes the value for the key.
-      if (Var->getType()->isVoidPointerType() &&
-          Var->getType()->getPointeeType().isConstQualified())
-        P.Symbol = "static_cast<const void *>(&" + P.Symbol + ")";
-    }
+    P.Symbol = P.Sample = E.text(Root);
+    P.IsDependent = isa<VarTemplateSpecializationDecl>(Var);
+    // This one type would pick the overload that takes the value for the key.
+    if (Var->getType()->isVoidPointerType() &&
+        Var->getType()->getPointeeType().isConstQualified())
+      P.Symbol = "static_cast<const void *>(&" + P.Symbol + ")";
+    P.Declared = Var;
     P.Name = stem(Var->getName());
     P.Type = Root.type();
     P.IsNamedByMacro = isNamedByMacro(*Var);
@@ -124,11 +120,13 @@ private:
     }
     InBase = false;
     P.IsNamedByMacro = isNamedByMacro(Field);
+    P.Declared = &Field;
     P.Type = Step.Type;
     P.Name = stem(Name);
   }
 
   void addElement(const PathStep &Step) {
+    P.Declared = nullptr;
     if (P.Type->isArrayType() && !Ctx.hasSameUnqualifiedType(P.Type, Step.Type))
       P.Sample += "[0]";
     P.Type = Step.Type;
@@ -144,6 +142,7 @@ private:
   }
 
   void reinterpret(const PathStep &Step) {
+    P.Declared = nullptr;
     P.Type = Step.Type;
     IsBytes = Step.Type->isCharType();
     const std::optional<std::string> Type = E.names().typeName(Step.Type, Root);
@@ -279,6 +278,69 @@ static bool canStartEmpty(QualType Type) {
          });
 }
 
+bool isPlainData(QualType Type, const ASTContext &Ctx) {
+  Type = Ctx.getBaseElementType(Type);
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  return !Type.hasQualifiers() && Type.isTriviallyCopyableType(Ctx) &&
+         canStartEmpty(Type) && (!Class || isPlainValue(*Class));
+}
+
+bool isTooLarge(const Place &P, const Node &At) {
+  const int64_t Size =
+      sizeOf(P.Type, At.In->Owner->getASTContext()).value_or(CopyLimit + 1);
+  if (Size <= StackLimit || Size > CopyLimit)
+    return Size > CopyLimit;
+  // Each level of a recursion would have a copy.
+  BodySet Called;
+  for (const CallEdge &E : At.In->Outgoing)
+    Called.insert(E.To);
+  addCallees(Called, [](const CallEdge &) { return true; });
+  return Called.contains(At.In);
+}
+
+std::optional<Lines> boundsOf(const Place &P, const Node &At, Editor &E) {
+  const TypeSourceInfo *Written =
+      P.Declared && !P.IsDependent && !At.In->isInstantiation()
+          ? P.Declared->getTypeSourceInfo()
+          : nullptr;
+  if (!Written)
+    return std::nullopt;
+  Lines Bounds;
+  TypeLoc Rest = Written->getTypeLoc();
+  while (const auto Array = Rest.getUnqualifiedLoc().getAs<ArrayTypeLoc>()) {
+    const Expr *Size = Array.getSizeExpr();
+    const std::optional<Span> Text =
+        Size ? E.survey().Src.span(Size->getSourceRange()) : std::nullopt;
+    const auto *Named =
+        Size ? dyn_cast<DeclRefExpr>(Size->IgnoreParenImpCasts()) : nullptr;
+    const auto *Constant =
+        Named ? dyn_cast<VarDecl>(Named->getDecl()) : nullptr;
+    if (!Text)
+      return std::nullopt;
+    const StringRef Bound = E.survey().Src.text(*Text);
+    // A macro must still be the same one, and a constant must not be hidden.
+    Preprocessor &PP = E.survey().Src.preprocessor();
+    auto MacroAt = [&](SourceLocation Loc) {
+      return PP
+          .getMacroDefinitionAtLoc(
+              PP.getIdentifierInfo(Bound),
+              E.survey().Src.manager().getExpansionLoc(Loc))
+          .getMacroInfo();
+    };
+    const bool IsLiteral =
+        isa<IntegerLiteral>(Size->IgnoreParenImpCasts()) &&
+        (Size->getBeginLoc().isFileID() ||
+         (MacroAt(Text->Begin) &&
+          MacroAt(Text->Begin) == MacroAt(At.S->getBeginLoc())));
+    if (!IsLiteral &&
+        !(Constant && E.names().variableName(*Constant, At) == Bound))
+      return std::nullopt;
+    Bounds.push_back(Bound.str());
+    Rest = Array.getElementLoc();
+  }
+  return Rest.getType()->isArrayType() ? std::nullopt : std::optional(Bounds);
+}
+
 std::string declareCopy(const Place &P, StringRef Name, const Node &At,
                         Editor &E) {
   const ASTContext &Ctx = E.survey().Ctx;
@@ -286,10 +348,14 @@ std::string declareCopy(const Place &P, StringRef Name, const Node &At,
     E.refuse(
         "the type has no default constructor, or has a const member, so no "
         "host copy can be declared; access its members one by one");
-  if (sizeOf(P.Type, Ctx).value_or(StackLimit + 1) > StackLimit)
+  if (isTooLarge(P, At))
     E.refuse("the object is too large for a copy on the stack, or its size is "
              "unknown; copy it to a buffer on the heap");
   std::string Text = declaration(hostType(P, At, E), Name);
+  if (const std::optional<Lines> Bounds =
+          P.Type->isArrayType() && !P.IsNamedByMacro ? boundsOf(P, At, E)
+                                                     : std::nullopt)
+    return Text + "[" + llvm::join(*Bounds, "][") + "]{};";
   if (P.Type->isArrayType() &&
       !Ctx.getBaseElementType(P.Type).hasQualifiers() && P.Sample.back() != ']')
     return ("decltype(" + P.Sample + ") " + Name + "{};").str();

@@ -24,6 +24,8 @@ struct Place {
   bool IsDependent = false;
   /// Whether it may differ between builds, as with "#define REAL float".
   bool IsNamedByMacro = false;
+  /// The variable or member that the place is all of, if it is one.
+  const clang::DeclaratorDecl *Declared = nullptr;
 
   /// The call that copies \p Bytes from \p Host to the place.
   std::string upload(llvm::StringRef Host, llvm::StringRef Bytes) const;
@@ -49,8 +51,19 @@ std::string hostType(const Place &P, const Node &At, Editor &E);
 std::string declareCopy(const Place &P, llvm::StringRef Name, const Node &At,
                         Editor &E);
 
-/// The most that a fix puts on the stack.
-constexpr int64_t StackLimit = int64_t{64} * 1024;
+/// The bounds of the array \p P as its declaration writes them, such as "N",
+/// if they mean the same at \p At.
+std::optional<Lines> boundsOf(const Place &P, const Node &At, Editor &E);
+
+/// Whether a host copy of a \p Type can be declared, and filled with bytes.
+bool isPlainData(clang::QualType Type, const clang::ASTContext &Ctx);
+
+/// The most that a fix puts on the stack where it has a choice.
+constexpr int64_t StackLimit = 4096;
+/// The most that it copies for the sake of a part, or puts on the stack at all.
+constexpr int64_t CopyLimit = int64_t{64} * 1024;
+/// Whether a host copy of \p P is too large for the stack at \p At.
+bool isTooLarge(const Place &P, const Node &At);
 
 } // namespace cusym
 

@@ -48,6 +48,7 @@ public:
     std::optional<Editor> E;
     do {
       holdBackVariables();
+      spreadAssumptions();
       E.emplace(S, Requests.size());
       std::vector<unsigned> Certain;
       for (unsigned I = 0; I < Proposals.size(); ++I)
@@ -55,7 +56,7 @@ public:
           Certain.push_back(I);
       Edits = apply(Certain, *E);
       withdraw(*E);
-    } while (!E->refusals().empty());
+    } while (!E->refusals().empty() || !E->assumptions().empty());
     return collect(Edits, E->edits());
   }
 
@@ -76,6 +77,11 @@ private:
         llvm::any_of(U.Ends.Sinks, [](const Sink &F) { return F.writes(); }))
       return Proposal::refuse(
           "the variable is const; declare it without 'const'");
+    const auto [Table, IsFirst] = Tables.try_emplace(U.Var);
+    if (IsFirst)
+      Table->second = rewriteTable(U, S);
+    if (const std::optional<Proposal> &P = Table->second)
+      return *P;
     if (const StringRef Why = deviceObstacle(U, S); !Why.empty())
       return Proposal::refuse(Why);
     if (const StringRef Why = textObstacle(*U.Ref, S); !Why.empty())
@@ -105,7 +111,14 @@ private:
       if (const StringRef Why = R.AddsCalls ? callObstacle(*R.At, S) : "";
           !Why.empty())
         return Proposal::refuse(Why);
+      if (R.Kind == Rewrite::Copy && R.AddsCalls && isErrnoReadAfter(*R.At, S))
+        return Proposal::refuse("errno is read next, and a call to the runtime "
+                                "may change it; save it first");
     }
+    if (const Use *U = converted(Request);
+        U && P.Assumes.empty() &&
+        llvm::any_of(P.Rewrites, std::mem_fn(&Rewrite::AddsCalls)))
+      P.Assumes = assumptionAt(*U, S);
     return P;
   }
 
@@ -148,7 +161,13 @@ private:
         if (Other.Caution > Kept.Caution)
           Kept = Other;
       Best.IsGuess |= P.IsGuess;
+      Best.Assumes = std::max(Best.Assumes, P.Assumes);
     }
+    for (const FixRequest *R : Group)
+      if (const Use *U = converted(*R);
+          U && !Best.Rewrites.empty() &&
+          Best.Rewrites[0].Kind != Rewrite::Declaration)
+        addWait(Best, *U, S);
     return Best;
   }
 
@@ -165,7 +184,9 @@ private:
         Held.try_emplace(keyOf(*U.Var), &U);
     for (auto [Group, P] : llvm::zip(Requests, Proposals)) {
       const Use *U = converted(*Group[0]);
-      if (!U || P.Rewrites.empty())
+      // A table that the host only reads gets the same values on both sides.
+      if (!U || P.Rewrites.empty() ||
+          P.Rewrites[0].Kind == Rewrite::Declaration)
         continue;
       const auto [Hidden, IsNew] = HiddenUses.try_emplace(U->Var);
       if (IsNew)
@@ -178,13 +199,54 @@ private:
         P = Proposal::refuse(Hidden->second);
       else if (const Use *Other = Held.lookup(keyOf(*U->Var)))
         P = Proposal::refuse(("the use of '" + U->Var->getName() +
-                              "' on line " +
-                              Twine(S.Src.manager().getExpansionLineNumber(
-                                  Other->Ref->expr()->getExprLoc())) +
+                              "' on line " + lineOf(*Other) +
                               " stays as it is, and the two must see the same "
                               "value; convert that one first")
                                  .str());
     }
+  }
+
+  /// What the fix of one use assumes, the fix of its whole variable does.
+  void spreadAssumptions() {
+    llvm::DenseMap<SourceLocation, std::string> Assumed;
+    for (const auto &[Group, P] : llvm::zip(Requests, Proposals))
+      if (const Use *U = converted(*Group[0]); U && !P.Assumes.empty())
+        Assumed.try_emplace(keyOf(*U->Var), P.Assumes);
+    for (auto [Group, P] : llvm::zip(Requests, Proposals)) {
+      if (const Use *U = converted(*Group[0]))
+        P.Assumes = Assumed.lookup(keyOf(*U->Var));
+      P.IsGuess |= !P.Assumes.empty();
+    }
+  }
+
+  /// Works out the edits of each guess. The first for a variable converts all
+  /// its uses.
+  void applyGuesses(std::vector<Fix> &Fixes) {
+    std::map<std::pair<SourceLocation, unsigned>, std::vector<unsigned>>
+        Together;
+    for (unsigned I = 0; I < Requests.size(); ++I)
+      if (const Use *U = converted(*Requests[I][0]);
+          Proposals[I].IsGuess && !Proposals[I].Rewrites.empty())
+        Together[{U ? keyOf(*U->Var) : SourceLocation(), U ? 0 : I}].push_back(
+            I);
+    for (const std::vector<unsigned> &All : llvm::make_second_range(Together)) {
+      const Use *U = converted(*Requests[All[0]][0]);
+      Editor Alone(S, 1, U ? U->Var->getName() : "");
+      const std::vector<Edit> Edits = apply(All, Alone);
+      for (const unsigned I : All)
+        if (!Alone.refusals().empty())
+          Proposals[I] = Proposal::refuse(Alone.refusals().begin()->second);
+        else if (I != All[0])
+          Proposals[I] = Proposal::refuse(
+              ("the guess for line " + lineOf(*U) + " converts this use too"));
+        else
+          llvm::append_range(Fixes[I].Edits, llvm::map_range(Edits, hintOf));
+    }
+  }
+
+  std::string lineOf(const Use &U) const {
+    return std::to_string(
+        S.Src.manager().getExpansionLineNumber(U.Ref->expr()->getExprLoc()));
   }
 
   std::vector<Edit> apply(ArrayRef<unsigned> Chosen, Editor &E) const {
@@ -209,11 +271,12 @@ private:
       E.settleBefore(std::get<Span>(Where));
       What.first->Apply(E);
     }
-    E.settleAll();
-    return E.edits().finish();
+    return E.finish();
   }
 
   void withdraw(const Editor &E) {
+    for (const auto &[Owner, What] : E.assumptions())
+      Proposals[Owner].Assumes = What;
     for (const auto &[Owner, Why] : E.refusals())
       Proposals[Owner] = Proposal::refuse(Why);
   }
@@ -236,18 +299,14 @@ private:
     FixPlan Plan;
     llvm::IntEqClasses Groups(Requests.size());
     llvm::MapVector<SourceLocation, unsigned> FirstUse;
+    Plan.Fixes.resize(Requests.size());
+    applyGuesses(Plan.Fixes);
     for (unsigned I = 0; I < Requests.size(); ++I) {
-      Fix &F = Plan.Fixes.emplace_back();
-      if (Proposals[I].IsGuess) {
-        Editor Alone(S, 1);
-        llvm::append_range(F.Edits, llvm::map_range(apply({I}, Alone), hintOf));
-        if (!Alone.refusals().empty()) {
-          Proposals[I] = Proposal::refuse(Alone.refusals().begin()->second);
-          F.Edits.clear();
-        }
-      }
+      Fix &F = Plan.Fixes[I];
       const Proposal &P = Proposals[I];
-      F.Text = P.Text;
+      F.Text = P.Text + (P.Assumes.empty() || P.Rewrites.empty()
+                             ? ""
+                             : ", assuming that " + P.Assumes);
       F.Level = P.Rewrites.empty() ? Safety::None
                 : P.IsGuess        ? Safety::Guess
                                    : Safety::Certain;
@@ -277,6 +336,7 @@ private:
   llvm::StringSet<> Unparsed;
   llvm::DenseMap<SourceLocation, SmallVector<const Node *, 1>> ReferencesAt;
   std::map<const VarDecl *, llvm::DenseMap<const Use *, Proposal>> Mirrors;
+  std::map<const VarDecl *, std::optional<Proposal>> Tables;
   llvm::DenseMap<SourceLocation, const Use *> Held;
   llvm::DenseMap<const VarDecl *, StringRef> HiddenUses;
 };

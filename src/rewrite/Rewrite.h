@@ -8,10 +8,14 @@
 
 namespace cusym {
 
+/// What a fix assumes if it uploads more than the program writes.
+constexpr llvm::StringLiteral NoOtherWriter =
+    "no other thread or kernel writes the rest of the variable meanwhile";
+
 struct Rewrite {
   enum Shape {
+    Wait,
     Access,
-    Alias,
     MirrorCopy,
     MirrorScope,
     Copy,
@@ -39,12 +43,18 @@ struct Proposal {
   std::string Text;
   /// Whether the fix guesses at what the author meant.
   bool IsGuess = false;
+  /// What must hold for the fix to be right, and cannot be seen. It is then a
+  /// guess.
+  std::string Assumes = "";
 
   static Proposal refuse(llvm::StringRef Why) { return {{}, Why.str()}; }
 };
 
 /// A load, store or increment of a whole scalar or struct.
-std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S);
+/// \p Origin is given if \p Object is reached through a local reference that it
+/// initialises.
+std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
+                                      const Use *Origin = nullptr);
 /// A local reference whose every use is such an access.
 std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S);
 /// An address given directly to cudaMemcpy or memcpy.
@@ -52,7 +62,7 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S);
 /// An address that only the device uses.
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S);
 /// Whether \p U goes to a memset statement, which can become cudaMemset.
-bool isPlainMemset(const Use &U);
+bool isPlainMemset(const Use &U, const Survey &S);
 
 /// \p P as a guess.
 Proposal guess(Proposal P);
@@ -73,11 +83,18 @@ Proposal copyPointee(const SymbolCall &SC, const Survey &S);
 /// The count becomes the size of the symbol.
 Proposal measureSymbol(const SymbolCall &SC, const Survey &S);
 
+/// A table that nothing writes becomes an ordinary array for the host.
+std::optional<Proposal> rewriteTable(const Use &U, const Survey &S);
+/// Makes \p P, the fix for \p U, wait for work that a blocking copy would
+/// overtake.
+void addWait(Proposal &P, const Use &U, const Survey &S);
+
 /// The const data that the host reads at \p U becomes readable on both sides.
 Proposal rewriteConstData(const Use &U, const Survey &S);
 Proposal dropConst(const clang::VarDecl &Var, const Node &At, const Survey &S);
 
-/// Loops and calls that work on a host copy of \p Var, for each use in them.
+/// Runs of statements, loops and calls that work on a host copy of \p Var, for
+/// each use in them.
 llvm::DenseMap<const Use *, Proposal> rewriteMirrors(const clang::VarDecl &Var,
                                                      const Survey &S);
 

@@ -109,6 +109,12 @@ static StringRef lastLine(StringRef Text) {
   return Text.substr(Text.find_last_of('\n') + 1);
 }
 
+SourceLocation Source::lineStart(SourceLocation Loc) const {
+  StringRef Line = lastLine(before(Loc));
+  Line.consume_front("\xEF\xBB\xBF");
+  return Loc.getLocWithOffset(-static_cast<int>(Line.size()));
+}
+
 bool Source::startsLine(SourceLocation Loc) const {
   return lastLine(before(Loc)).trim().empty();
 }

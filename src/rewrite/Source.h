@@ -59,6 +59,7 @@ public:
   llvm::StringRef after(clang::SourceLocation Loc) const;
   std::optional<clang::Token> nextToken(clang::SourceLocation Loc) const;
 
+  clang::SourceLocation lineStart(clang::SourceLocation Loc) const;
   bool startsLine(clang::SourceLocation Loc) const;
   /// The end of the line of \p Loc, if only blanks and comments are left on it.
   std::optional<clang::SourceLocation>

@@ -114,7 +114,8 @@ static constexpr TraitRow Traits[] = {
     {Std, Trait::Resizes, "resize"},
     {Std, Trait::DestroysElements,
      "assign clear erase insert pop_back pop_front push_back reserve reset"},
-    {Std, Trait::MayThrow, "at stoi stol stoll stoul stoull stof stod stold"},
+    {Std, Trait::MayThrow,
+     "at substr value stoi stol stoll stoul stoull stof stod stold"},
 
     {Library::C, Trait::CopiesBytes, "memcpy"},
     {Library::C, Trait::FillsBytes, "memset"},
@@ -131,6 +132,10 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::Allocates, "malloc calloc"},
     {Library::C, Trait::Frees, "free realloc"},
     {Library::C, Trait::RunsAtExit, "atexit at_quick_exit"},
+
+    {Library::C, Trait::ReadsErrno, "__errno_location perror"},
+    {Library::System, Trait::StartsThread, "pthread_create omp_get_thread_num"},
+    {Std, Trait::StartsThread, "thread jthread async"},
 
     {Std, Trait::Reinterprets, "bit_cast"},
     {Library::Unlisted, Trait::Reinterprets,

@@ -128,7 +128,7 @@ static constexpr RuntimeFunction Functions[] = {
     {"cuGraphAddKernelNode", Op::Launch, "....P", Recorded},
     {"cuGraphKernelNodeSetParams", Op::Launch, ".P", Recorded},
     {"cuGraphExecKernelNodeSetParams", Op::Launch, "..P", Recorded},
-    {"__cudaPushCallConfiguration", Op::ConfigureLaunch},
+    {"__cudaPushCallConfiguration", Op::ConfigureLaunch, "...Q"},
 
     {"cudaLaunchHostFunc", Op::CallBack, "QC", Queued},
     {"cudaStreamAddCallback", Op::CallBack, "QC", Queued},
@@ -149,8 +149,9 @@ static constexpr RuntimeFunction Functions[] = {
     {"cudaGraphExecNodeSetParams", Op::Configure, "..P", Recorded},
     {"cudaCreateTextureObject", Op::Configure, "RP"},
 
+    {"cudaStreamCreate", Op::CreateStream, "R"},
     {"cudaDeviceSynchronize", Op::Wait},
-    {"cudaStreamSynchronize", Op::Wait, "Q"},
+    {"cudaStreamSynchronize", Op::Wait, "Q", Queued},
     {"cudaEventSynchronize", Op::Wait},
     {"cudaSetDevice", Op::SetDevice, "V"},
     {"cudaDeviceReset", Op::Reset},
@@ -261,12 +262,14 @@ std::optional<CopyKind> asCopyKind(std::optional<int64_t> Value) {
   return static_cast<CopyKind>(*Value);
 }
 
-StringRef nameOf(CopyKind Kind) {
-  static constexpr llvm::StringLiteral Names[] = {
-      "cudaMemcpyHostToHost", "cudaMemcpyHostToDevice",
-      "cudaMemcpyDeviceToHost", "cudaMemcpyDeviceToDevice",
-      "cudaMemcpyDefault"};
-  return Names[static_cast<int>(Kind)];
+static constexpr llvm::StringLiteral KindNames[] = {
+    "cudaMemcpyHostToHost", "cudaMemcpyHostToDevice", "cudaMemcpyDeviceToHost",
+    "cudaMemcpyDeviceToDevice", "cudaMemcpyDefault"};
+
+StringRef nameOf(CopyKind Kind) { return KindNames[static_cast<int>(Kind)]; }
+
+bool isRuntimeName(StringRef Word) {
+  return runtimeFunction(Word) || llvm::is_contained(KindNames, Word);
 }
 
 static bool isEnum(QualType Type, StringRef Name) {
@@ -276,5 +279,12 @@ static bool isEnum(QualType Type, StringRef Name) {
 
 bool isCopyKind(QualType Type) { return isEnum(Type, "cudaMemcpyKind"); }
 bool isStatus(QualType Type) { return isEnum(Type, "cudaError"); }
+
+bool isStream(QualType Type) {
+  const RecordDecl *Handle = Type->isPointerType()
+                                 ? Type->getPointeeType()->getAsRecordDecl()
+                                 : nullptr;
+  return Handle && Handle->getName() == "CUstream_st";
+}
 
 } // namespace cusym

@@ -18,9 +18,13 @@ PRELUDE = """\
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <numeric>
+#include <stdexcept>
+#include <thread>
 
 #define CHECK(call) do { if ((call) != cudaSuccess) std::abort(); } while (0)
+#define COUNTED(call) do { ++checks; if ((call) != cudaSuccess) std::abort(); } while (0)
 #define TWICE(x) ((x) + (x))
 
 struct Inner { unsigned char tag; unsigned long long wide; unsigned row[4]; };
@@ -35,11 +39,14 @@ struct Bits { unsigned low : 3; unsigned mid : 9; unsigned high : 20; };
 struct Base { unsigned inherited; };
 struct Derived : Base { unsigned own; };
 
-static unsigned trace;
+static unsigned trace, checks;
+static cudaStream_t side;
 static void show(unsigned value) { trace = trace * 31u + value; }
 static unsigned tick() { show(7); return trace >> 5; }
 static unsigned peek(const unsigned &value) { return value ^ 5u; }
 static void bump(unsigned &value, unsigned by) { value += by; }
+static unsigned picky(unsigned v) { if (v % 3 == 0) throw std::runtime_error(""); return v; }
+static unsigned spread(unsigned v) { return v * 2654435761u >> 7; }
 """
 
 # A name, its declaration, and its scalar parts; each {} takes an index below 4.
@@ -64,8 +71,14 @@ STATE = (
     " + vec.x + vec.w + bits.low + bits.mid + bits.high + child.inherited + child.own"
     " + outer.first + outer.inner[i].tag + unsigned(outer.inner[i].wide)"
     " + outer.inner[i].row[i] + outer.inner[1].row[i] + unsigned(outer.real) + slot<unsigned>"
+    " + lanes[0][i] + 7u * lanes[1][i] + pair.left + pair.right + far[i]"
 )
+# Only other threads write lanes and pair, and only the side stream's kernel uses far.
 KERNELS = f"""\
+__global__ void slow(unsigned v) {{
+  for (const long long start = clock64(); clock64() - start < 200000;) {{}}
+  far[v % 4] += v + far[0];
+}}
 __global__ void stir(unsigned v) {{
   u += v; list[v % 4] ^= v; grid[v % 4][1] += 3; bits.mid += 1; vec.w += v;
   outer.inner[v % 4].row[2] += v; child.own += 2; shaky = shaky + 1;
@@ -80,6 +93,12 @@ static unsigned launch(unsigned v) {{
   CHECK(cudaDeviceSynchronize());
   return v + 1;
 }}
+static void queue(unsigned v) {{ slow<<<1, 1, 0, side>>>(v); }}
+static unsigned (*const pointer)(unsigned) = launch;
+static const std::function<unsigned(unsigned)> wrapped = launch;
+struct Step {{ virtual unsigned operator()(unsigned v) const {{ return v; }} }};
+struct Stir : Step {{ unsigned operator()(unsigned v) const override {{ return launch(v); }} }};
+static const Step &step() {{ static const Stir stir{{}}; return stir; }}
 static unsigned state() {{
   static unsigned *out;
   unsigned value = 0;
@@ -96,6 +115,8 @@ class Writer:
     """Writes the statements of one function."""
 
     rng: random.Random
+    # The function's call of itself, without the arguments.
+    itself: str
     names: int = 0
 
     def fresh(self, stem: str) -> str:
@@ -136,8 +157,13 @@ class Writer:
     def operand(self) -> str:
         """The right side of an assignment, which may have effects."""
         return self.rng.choice(
-            [self.value(2), self.value(1), self.value(0), "tick()", f"launch({self.value(1)})"]
+            [self.value(2), self.value(1), self.value(0), "tick()", self.launch(self.value(1))]
         )
+
+    def launch(self, argument: str) -> str:
+        """A call that runs a kernel, directly or not."""
+        callee = self.rng.choice(["launch", "launch", "pointer", "wrapped", "step()"])
+        return f"{callee}({argument})"
 
     def update(self) -> str:
         """An expression that changes a device variable."""
@@ -187,9 +213,34 @@ class Writer:
             [f"poke<<<1, 1>>>(&list[{i}], {self.value(1)});", "cudaDeviceSynchronize();"],
             [f"unsigned &{r} = list[{i}];", f"{r} += 2;", "launch(a++);", f"show({r}++);"],
             [f"auto {r} = [&](unsigned v) {{ return vec.x += v; }};", f"show({r}(a));"],
-            [f"launch({self.value(1)});"],
+            [f"{self.launch(self.value(1))};"],
+            ["COUNTED(cudaDeviceSynchronize());"],
+            [f"if (depth++ < 2) {self.itself}(b, {self.value(1)} % 99);"],
+            [f"vec.x = {self.value(1)};", "vec.w = vec.x + a;", "show(vec.w);"],
+            self.beside(),
         ]
         return self.rng.choice(choices)
+
+    def beside(self) -> list[str]:
+        """Work in other threads or in the side stream. Only the oracle has AWAIT."""
+        t, i = self.fresh("t"), self.index(0)
+        start = self.rng.choice(["queue(a);", "slow<<<1, 1, 0, side>>>(b);"])
+        access = self.rng.choice([f"show(far[{i}]);", f"far[{i}] += a;", "far[0] = 1; far[1] = b;"])
+        fill = self.rng.choice(
+            [
+                "for (unsigned k = 0; k < 4; ++k) lanes[row][k] += spread(k + a);",
+                "for (unsigned k = 0; k < 4; ++k) if (k != b % 4) lanes[row][k] = k + a;",
+                "lanes[row][0] = a; lanes[row][3] = lanes[row][0] + b;",
+                "if (row) { pair.left = a; pair.left += b; } else { pair.right ^= a; ++pair.right; }",
+            ]
+        )
+        threads = [
+            f"auto {t} = [=](int row) {{ {fill} }};",
+            f"std::thread {t}x({t}, 0), {t}y({t}, 1);",
+            f"{t}x.join();",
+            f"{t}y.join();",
+        ]
+        return self.rng.choice([[start, "AWAIT;", access], threads])
 
     def compound(self, depth: int) -> list[str]:
         i, j, test = self.fresh("i"), self.fresh("j"), f"{self.value(1)} % 2"
@@ -207,7 +258,17 @@ class Writer:
             [loop, inner, f"    grid[{i}][{j}] = {i} * a + {j};"],
             [f"{loop} {{", f"  list[{i}] += 1;", f"  if ({test}) return;", "}"],
             [f"{loop} {{", f"  list[{i}] = a;", f"  if ({test}) break;", "}"],
-            [f"{loop} {{", f"  list[{i}] = a;", f"  launch({i});", "}"],
+            [f"{loop} {{", f"  list[{i}] = a;", f"  {self.launch(i)};", "}"],
+            ["try {", f"  {loop} list[{i}] = picky(a + {i});", "} catch (...) { show(3); }"],
+            [
+                "try {",
+                "  vec.x += a;",
+                f"  vec.w = picky({self.value(1)});",
+                *self.block(depth - 1, 1),
+                "} catch (const std::exception &) {",
+                f"  {self.update()};",
+                "}",
+            ],
             [f"for (auto &{i} : list)", f"  {i} += {self.value(0)};"],
             [f"for (unsigned {i} : outer.inner[1].row) show({i});"],
             [f"for (byte = 0; byte < 3; ++byte) launch({self.value(0)});"],
@@ -233,36 +294,48 @@ class Writer:
         return lines
 
 
-def program(seed: int, functions: int, space: str) -> str:
-    """The program for a seed, with its variables declared by `space`."""
-    lines = [PRELUDE]
-    lines += [f"{space} {declaration};" for _, declaration, _ in VARIABLES]
-    lines += [f"template <class T> {space} T slot;", "", KERNELS]
+def program(seed: int, functions: int, is_oracle: bool) -> tuple[str, str]:
+    """The header and the main file for a seed. A fifth of the functions are in the header."""
+    space = "__managed__" if is_oracle else "__device__"
+    header = ["#pragma once", PRELUDE]
+    header.append("#define AWAIT " + ("cudaStreamSynchronize(side)" if is_oracle else "(void)0"))
+    header += ["struct Pair { unsigned left, right; };", "static unsigned depth;"]
+    declarations = [declaration for _, declaration, _ in VARIABLES]
+    declarations += ["unsigned lanes[2][4]", "Pair pair", "unsigned far[4]"]
+    header += [f"{space} {declaration};" for declaration in declarations]
+    header += [f"template <class T> {space} T slot;", "", KERNELS]
+    source = [f'#include "{seed}{".oracle" * is_oracle}.cuh"', ""]
     calls = []
     for number in range(functions):
         rng = random.Random(f"{seed}/{number}")
         templated = rng.random() < 0.15
+        lines = header if number < functions // 5 else source
         lines.append(
-            "template <class T>" * templated + f" void f{number}(unsigned a, unsigned b) {{"
+            "template <class T> " * templated + f"inline void f{number}(unsigned a, unsigned b) {{"
         )
-        lines += ["  " + line for line in Writer(rng).block(2, 5)]
+        writer = Writer(rng, f"f{number}" + "<T>" * templated)
+        lines += ["  " + line for line in writer.block(2, 5)]
         lines += ["  show(a + b);", "}", ""]
         for instance in ["<int>", "<char>"] if templated else [""]:
             calls += [
-                f"  f{number}{instance}({rng.randrange(99)}, {rng.randrange(99)});"
+                f"  depth = 0, f{number}{instance}({rng.randrange(99)}, {rng.randrange(99)});"
                 for _ in range(2)
             ]
-        calls.append(f'  std::printf("f{number} %u %u\\n", trace, state());')
-    return "\n".join([*lines, "int main() {", "  state();", *calls, "}", ""])
+        calls.append(f'  std::printf("f{number} %u %u %u\\n", trace, checks, state());')
+    source += ["int main() {", "  CHECK(cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking));"]
+    # A kernel's first launch can wait for other streams, and so hide a race.
+    source += ["  queue(0), launch(0), state();", *calls, "}", ""]
+    return "\n".join(header), "\n".join(source)
 
 
 def write(folder: Path, seed: int, functions: int) -> Path:
-    """Writes SEED.cu and SEED.oracle.cu, and gives the path of the first."""
+    """Writes SEED.cu and SEED.oracle.cu with their headers, and gives the path of the first."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{seed}.oracle.cu").write_text(program(seed, functions, "__managed__"))
-    faulty = folder / f"{seed}.cu"
-    faulty.write_text(program(seed, functions, "__device__"))
-    return faulty
+    for stem, is_oracle in ((f"{seed}", False), (f"{seed}.oracle", True)):
+        header, source = program(seed, functions, is_oracle)
+        (folder / f"{stem}.cuh").write_text(header)
+        (folder / f"{stem}.cu").write_text(source)
+    return folder / f"{seed}.cu"
 
 
 def main() -> None:

@@ -65,7 +65,7 @@ static bool fits(QualType Type, Role Plays) {
   case Role::Kind:
     return isCopyKind(Type);
   case Role::Stream:
-    return isNamed(Type, {"cudaStream_t", "CUstream"});
+    return isStream(Type) || Type->isVoidPointerType();
   case Role::Device:
     return Type->isSignedIntegerType();
   case Role::Descriptor:

@@ -36,6 +36,8 @@ public:
   const Body *bodyOf(const clang::FunctionDecl *Function) const;
   /// The body that \p C surely runs on the host, or null.
   const Body *calleeOf(const Call &C) const;
+  /// Whether \p N may call a function that was handed over as a value.
+  bool isIndirectCall(const Node &N) const;
   /// Where \p D is named, in source order within each body.
   llvm::ArrayRef<const Node *> references(const clang::Decl *D) const;
   /// The occurrences of `this` in \p Method and its lambdas.

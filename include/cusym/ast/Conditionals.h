@@ -36,6 +36,9 @@ public:
   /// The conditionals that begin in \p Range, in the order of the text.
   llvm::ArrayRef<Conditional> within(clang::SourceRange Range);
 
+  /// The innermost conditional that holds the file location \p Loc, or null.
+  const Conditional *around(clang::SourceLocation Loc);
+
   /// The conditional whose #endif is the last line of text above \p Loc.
   const Conditional *endingAbove(clang::SourceLocation Loc);
 

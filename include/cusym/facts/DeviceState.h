@@ -16,6 +16,8 @@ public:
   const BodySet &captured() const { return Captured; }
 
   bool everSwitches() const { return !Switches.empty(); }
+  /// Whether \p B may change or reset the device.
+  bool switchesIn(const Body &B) const { return Switching.contains(&B); }
   /// Whether the current device may change between the start of \p Address and
   /// its last step.
   bool switchesDuring(const Node &Start, const Flow &Address) const;
@@ -41,7 +43,7 @@ private:
   const Facts &F;
   const EffectAnalysis &Code;
   llvm::DenseSet<const Node *> Capturing, Switches, Resets;
-  BodySet Captured;
+  BodySet Captured, Switching;
   /// The sorted positions of each body's Switches.
   llvm::DenseMap<const Body *, std::vector<unsigned>> SwitchPositions;
   llvm::DenseMap<const Node *, Loss> Losses;

@@ -98,6 +98,10 @@ enum class Trait {
   Allocates,
   Frees,
   RunsAtExit,
+  /// Gives or reads errno.
+  ReadsErrno,
+  /// Also said of a class.
+  StartsThread,
 
   // CUDA's own.
   /// Gives a number's bits another type.

@@ -43,6 +43,8 @@ enum class Operation {
   CallBack,
   /// Hands over a struct whose members say what is to be done.
   Configure,
+  /// Makes a stream that the default one waits for.
+  CreateStream,
   Wait,
   SetDevice,
   Reset,
@@ -138,6 +140,10 @@ bool performs(const clang::FunctionDecl *Function, Operation What);
 
 Role roleOf(const clang::FieldDecl &Member);
 
+/// With this macro defined, the default stream waits for no other.
+constexpr llvm::StringLiteral PerThreadStreamMacro =
+    "CUDA_API_PER_THREAD_DEFAULT_STREAM";
+
 /// The values of cudaMemcpyKind.
 enum class CopyKind {
   HostToHost,
@@ -149,9 +155,12 @@ enum class CopyKind {
 
 std::optional<CopyKind> asCopyKind(std::optional<int64_t> Value);
 llvm::StringRef nameOf(CopyKind Kind);
+/// Whether \p Word names a listed function or a kind of copy.
+bool isRuntimeName(llvm::StringRef Word);
 bool isCopyKind(clang::QualType Type);
 /// Whether \p Type is the status that the runtime's functions return.
 bool isStatus(clang::QualType Type);
+bool isStream(clang::QualType Type);
 
 } // namespace cusym
 

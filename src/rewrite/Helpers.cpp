@@ -1,0 +1,267 @@
+#include "rewrite/Helpers.h"
+#include "rewrite/Guard.h"
+#include "rewrite/Place.h"
+#include "clang/AST/ASTContext.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static std::string helperName(Helper H, StringRef Stem) {
+  constexpr llvm::StringLiteral Verbs[] = {"read", "write", "fetchAdd",
+                                           "addressOf", "allocate"};
+  return (Verbs[H.Does] + Stem +
+          (H.Takes == Helper::Remote ? "Device" : "Symbol"))
+      .str();
+}
+
+/// "grid-setup" gives "GridSetup".
+static std::string asWord(StringRef Text) {
+  std::string Word;
+  for (const auto &[I, C] : llvm::enumerate(Text))
+    if (llvm::isAlnum(C))
+      Word += I == 0 || !llvm::isAlnum(Text[I - 1]) ? llvm::toUpper(C) : C;
+  return Word;
+}
+
+/// Whether the program has a name of its own that a helper with \p Stem would
+/// take.
+static bool isTaken(StringRef Stem, StringRef FileText, const ASTContext &Ctx) {
+  for (const Helper::Verb Does : {Helper::Read, Helper::Write, Helper::FetchAdd,
+                                  Helper::LookUp, Helper::Allocate})
+    for (const Helper::Form Takes : {Helper::Whole, Helper::Remote}) {
+      const std::string Name = helperName({Does, Takes}, Stem);
+      IdentifierInfoLookup *Preamble = Ctx.Idents.getExternalIdentifierLookup();
+      if ((Ctx.Idents.find(Name) != Ctx.Idents.end() ||
+           (Preamble && Preamble->get(Name))) &&
+          !FileText.contains("// " + Name + "() "))
+        return true;
+    }
+  return false;
+}
+
+/// The start of the lines that belong to the declaration at \p Begin, such as
+/// its comment.
+static SourceLocation topOf(SourceLocation Begin, const Source &Src) {
+  StringRef Above = Src.before(Begin);
+  const size_t Size = Above.size();
+  for (bool IsOwnLine = true; !Above.empty(); IsOwnLine = false) {
+    const size_t Start =
+        Above.drop_back(IsOwnLine ? 0 : 1).find_last_of('\n') + 1;
+    StringRef Line = Above.substr(Start).trim();
+    if (Line.ends_with("*/") && !Line.contains("/*")) {
+      Above = Above.take_front(Above.rfind("/*"));
+      Above = Above.rtrim(" \t");
+      continue;
+    }
+    const StringRef Code = Line.split("//").first.split("/*").first;
+    const bool IsDirective = Line.starts_with("#") ||
+                             Above.take_front(Start).rtrim().ends_with("\\");
+    // The first line may start with a byte order mark.
+    if ((Line.empty() && !IsOwnLine) || (Start == 0 && !llvm::isASCII(Line)) ||
+        Code.find_first_of(";{}") != StringRef::npos || IsDirective)
+      break;
+    Above = Above.take_front(Start);
+  }
+  return Begin.getLocWithOffset(-static_cast<int>(Size - Above.size()));
+}
+
+Helpers::Home Helpers::findHome(const Node &At, SourceLocation Loc) const {
+  const Survey &S = E.survey();
+  const SourceManager &SM = S.Src.manager();
+  const FileID File = SM.getFileID(Loc);
+  Home New;
+  for (const Decl *D : S.Ctx.getTranslationUnitDecl()->noload_decls()) {
+    const SourceRange Range =
+        SM.getExpansionRange(D->getSourceRange()).getAsRange();
+    if (Range.isValid() && !(Loc < Range.getBegin()) &&
+        !(Range.getEnd() < Loc) && SM.getFileID(Range.getBegin()) == File &&
+        (New.Loc.isInvalid() || Range.getBegin() < New.Loc))
+      New.Loc = Range.getBegin();
+  }
+  if (New.Loc.isInvalid())
+    return New;
+  New.Loc = topOf(New.Loc, S.Src);
+  const Conditional *Around = S.Known.conditionals().around(New.Loc);
+  New.End = Around ? Around->Range.getEnd() : SM.getLocForEndOfFile(File);
+  New.FirstUse = &At;
+  New.Owner = E.edits().owner();
+  // A file may include several headers that each get helpers.
+  New.Stem =
+      asWord(Stem) + (File == SM.getMainFileID()
+                          ? ""
+                          : asWord(llvm::sys::path::stem(SM.getFilename(Loc))));
+  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx))
+    New.Stem += "Cuda";
+  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx))
+    New.End = {};
+  return New;
+}
+
+std::optional<std::string> Helpers::call(Helper H, const Node &Object) {
+  const Survey &S = E.survey();
+  const SourceLocation Loc =
+      S.Src.manager().getExpansionLoc(Object.S->getBeginLoc());
+  const auto [Entry, IsNew] = Homes.try_emplace(S.Src.manager().getFileID(Loc));
+  Home &In = Entry->second;
+  if (IsNew)
+    In = findHome(Object, Loc);
+  if (!(In.Loc < Loc && Loc < In.End))
+    return std::nullopt;
+  In.TakesVolatile |= Object.any([](const Node &N) {
+    return N.is<Expr>() && N.type().isVolatileQualified();
+  });
+  In.KeepsErrno |= isErrnoReadAfter(Object, S);
+  In.Wanted.insert(H);
+  if (H.Does == Helper::FetchAdd)
+    In.Wanted.insert({{Helper::Read, H.Takes}, {Helper::Write, H.Takes}});
+  // The project may have no name of its own for what the helper calls.
+  body(H, In);
+  E.edits().join(In.Owner);
+  return helperName(H, In.Stem);
+}
+
+std::string Helpers::signature(Helper H, const Home &In) const {
+  const Survey &S = E.survey();
+  const std::string Linkage =
+      S.Src.manager().isInMainFile(In.Loc) ? "static " : "";
+  if (H.Does == Helper::Allocate)
+    return Linkage + "auto " + helperName(H, In.Stem) +
+           "(T *&symbol, size_t size)";
+  const bool Looks = H.Does == Helper::LookUp;
+  const std::string Qualifiers =
+      std::string(H.Does == Helper::Read ? "const " : "") +
+      (In.TakesVolatile && !Looks ? "volatile " : "");
+  std::string Parameters =
+      H.Takes == Helper::Part
+          ? Qualifiers + "S &symbol, " + Qualifiers + "T &part"
+          : Qualifiers + (H.Takes == Helper::Whole ? "T &symbol" : "T &object");
+  // The value has no say in T, so that it is converted as by an assignment.
+  if (H.Does == Helper::Write)
+    Parameters += S.Ctx.getLangOpts().CPlusPlus14
+                      ? ", std::decay_t<T> value"
+                      : ", typename std::decay<T>::type value";
+  if (H.Does == Helper::FetchAdd)
+    Parameters += ", int step";
+  return Linkage + (Looks ? "T *" : "T ") + helperName(H, In.Stem) + "(" +
+         Parameters + ")";
+}
+
+std::vector<std::string> Helpers::body(Helper H, const Home &In) const {
+  const StringRef Arguments = H.Takes == Helper::Whole  ? "symbol"
+                              : H.Takes == Helper::Part ? "symbol, part"
+                                                        : "object";
+  if (H.Does == Helper::FetchAdd)
+    return {("const T old = " + helperName({Helper::Read, H.Takes}, In.Stem) +
+             "(" + Arguments + ");")
+                .str(),
+            (helperName({Helper::Write, H.Takes}, In.Stem) + "(" + Arguments +
+             ", old + step);")
+                .str(),
+            "return old;"};
+  Place P;
+  // By value, a symbol of the type `const void *` would be taken for its own
+  // address.
+  P.Symbol = "(const void *)&symbol";
+  auto Checked = [&](const std::string &Text) {
+    return E.survey().Checks.statementOutside(E.inOwnWords(Text, *In.FirstUse),
+                                              In.Loc);
+  };
+  if (H.Does == Helper::Allocate)
+    return {"T *value = nullptr;",
+            "const auto status = " +
+                E.inOwnWords(callText(Operation::AllocateDevice,
+                                      {"(void **)&value", "size"}),
+                             *In.FirstUse) +
+                ";",
+            Checked(P.upload("&value", "sizeof(value)")), "return status;"};
+  Lines Out;
+  if (H.Takes == Helper::Remote) {
+    P.Pointer = "&object";
+  } else if (H.Takes == Helper::Part) {
+    P.Offset = "offset";
+    Out.emplace_back(
+        "const size_t offset = (const char *)&part - (const char *)&symbol;");
+  }
+  if (In.TakesVolatile && H.Takes == Helper::Remote)
+    P.Pointer = "(T *)&object";
+  if (H.Does != Helper::Write)
+    Out.emplace_back(H.Does == Helper::Read ? "T value{};"
+                                            : "void *address = nullptr;");
+  if (In.KeepsErrno)
+    Out.emplace_back("const int saved_errno = errno;");
+  const std::string Text =
+      H.Does == Helper::Read ? P.download("&value", "sizeof(value)")
+      : H.Does == Helper::Write
+          ? P.upload("&value", "sizeof(value)")
+          : callText(Operation::LookUpAddress, {"&address", P.Symbol});
+  Out.push_back(Checked(Text));
+  if (In.KeepsErrno)
+    Out.emplace_back("errno = saved_errno;");
+  Out.emplace_back(H.Does == Helper::LookUp
+                       ? "return static_cast<T *>(address);"
+                       : "return value;");
+  return Out;
+}
+
+static std::string purpose(Helper H) {
+  const std::string What = H.Takes == Helper::Whole ? "a device variable"
+                           : H.Takes == Helper::Part
+                               ? "a part of a device variable"
+                               : "an object in device memory";
+  switch (H.Does) {
+  case Helper::Read:
+    return "copies " + What + " to the host.";
+  case Helper::Write:
+    return "sets " + What + ".";
+  case Helper::FetchAdd:
+    return "adds to " + What + ", and gives its old value.";
+  case Helper::Allocate:
+    return "points a device variable at new device memory.";
+  case Helper::LookUp:
+    break;
+  }
+  return "gives the device's address of a variable.";
+}
+
+void Helpers::define() {
+  const Source &Src = E.survey().Src;
+  for (const auto &[File, In] : Homes) {
+    if (In.Wanted.empty())
+      continue;
+    E.edits().workFor(In.Owner);
+    const std::string Newline = Src.newline(In.Loc).str();
+    const std::string Step = Src.indentStep(
+        Src.manager().getExpansionLoc(In.FirstUse->S->getBeginLoc()));
+    std::string Text;
+    for (const Helper H : In.Wanted) {
+      // An earlier fix may have added it.
+      const std::string Head = signature(H, In);
+      if (Src.before(In.Loc).contains(Head)) {
+        if (In.KeepsErrno && !Src.before(In.Loc).contains("saved_errno"))
+          E.refuse("errno is read next, and the file's " +
+                   helperName(H, In.Stem) + "() may change it; save it first");
+        continue;
+      }
+      Text += "// " + helperName(H, In.Stem) + "() " + purpose(H) + Newline +
+              (H.Takes == Helper::Part ? "template <class S, class T>"
+                                       : "template <class T>") +
+              Newline + Head + " {" + Newline;
+      for (const std::string &Line : body(H, In))
+        Text += Step + Line + Newline;
+      Text += "}" + Newline + Newline;
+    }
+    if (In.KeepsErrno)
+      E.include("<cerrno>", *In.FirstUse);
+    if (Text.empty())
+      continue;
+    const StringRef Above = Src.before(In.Loc);
+    const bool HasGap =
+        Above.empty() || Above.drop_front(Above.rtrim().size()).count('\n') > 1;
+    E.edits().prepend(In.Loc, (HasGap ? "" : Newline) + Text);
+  }
+}
+
+} // namespace cusym

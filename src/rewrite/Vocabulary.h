@@ -1,0 +1,39 @@
+// A project's own names for the runtime, as in
+//
+//   #define gpuMemcpyToSymbol cudaMemcpyToSymbol
+//
+// by which it builds for HIP as well.
+#ifndef CUSYM_REWRITE_VOCABULARY_H
+#define CUSYM_REWRITE_VOCABULARY_H
+
+#include "rewrite/Source.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace cusym {
+
+class Vocabulary {
+public:
+  Vocabulary(const CodeIndex &Index, const Source &Src);
+
+  /// What code at \p Loc calls the runtime's function or constant \p Name.
+  /// Empty if that code uses names of its own, and has none for this.
+  llvm::StringRef nameFor(llvm::StringRef Name,
+                          clang::SourceLocation Loc) const;
+
+  /// Whether one of these names is called at \p Loc.
+  bool isAlias(clang::SourceLocation Loc) const {
+    return Renamed.contains(Loc);
+  }
+
+private:
+  const Source &Src;
+  /// For each of the runtime's names, the macros that stand for it.
+  llvm::StringMap<std::vector<const clang::IdentifierInfo *>> Aliases;
+  /// The files that spell the runtime's names themselves.
+  llvm::DenseSet<clang::FileID> Direct;
+  llvm::DenseSet<clang::SourceLocation> Renamed;
+};
+
+} // namespace cusym
+
+#endif
