@@ -174,6 +174,13 @@ Concurrency::Concurrency(const Facts &F) : F(F) {
     if (W.IsApart)
       Queuing.insert(W.At);
   addCallsLeadingTo(Queuing);
+  for (const Body &B : F.index().bodies())
+    if (!Queued.empty() && B.OnDevice && B.any([](const Node &N) {
+          return N.isCast(CK_LValueToRValue) && N.type()->isPointerType();
+        }))
+      UsesPointers.insert(&B);
+  addCallers(UsesPointers,
+             [](const CallEdge &E) { return E.At->In->OnDevice; });
   // A call waits if its callee always does.
   for (std::vector Open(Waits.begin(), Waits.end()); !Open.empty();) {
     const Node *Wait = Open.back();
@@ -242,7 +249,7 @@ Concurrency::workOn(const VarDecl &Var, bool OnlyApart) const {
   addCallers(Users, [](const CallEdge &E) {
     return E.At->In->Declared != Side::Host;
   });
-  // Any kernel may be given the variable's address.
+  // Any kernel that has pointers may be given the variable's address.
   const bool HasAddress =
       llvm::any_of(F.usesOf(Var),
                    [](const Use *U) { return U->Ends.has(Sink::Device); }) ||
@@ -253,7 +260,8 @@ Concurrency::workOn(const VarDecl &Var, bool OnlyApart) const {
   for (const Work &W : Queued)
     if ((W.IsApart || !OnlyApart) &&
         (W.Var ? W.Var == &Var
-               : HasAddress || !W.Kernel || Users.contains(W.Kernel)))
+               : !W.Kernel || (HasAddress && UsesPointers.contains(W.Kernel)) ||
+                     Users.contains(W.Kernel)))
       Found.push_back(&W);
   return Found;
 }

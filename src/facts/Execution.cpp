@@ -120,8 +120,8 @@ bool Execution::runsOnHost(const Node &N) const {
   // What a host function does wrong with other arguments than today's is a
   // fault too.
   if (isEntryPoint(*N.In) ||
-      (N.In->Declared == Side::Host && !N.In->isInstantiation() &&
-       !onHost(*N.In).empty()))
+      (N.In->Declared == Side::Host &&
+       (N.variable() || !N.In->isInstantiation()) && !onHost(*N.In).empty()))
     return general(*N.In).reaches(N);
   return N.In->OnHost &&
          llvm::any_of(onHost(*N.In), [&](const Invocation *Run) {

@@ -78,7 +78,8 @@ private:
       return false;
     Helper::Form Takes = Path ? Helper::Part : Helper::Remote;
     if (Path && Path->Steps.empty() &&
-        (!Origin || &widestPart(*Origin->Ref) == Origin->Ref))
+        (!Origin ||
+         S.Ctx.hasSameUnqualifiedType(Origin->Ref->type(), Whole.type())))
       Takes = Helper::Whole;
     const auto *Unary = Operation->as<UnaryOperator>();
     const auto *Compound = Operation->as<CompoundAssignOperator>();
@@ -313,9 +314,16 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
   // An error check that returns from this function cannot go into another.
   const bool ChecksOnlyHere = S.Checks.statement("", Replaced, false) !=
                               S.Checks.statement("", Replaced, true);
-  A.PrefersCall = !ChecksOnlyHere &&
-                  (A.PinPlace || (Path ? S.hasOtherUses(*Path->Root)
-                                       : namesDeviceVariable(Locate, S)));
+  // A helper works a long offset out by itself.
+  const bool IsDeep =
+      Path && (Path->Steps.size() > 2 ||
+               llvm::any_of(Path->Steps, [](const PathStep &Step) {
+                 return Step.Kind == PathStep::Base;
+               }));
+  A.PrefersCall =
+      !ChecksOnlyHere &&
+      (A.PinPlace || IsDeep ||
+       (Path ? S.hasOtherUses(*Path->Root) : namesDeviceVariable(Locate, S)));
 
   Proposal Result;
   if (!Reads && Object.expr()->refersToBitField() && Var &&
@@ -340,9 +348,17 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S) {
   const Node &Object = widestPart(*U.Ref);
   const Node &Init = Object.outer();
   const auto *Alias = dyn_cast_or_null<VarDecl>(Init.Initialises);
+  // The variable of a range-for refers to each element in turn.
+  if (const auto *Loop =
+          Init.Parent ? Init.Parent->parentAs<CXXForRangeStmt>() : nullptr;
+      Loop && Alias && Alias->isImplicit() && Object.type()->isArrayType())
+    Alias = Loop->getLoopVariable();
   if (!Alias || !Alias->getType()->isReferenceType() ||
       !Alias->getIdentifier() || !Alias->hasLocalStorage() ||
-      Alias->isImplicit() || !objectPath(Object, S.Known, Aliases::Stop))
+      Alias->isImplicit() ||
+      S.Index.initialiser(Alias)->outer().any(
+          [](const Node &N) { return N.is<MaterializeTemporaryExpr>(); }) ||
+      !objectPath(Object, S.Known, Aliases::Stop))
     return std::nullopt;
   // The reference stays, and tells the helpers which part is meant.
   Proposal Result{{},

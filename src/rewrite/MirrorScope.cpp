@@ -69,11 +69,18 @@ public:
       if (Found.contains(U) || !isOnlyAccessed(*U) ||
           llvm::none_of(U->Ends.Sinks,
                         [](auto &F) { return F.isHostAccess(); }) ||
-          isCopyable(widestPart(*U->Ref)) || rewriteAlias(*U, S) ||
-          rewriteCopy(*U, S) || isPlainMemset(*U, S))
+          isCopyable(widestPart(*U->Ref)) || rewriteCopy(*U, S) ||
+          isPlainMemset(*U, S))
+        continue;
+      // A reference needs no copy, but one saves a loop many transfers.
+      const bool HasOtherWay = rewriteAlias(*U, S).has_value();
+      if (HasOtherWay && !widestPart(*U->Ref).type()->isArrayType())
         continue;
       Mirror M;
       const StringRef Why = aroundBorrow(*U, M);
+      if (HasOtherWay &&
+          (!Why.empty() || (M.WritesBack && !S.Others.isExclusive(*U->Var))))
+        continue;
       if (Why.empty())
         record(M, Found);
       else
@@ -237,6 +244,9 @@ private:
                           [](const Sink &F) { return F.writes(); });
     });
     M.Returns.clear();
+    // Most of the standard library throws only if memory runs out, or on
+    // misuse.
+    bool CallsLibrary = false;
     if (isErrnoReadAfter(*M.Last, S) || isErrnoReadAfter(*M.First, S))
       return "errno is read next, and a call to the runtime may change it; "
              "save it first";
@@ -254,12 +264,15 @@ private:
               "reference, so a copy would go stale; pass the symbol on and "
               "copy at each access";
       Statement.each([&](const Node &N) {
+        const std::optional<Call> C = Call::at(N);
+        CallsLibrary |=
+            C && C->Callee && libraryOf(*C->Callee) == Library::Standard;
         if (const StringRef Leaves = exitObstacle(N, M); !Leaves.empty())
           Why = Leaves;
       });
     });
     for (const Node *N = M.First; N && M.Uploads; N = N->Parent)
-      if (N->is<CXXTryStmt>() && !M.First->is<Expr>())
+      if (N->is<CXXTryStmt>() && CallsLibrary && !M.First->is<Expr>())
         Why =
             "an exception would skip the upload; copy the value at each access";
     return Why;

@@ -139,7 +139,11 @@ private:
       for (const Node *Other : ReferencesAt[placeOf(*U->Ref)])
         if (const StringRef Why =
                 Own.contains(Other) ||
-                        !S.Known.execution().general(*Other->In).reaches(*Other)
+                        (Other->In->OnHost
+                             ? !S.Known.execution().runsOnHost(*Other)
+                             : !S.Known.execution()
+                                    .general(*Other->In)
+                                    .reaches(*Other))
                     ? ""
                     : sharingObstacle(*U->Ref, *Other);
             !Why.empty())

@@ -48,6 +48,8 @@ private:
   const Facts &F;
   std::vector<Work> Queued;
   llvm::DenseSet<const Node *> Waits, Queuing;
+  /// The device code that loads a pointer, or calls some that does.
+  BodySet UsesPointers;
   States Polling;
   /// The bodies that other threads run, unless they may run any.
   std::optional<BodySet> Threaded;
