@@ -76,9 +76,6 @@ Flow Tracer::run(const Node &From, Start How) {
       store({From.Parent, Pointer, Run}, From);
   for (; !Work.empty(); Work.pop_front())
     step(*Work.front());
-  Result.PointsToItself = llvm::any_of(Result.Sinks, [&](const Sink &End) {
-    return End.isStore() && Targets.contains(&End.At->inner());
-  });
   // Code that looks at the address may keep it from what follows a test.
   if (Result.has(Sink::Compared))
     for (Sink &End : Result.Sinks)

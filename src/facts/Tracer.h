@@ -110,8 +110,8 @@ private:
   std::map<std::tuple<const Invocation *, int, Route, bool>, Frame> Frames;
   std::set<State> Seen;
   std::set<std::pair<const Invocation *, Exit>> Returned;
-  /// The stores of the traced value, and the objects that they change.
-  llvm::DenseSet<const Node *> Stored, Targets;
+  /// Where the traced value is stored.
+  llvm::DenseSet<const Node *> Stored;
   llvm::DenseMap<std::pair<const Node *, int>, size_t> SinkAt;
   std::deque<const State *> Work;
   const Node *Origin = nullptr;

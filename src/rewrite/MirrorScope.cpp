@@ -250,11 +250,6 @@ private:
     if (isErrnoReadAfter(*M.Last, S) || isErrnoReadAfter(*M.First, S))
       return "errno is read next, and a call to the runtime may change it; "
              "save it first";
-    if (llvm::any_of(M.Uses,
-                     [](const Use *U) { return U->Ends.PointsToItself; }))
-      return "the variable is given its own address, which would be that of "
-             "the host copy; do this in a kernel";
-
     eachStatement(M, [&](const Node &Statement) {
       if (S.Src.hasConditional(Statement))
         Why = "conditional code here may use the device; copy the value at "

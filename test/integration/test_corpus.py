@@ -8,10 +8,20 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import CORPUS, case_id, cases, check, files_of, reports
+from support import CORPUS, NVCC, case_id, cases, check, files_of, flags_of, reports, run, units_of
 
 ALL = cases(
-    "core", "field", "rewrite", "shapes", "report-only", "program", "dialect", "legal", "near-miss"
+    "core",
+    "field",
+    "rewrite",
+    "shapes",
+    "report-only",
+    "program",
+    "dialect",
+    "legal",
+    "near-miss",
+    "review",
+    "traps",
 )
 
 
@@ -42,7 +52,9 @@ def test_finds_and_repairs(case):
     copy = copy_of(case, Path(case.name))
     assert {(file, line) for file, line, _ in reports(check("cli", copy))} == marked(case)
 
-    status = check("cli", copy, "--fix").returncode
+    result = check("cli", copy, "--fix")
+    assert "would not compile" not in result.stderr
+    status = result.returncode
     expected = CORPUS / "repaired" / case_id(case)
     if os.environ.get("CUSYM_UPDATE") and marked(case) and status == 0:
         copy_of(copy, expected)
@@ -50,6 +62,10 @@ def test_finds_and_repairs(case):
         assert status == bool(marked(case))
         # Of a field case's several faults, some may have a fix.
         assert contents(copy) == contents(case) or case.parent.name == "field"
+        # So may guesses. nvcc compiles the whole repairs in test/gpu.
+        assert "would not compile" not in check("cli", copy, "--fix-notes").stderr
+        for unit in units_of(copy) if contents(copy) != contents(case) else []:
+            run(NVCC, *flags_of(case), "-cuda", unit, "-o", "out.ii", status=0)
         return
     assert status == 0
     assert contents(copy) == contents(expected)

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support import ROOT, cusym, reports, write
+from support import NVCC, ROOT, cusym, reports, run, write
 
 PAGES = sorted((ROOT / "docs/checks").glob("*.md"))
 
@@ -18,6 +18,21 @@ def test_example_of_check(page):
     cusym("--fix-notes" if "with `--fix-notes`" in text else "--fix", file, status=int(not after))
     assert file.read_text() == (after[0] if after else before)
     assert cusym("--explain", page.stem, status=0).stdout == text
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "docs/fixes.md"], ids=lambda page: page.stem)
+def test_nvcc_accepts_the_examples(page):
+    examples = re.findall(r"```cuda\n(.*?)```", page.read_text(), re.S)
+    assert examples
+    for example in examples:
+        run(NVCC, "-cuda", write("example.cu", example), "-o", "out.ii", status=0)
+
+
+def test_example_of_fixes():
+    before, after = re.findall(r"```cuda\n(.*?)```", (ROOT / "docs/fixes.md").read_text(), re.S)
+    file = write("example.cu", before)
+    cusym("--fix", file, status=0)
+    assert file.read_text() == after
 
 
 def test_every_check_has_a_page():

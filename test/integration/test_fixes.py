@@ -85,12 +85,12 @@ def fixed(code, *options):
             "int call(int (*)()); int f() { x = 3; return call(get); }",
             "other code may call",
         ),
-        ("int g(); void f() { [m = g(), n = x] __device__() {}; }", "in a capture"),
+        ("int g(); void f() { [m = g(), n = x += g()] __device__() {}; }", "in a capture"),
         (
             "template <int... I> int sum() { return (a[I] + ...); } int f() { return sum<1>(); }",
             "pack",
         ),
-        ("int f(int c) { union { int i; float q; }; i = c; return c && a[i]; }", "lambda"),
+        ("int f(int c) { union { int i; float q; }; i = c; return c && (a[i++] += 1); }", "lambda"),
         ("struct L { int v; ~L() { k<<<1, 1>>>(0); } }; void f() { x = L{4}.v; }", "temporary"),
         ("int f(int d) { x = 5; cudaSetDevice(d); return x; }", "before a device is chosen"),
         ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
@@ -130,7 +130,7 @@ def test_adopts_only_a_real_error_check(wrapper, is_used):
     assert ("CHECK(cudaMemcpyFromSymbol" in after) == is_used
 
 
-@pytest.mark.parametrize(("option", "call"), [("OTHER", " OTHER(cuda"), ("none", "; cuda")])
+@pytest.mark.parametrize(("option", "call"), [("OTHER", " OTHER(cuda"), ("none", "  cuda")])
 def test_option_overrides_the_macro(option, call):
     write(".clang-tidy", f"CheckOptions:\n  cuda-symbol.ErrorCheckMacro: {option}\n")
     code = CHECKED % "abort()" + "#define OTHER(c) (void)(c)\n"
@@ -143,23 +143,26 @@ def test_option_overrides_the_macro(option, call):
     [
         ("#define REAL float\n__device__ REAL r;\nvoid f() { r = 1; }", "decltype(r) h_r"),
         ("namespace n { void cudaMemcpyToSymbol(); void f() { x = 1; } }", "::cudaMemcpyToSymbol"),
-        ("__device__ int x1;\nvoid f() { x1 = 1; x1 = 2; }", "h_x1_2"),
+        ("void f(int h_x) { x = h_x; }", "const int host_x = h_x"),
         ("void f() { k<<<{x, 2}, {1, 1}>>>(0); }", "k<<<{h_x, 2}, {1, 1}>>>(0)"),
         ("void f() { cudaDeviceReset(); k<<<1, 1>>>(0); exit(x); }", "exit(h_x)"),
         ("__global__ void j(int *, int *); void f() { j<<<1, 1>>>(a, a + 4); }", "(d_a, d_a + 4)"),
         (
             "void at(int *v, int **p) { *p = v + *v; } void f() { int *p; at(a, &p); *p = 5; }",
-            "*p = 5; cudaMemcpyToSymbol",
+            "*p = 5;\n  cudaMemcpyToSymbol",
         ),
-        ("void f(int d) { cudaSetDevice(d); x = 5; cudaSetDevice(1); exit(x); }", "exit(h_x"),
-        ("#define END ;\nvoid f(int c) { if (c) x = 1 END }", "}() END"),
+        ("void f(int d) { cudaSetDevice(d); x = 5; cudaSetDevice(1); exit(x); }", "exit(read"),
+        ("#define END ;\nvoid f(int c) { if (c) x = 1 END }", "writeSymbol(x, 1) END"),
         (
             "#include <vector>\nstruct G { ~G() { k<<<1, 1>>>(0); } };\n"
             "void f(std::vector<G> &v) { for (int i = 0; i < 8; i++) { a[i] = 1; v.pop_back(); } }",
             "i * sizeof(a[0])",
         ),
         ("int f() { typedef int Row[x]; Row row; return sizeof row; }", "Row[h_x]"),
-        ("int f(int *p) { return ((int(*)[x])p)[1][0] + sizeof(int[x]); }", "(int(*)[h_x])"),
+        (
+            "int f(int *p) { return ((int(*)[x])p)[1][0] + sizeof(int[x]); }",
+            "(int(*)[readSymbol(x)])",
+        ),
         (
             "__device__ int m[200][200]; void f() {\n"
             "for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) *(m[i] + j) = 1; }",
@@ -171,7 +174,7 @@ def test_option_overrides_the_macro(option, call):
         ('void f(int c) { switch (c) { case 0: puts(""); x = 1;\n#if 0\n#endif\n} }', "{\n  const"),
         (
             CHECKED % "goto end" + "void f() { x = 1; int n = 0; CHECK(cudaSetDevice(n)); end:; }",
-            "; cudaMemcpyToSymbol",
+            "  cudaMemcpyToSymbol",
         ),
     ],
 )
@@ -371,6 +374,6 @@ def test_generated_programs_fix_settle_and_compile(seed):
     before = file.read_text()
     cusym("--fix", file, "--", "-std=c++17", status=0)
     once = file.read_text()
-    cusym("--fix", file, "--", "-std=c++17", status=0)
+    assert "0 findings" in cusym("--fix", file, "--", "-std=c++17", status=0).stderr
     assert before != once == file.read_text()
     run(NVCC, "-std=c++17", "-c", file, status=0)

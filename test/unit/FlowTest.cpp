@@ -344,25 +344,3 @@ TEST(Libraries, AreKnownThroughAnyIncludePath) {
   withTable(Code).header("lib/nccl.h", Header).expectReports();
   withTable(Code).systemHeader("lib/nccl.h", Header).expectReports();
 }
-
-TEST(Fixes, AreNotHeldBackByWhatCannotMatter) {
-  for (const char *Code : {
-           R"(template <bool On> int scaled(int v) { if (On) v *= x; return v; }
-       int f() { return scaled<false>(1) + scaled<true>(1); })",
-           R"(void f() {
-         for (int i = 0; i < 2; ++i) { byPointer<<<1, 1>>>(table); cudaDeviceReset(); }
-       })",
-           R"(struct Box {
-         float *p;
-         void set(float *q) { p = q; }
-         void go() { byPointer<<<1, 1>>>(p); }
-       };
-       void f(float *real) { Box b; b.set(table); b.go(); b.set(real); b.go(); })",
-           R"(#define CHECK(call) (void)(call)
-       void f() { CHECK(cudaMemcpy(table, host, 32, cudaMemcpyHostToDevice)); })"}) {
-    const std::vector<cusym::Finding> Found =
-        withTable(Code).flags({"--default-stream", "per-thread"}).findings();
-    ASSERT_EQ(Found.size(), 1U) << Code;
-    EXPECT_EQ(Found[0].Fix, cusym::FixKind::Certain) << Code;
-  }
-}

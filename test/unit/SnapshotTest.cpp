@@ -138,6 +138,7 @@ INSTANTIATE_TEST_SUITE_P(Snapshots, FindingsTest,
 INSTANTIATE_TEST_SUITE_P(Snapshots, CorpusTest,
                          testing::Values("corpus/core", "corpus/field",
                                          "corpus/rewrite", "corpus/shapes",
+                                         "corpus/review", "corpus/traps",
                                          "corpus/report-only", "corpus/legal",
                                          "corpus/near-miss"),
                          testName);

@@ -43,7 +43,8 @@ private:
   const Facts &F;
   const EffectAnalysis &Code;
   llvm::DenseSet<const Node *> Capturing, Switches, Resets;
-  BodySet Captured, Switching;
+  llvm::DenseSet<const clang::Decl *> SetByHost;
+ BodySet Captured, Switching;
   /// The sorted positions of each body's Switches.
   llvm::DenseMap<const Body *, std::vector<unsigned>> SwitchPositions;
   llvm::DenseMap<const Node *, Loss> Losses;

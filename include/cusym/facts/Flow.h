@@ -112,8 +112,7 @@ struct Flow {
   bool Escapes = false;
   /// Whether the address is put in a variable with static storage.
   bool Kept = false;
-  /// Whether the address is stored in the object itself.
-  bool PointsToItself = false;
+  
 
   bool has(Sink::KindTy Kind) const {
     return llvm::any_of(Sinks,

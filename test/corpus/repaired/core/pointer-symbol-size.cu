@@ -15,6 +15,7 @@ int main() {
   fill<<<1, COUNT>>>();
   double *d_samples = nullptr;
   REQUIRE(cudaMemcpyFromSymbol(&d_samples, samples, sizeof(d_samples)));
-  REQUIRE(cudaMemcpy(host, d_samples, sizeof(double) * COUNT, cudaMemcpyDeviceToHost)); // BUG
+  REQUIRE(cudaMemcpy(host, d_samples, sizeof(double) * COUNT,
+                     cudaMemcpyDeviceToHost)); // BUG
   return host[10] == 5.0 ? 0 : 1;
 }

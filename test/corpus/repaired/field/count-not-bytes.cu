@@ -22,7 +22,8 @@ __global__ void addUp() {
 
 int main() {
   const float values[kCount] = {1, 2, 3, 4, 5, 6, 7, 8};
-  CHECK(cudaMemcpyToSymbol(coefficients, values, kCount * sizeof(coefficients[0]))); // BUG
+  CHECK(cudaMemcpyToSymbol(coefficients, values,
+                           kCount * sizeof(coefficients[0]))); // BUG
   addUp<<<1, 1>>>();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());

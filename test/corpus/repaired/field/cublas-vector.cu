@@ -27,7 +27,8 @@ int main() {
   float got = 0;
   float *d_forces = nullptr;
   CHECK(cudaGetSymbolAddress(reinterpret_cast<void **>(&d_forces), forces));
-  if (cublasSasum(blas, 4, d_forces, 1, &got) != CUBLAS_STATUS_SUCCESS) return 2; // BUG
+  if (cublasSasum(blas, 4, d_forces, 1, &got) != CUBLAS_STATUS_SUCCESS)
+      return 2; // BUG
   cublasDestroy(blas);
   return got == 8.0f ? 0 : 1;
 }

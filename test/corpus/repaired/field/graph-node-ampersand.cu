@@ -23,7 +23,8 @@ int main() {
   cudaGraphNode_t node;
   cudaGraphExec_t runnable;
   CHECK(cudaGraphCreate(&graph, 0));
-  CHECK(cudaGraphAddMemcpyNodeToSymbol(&node, graph, nullptr, 0, frame, &wanted, sizeof wanted, 0, cudaMemcpyHostToDevice)); // BUG
+  CHECK(cudaGraphAddMemcpyNodeToSymbol(&node, graph, nullptr, 0, frame, &wanted, sizeof wanted, 0,
+                                       cudaMemcpyHostToDevice)); // BUG
   CHECK(cudaGraphInstantiate(&runnable, graph, 0));
   CHECK(cudaGraphLaunch(runnable, 0));
   CHECK(cudaDeviceSynchronize());

@@ -22,7 +22,8 @@ struct Band {
     return rates[index]; // BUG
 #else
     int h_rates = 0;
-    CHECK(cudaMemcpyFromSymbol(&h_rates, rates, sizeof(h_rates), index * sizeof(rates[0])));
+    CHECK(cudaMemcpyFromSymbol(&h_rates, rates, sizeof(h_rates),
+                               index * sizeof(rates[0])));
     return h_rates; // BUG
 #endif
   }

@@ -16,7 +16,10 @@ struct Example {
   int input;
   int expected;
 };
-__device__ Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
+#ifdef __CUDA_ARCH__
+__device__
+#endif
+Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
 __device__ int results[3];
 
 __global__ void runExamples() {
@@ -30,10 +33,8 @@ int main() {
   CHECK(cudaDeviceSynchronize());
   int got[3] = {};
   CHECK(cudaMemcpyFromSymbol(got, results, sizeof got));
-  decltype(examples) h_examples{};
-  CHECK(cudaMemcpyFromSymbol(h_examples, examples, sizeof(h_examples)));
   for (int i = 0; i < 3; ++i) {
-    if (got[i] != h_examples[i].expected) return 1; // BUG
+    if (got[i] != examples[i].expected) return 1; // BUG
   }
   return 0;
 }

@@ -18,10 +18,12 @@ __global__ void advance() { seed = seed * 3 + 1; }
 
 int main() {
   int value = 7;
-  CHECK(cudaMemcpyToSymbol(seed, &value, sizeof value, 0, cudaMemcpyHostToDevice)); // BUG
+  CHECK(cudaMemcpyToSymbol(seed, &value, sizeof value, 0,
+                           cudaMemcpyHostToDevice)); // BUG
   advance<<<1, 1>>>();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
-  CHECK(cudaMemcpyFromSymbol(&value, seed, sizeof value, 0, cudaMemcpyDeviceToHost)); // BUG
+  CHECK(cudaMemcpyFromSymbol(&value, seed, sizeof value, 0,
+                             cudaMemcpyDeviceToHost)); // BUG
   return value == 22 ? 0 : 1;
 }

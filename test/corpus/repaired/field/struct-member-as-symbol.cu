@@ -24,7 +24,8 @@ __global__ void readZoom() { seen = camera.zoom; }
 
 int main() {
   const int wanted = 4;
-  CHECK(cudaMemcpyToSymbol(camera, &wanted, sizeof wanted, offsetof(Camera, zoom))); // BUG
+  CHECK(cudaMemcpyToSymbol(camera, &wanted, sizeof wanted,
+                           offsetof(Camera, zoom))); // BUG
   readZoom<<<1, 1>>>();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());

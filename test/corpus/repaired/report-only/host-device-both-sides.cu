@@ -1,16 +1,11 @@
 // A host-device function reads the variable and is called from a kernel and, indirectly, from the host.
-__constant__ double knots[2] = {10.0, 30.0};
+#ifdef __CUDA_ARCH__
+__constant__
+#endif
+double knots[2] = {10.0, 30.0};
 
 __host__ __device__ double blend(double t) {
-#ifdef __CUDA_ARCH__
   return knots[0] + t * (knots[1] - knots[0]); // BUG
-#else
-  double h_knots = 0;
-  cudaMemcpyFromSymbol(&h_knots, knots, sizeof(h_knots));
-  double h_knots2 = 0;
-  cudaMemcpyFromSymbol(&h_knots2, knots, sizeof(h_knots2), sizeof(knots[0]));
-  return h_knots + t * (h_knots2 - h_knots); // BUG
-#endif
 }
 __host__ __device__ double midpoint() { return blend(0.5); }
 

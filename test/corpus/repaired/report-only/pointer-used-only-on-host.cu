@@ -16,18 +16,23 @@ __device__ int *cells;
 
 __global__ void fill(int *out) { *out = 6; }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  CHECK(cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value)));
+  return value;
+}
+
 int main() {
   int *h_cells = nullptr;
   CHECK(cudaMalloc(&h_cells, sizeof(int))); // BUG
   CHECK(cudaMemcpyToSymbol(cells, &h_cells, sizeof(h_cells)));
-  int *h_cells2 = nullptr;
-  CHECK(cudaMemcpyFromSymbol(&h_cells2, cells, sizeof(h_cells2)));
-  fill<<<1, 1>>>(h_cells2); // BUG
+  fill<<<1, 1>>>(readSymbol(cells)); // BUG
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   int got = 0;
-  int *h_cells3 = nullptr;
-  CHECK(cudaMemcpyFromSymbol(&h_cells3, cells, sizeof(h_cells3)));
-  CHECK(cudaMemcpy(&got, h_cells3, sizeof got, cudaMemcpyDeviceToHost)); // BUG
+  CHECK(cudaMemcpy(&got, readSymbol(cells), sizeof got,
+                   cudaMemcpyDeviceToHost)); // BUG
   return got == 6 ? 0 : 1;
 }

@@ -34,8 +34,6 @@ int main() {
   cudaMemcpyFromSymbol(&h_half_way, half_way, sizeof(h_half_way));
   int truncated = h_half_way; // BUG
   double promoted = 0;
-  float h_half_way2 = 0;
-  cudaMemcpyFromSymbol(&h_half_way2, half_way, sizeof(h_half_way2));
-  promoted = h_half_way2; // BUG
+  promoted = h_half_way; // BUG
   return widened == -5 && truncated == 2 && promoted == 2.5 && device_agrees() ? 0 : 1;
 }

@@ -17,21 +17,10 @@ int main(int argc, char **) {
   Flags h_flags{};
   cudaMemcpyFromSymbol(&h_flags, flags, sizeof(h_flags));
   int delta = h_flags.delta; // BUG
-  Flags h_flags2{};
-  cudaMemcpyFromSymbol(&h_flags2, flags, sizeof(h_flags2));
-  bool negative = h_flags2.kind - 5 < 0; // BUG
-  Flags h_flags3{};
-  cudaMemcpyFromSymbol(&h_flags3, flags, sizeof(h_flags3));
-  h_flags3.kind = wide;
-  cudaMemcpyToSymbol(flags, &h_flags3, sizeof(h_flags3));
-  unsigned stored = (h_flags3.kind); // BUG
-  Flags h_flags4{};
-  cudaMemcpyFromSymbol(&h_flags4, flags, sizeof(h_flags4));
-  ++h_flags4.kind;
-  cudaMemcpyToSymbol(flags, &h_flags4, sizeof(h_flags4)); // BUG
-  Flags h_flags5{};
-  cudaMemcpyFromSymbol(&h_flags5, flags, sizeof(h_flags5));
-  h_flags5.delta -= 4;
-  cudaMemcpyToSymbol(flags, &h_flags5, sizeof(h_flags5)); // BUG
+  bool negative = h_flags.kind - 5 < 0; // BUG
+  unsigned stored = (h_flags.kind = wide); // BUG
+  h_flags.kind++; // BUG
+  h_flags.delta -= 4; // BUG
+  cudaMemcpyToSymbol(flags, &h_flags, sizeof(h_flags));
   return delta == -3 && negative && stored == 5 && device_agrees() ? 0 : 1;
 }

@@ -22,23 +22,23 @@ static bool device_agrees() {
 
 static int perimeter(const Rect &r) { return 2 * (r.w + r.h); }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
 int main() {
   prepare<<<1, 1>>>();
   cudaDeviceSynchronize();
   Rect h_rect{};
   cudaMemcpyFromSymbol(&h_rect, rect, sizeof(h_rect));
   int area = h_rect.area(); // BUG
-  Rect h_rect2{};
-  cudaMemcpyFromSymbol(&h_rect2, rect, sizeof(h_rect2));
-  int height = h_rect2[1]; // BUG
-  Rect h_rect3{};
-  cudaMemcpyFromSymbol(&h_rect3, rect, sizeof(h_rect3));
-  int around = perimeter(h_rect3); // BUG
-  Rect h_rect4{};
-  cudaMemcpyFromSymbol(&h_rect4, rect, sizeof(h_rect4));
-  int longest = std::max(h_rect4.w, h_rect4.h); // BUG
-  Rect h_rect5{};
-  cudaMemcpyFromSymbol(&h_rect5, rect, sizeof(h_rect5));
-  if (!h_rect5) return 1; // BUG
+  int height = h_rect[1]; // BUG
+  int around = perimeter(h_rect); // BUG
+  int longest = std::max(h_rect.w, h_rect.h); // BUG
+  if (!readSymbol(rect)) return 1; // BUG
   return area == 12 && height == 4 && around == 14 && longest == 4 && device_agrees() ? 0 : 1;
 }

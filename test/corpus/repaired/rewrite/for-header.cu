@@ -13,33 +13,32 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
+// writeSymbol() sets a device variable.
+template <class T>
+static T writeSymbol(T &symbol, std::decay_t<T> value) {
+  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  return value;
+}
+
 int main() {
   int passes = 0, score = 0;
-  const int h_cursor = 0;
-  cudaMemcpyToSymbol(cursor, &h_cursor, sizeof(h_cursor));
-  for (; [&] {
-    int h_cursor2 = 0;
-    cudaMemcpyFromSymbol(&h_cursor2, cursor, sizeof(h_cursor2));
-    return h_cursor2;
-  }() < 8; [&] {
-    int h_cursor2 = 0;
-    cudaMemcpyFromSymbol(&h_cursor2, cursor, sizeof(h_cursor2));
-    h_cursor2 += 2;
-    cudaMemcpyToSymbol(cursor, &h_cursor2, sizeof(h_cursor2));
-  }()) { // BUG
+  for (writeSymbol(cursor, 0); readSymbol(cursor) < 8;
+       writeSymbol(cursor, readSymbol(cursor) + 2)) { // BUG
     visit<<<1, 1>>>();
     cudaDeviceSynchronize();
     if (++passes > 50) break;
   }
-  int h_visited = 0;
-  cudaMemcpyFromSymbol(&h_visited, visited, sizeof(h_visited));
-  for (int i = h_visited, j = 0; j < 2; ++j) score += i; // BUG
-  int h_visited2 = 0;
-  cudaMemcpyFromSymbol(&h_visited2, visited, sizeof(h_visited2));
-  if (int v = h_visited2; v == 12) score += 100; // BUG
-  int h_visited3 = 0;
-  cudaMemcpyFromSymbol(&h_visited3, visited, sizeof(h_visited3));
-  switch (h_visited3) { // BUG
+  for (int i = readSymbol(visited), j = 0; j < 2; ++j) score += i; // BUG
+  if (int v = readSymbol(visited); v == 12) score += 100; // BUG
+  switch (readSymbol(visited)) { // BUG
     case 12: score += 1000;
   }
   return passes == 4 && score == 1124 && device_agrees() ? 0 : 1;

@@ -6,7 +6,10 @@
 __device__ int count = 12;
 __device__ float mean = 1.5f;
 __device__ char grade = 'B';
-__constant__ char label[8] = "run";
+#ifdef __CUDA_ARCH__
+__constant__
+#endif
+char label[8] = "run";
 
 __global__ void check(int *ok) { *ok = count == 12 && mean == 1.5f && grade == 'B' && label[0] == 'r'; }
 
@@ -27,18 +30,10 @@ int main() {
   char h_grade = 0;
   cudaMemcpyFromSymbol(&h_grade, grade, sizeof(h_grade));
   std::snprintf(text, sizeof text, "%d %.1f %c", h_count, h_mean, h_grade); // BUG
-  decltype(label) h_label{};
-  cudaMemcpyFromSymbol(h_label, label, sizeof(h_label));
-  std::printf("%s\n", h_label); // BUG
+  std::printf("%s\n", label); // BUG
   std::ostringstream out;
-  int h_count2 = 0;
-  cudaMemcpyFromSymbol(&h_count2, count, sizeof(h_count2));
-  char h_grade2 = 0;
-  cudaMemcpyFromSymbol(&h_grade2, grade, sizeof(h_grade2));
-  decltype(label) h_label2{};
-  cudaMemcpyFromSymbol(h_label2, label, sizeof(h_label2));
-  out << h_count2 << ' ' // BUG
+  out << h_count << ' ' // BUG
       << "and" << ' '
-      << h_grade2 << ' ' << h_label2; // BUG
+      << h_grade << ' ' << label; // BUG
   return std::string(text) == "12 1.5 B" && out.str() == "12 and B run" && device_agrees() ? 0 : 1;
 }

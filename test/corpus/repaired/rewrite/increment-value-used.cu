@@ -15,41 +15,17 @@ static bool device_agrees() {
 int main() {
   int h_ticket = 0;
   cudaMemcpyFromSymbol(&h_ticket, ticket, sizeof(h_ticket));
-  const auto old_ticket = h_ticket;
-  ++h_ticket;
+  int a = h_ticket++; // BUG
+  int b = ++h_ticket; // BUG
+  int c = h_ticket--; // BUG
+  int d = --h_ticket; // BUG
+  h_ticket++; // BUG
   cudaMemcpyToSymbol(ticket, &h_ticket, sizeof(h_ticket));
-  int a = old_ticket; // BUG
-  int h_ticket2 = 0;
-  cudaMemcpyFromSymbol(&h_ticket2, ticket, sizeof(h_ticket2));
-  ++h_ticket2;
-  cudaMemcpyToSymbol(ticket, &h_ticket2, sizeof(h_ticket2));
-  int b = h_ticket2; // BUG
-  int h_ticket3 = 0;
-  cudaMemcpyFromSymbol(&h_ticket3, ticket, sizeof(h_ticket3));
-  const auto old_ticket2 = h_ticket3;
-  --h_ticket3;
-  cudaMemcpyToSymbol(ticket, &h_ticket3, sizeof(h_ticket3));
-  int c = old_ticket2; // BUG
-  int h_ticket4 = 0;
-  cudaMemcpyFromSymbol(&h_ticket4, ticket, sizeof(h_ticket4));
-  --h_ticket4;
-  cudaMemcpyToSymbol(ticket, &h_ticket4, sizeof(h_ticket4));
-  int d = h_ticket4; // BUG
-  int h_ticket5 = 0;
-  cudaMemcpyFromSymbol(&h_ticket5, ticket, sizeof(h_ticket5));
-  ++h_ticket5;
-  cudaMemcpyToSymbol(ticket, &h_ticket5, sizeof(h_ticket5)); // BUG
-  short h_levels = 0;
-  cudaMemcpyFromSymbol(&h_levels, levels, sizeof(h_levels), sizeof(levels[0]));
-  const auto old_levels = h_levels;
-  ++h_levels;
-  cudaMemcpyToSymbol(levels, &h_levels, sizeof(h_levels), sizeof(levels[0]));
-  int e = -old_levels; // BUG
-  short h_levels2 = 0;
-  cudaMemcpyFromSymbol(&h_levels2, levels, sizeof(h_levels2), 2 * sizeof(levels[0]));
-  --h_levels2;
-  cudaMemcpyToSymbol(levels, &h_levels2, sizeof(h_levels2), 2 * sizeof(levels[0]));
-  int f = 2 * h_levels2; // BUG
+  short h_levels[3]{};
+  cudaMemcpyFromSymbol(h_levels, levels, sizeof(h_levels));
+  int e = -h_levels[1]++; // BUG
+  int f = 2 * --h_levels[2]; // BUG
+  cudaMemcpyToSymbol(levels, h_levels, sizeof(h_levels));
   bool host_ok = a == 40 && b == 42 && c == 42 && d == 40 && e == -6 && f == 12;
   return host_ok && device_agrees() ? 0 : 1;
 }

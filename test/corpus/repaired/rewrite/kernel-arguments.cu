@@ -25,9 +25,7 @@ int main() {
   cudaMemcpyFromSymbol(&h_factor, factor, sizeof(h_factor));
   fill<<<1, h_threads>>>(d_output, h_factor); // BUG
   cudaDeviceSynchronize();
-  int *d_output2 = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_output2), output);
-  fill<<<1, 1>>>(&d_output2[3], 50); // BUG
+  fill<<<1, 1>>>(&d_output[3], 50); // BUG
   cudaDeviceSynchronize();
   int *d_launches = nullptr;
   cudaGetSymbolAddress(reinterpret_cast<void **>(&d_launches), launches);

@@ -22,8 +22,8 @@ int main() {
     h_cells[i] = 3 * i; // BUG
   cudaMemcpyToSymbol(field, h_cells.data(), 10000 * sizeof(h_cells[0]), offsetof(Field, cells));
   long long sum = 0;
-  std::vector<int> h_cells2(10000);
-  cudaMemcpyFromSymbol(h_cells2.data(), field, 10000 * sizeof(h_cells2[0]), offsetof(Field, cells));
-  for (int i = 0; i < 10000; ++i) sum += h_cells2[i]; // BUG
+  std::vector<int> host_cells(10000);
+  cudaMemcpyFromSymbol(host_cells.data(), field, 10000 * sizeof(host_cells[0]), offsetof(Field, cells));
+  for (int i = 0; i < 10000; ++i) sum += host_cells[i]; // BUG
   return sum == 149985000LL && device_agrees() ? 0 : 1;
 }

@@ -14,13 +14,17 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
 int main() {
   int passes = 0, turns = 0;
-  while ([&] {
-    int h_remaining = 0;
-    cudaMemcpyFromSymbol(&h_remaining, remaining, sizeof(h_remaining));
-    return h_remaining;
-  }() > 0 && passes < 50) { // BUG
+  while (readSymbol(remaining) > 0 && passes < 50) { // BUG
     consume<<<1, 1>>>();
     cudaDeviceSynchronize();
     if (++passes % 2) continue;
@@ -30,10 +34,6 @@ int main() {
     cudaDeviceSynchronize();
     if (++turns < 50) continue;
     break;
-  } while ([&] {
-    int h_laps = 0;
-    cudaMemcpyFromSymbol(&h_laps, laps, sizeof(h_laps));
-    return h_laps;
-  }() < 3); // BUG
+  } while (readSymbol(laps) < 3); // BUG
   return passes == 5 && turns == 3 && device_agrees() ? 0 : 1;
 }

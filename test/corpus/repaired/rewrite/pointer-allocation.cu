@@ -13,31 +13,43 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
+// writeSymbol() sets a device variable.
+template <class T>
+static T writeSymbol(T &symbol, std::decay_t<T> value) {
+  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  return value;
+}
+
+// allocateSymbol() points a device variable at new device memory.
+template <class T>
+static auto allocateSymbol(T *&symbol, size_t size) {
+  T *value = nullptr;
+  const auto status = cudaMalloc((void **)&value, size);
+  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  return status;
+}
+
 int main() {
   int in[4] = {1, 2, 3, 4}, out[2] = {};
-  int *h_buffer = nullptr;
-  auto result = cudaMalloc(&h_buffer, sizeof in);
-  cudaMemcpyToSymbol(buffer, &h_buffer, sizeof(h_buffer));
-  if (result != cudaSuccess) return 1; // BUG
+  if (allocateSymbol(buffer, sizeof in) != cudaSuccess) return 1; // BUG
   float *h_scratch = nullptr;
   cudaMalloc((void **)&h_scratch, 2 * sizeof(float)); // BUG
   cudaMemcpyToSymbol(scratch, &h_scratch, sizeof(h_scratch));
-  int *h_buffer2 = nullptr;
-  cudaMemcpyFromSymbol(&h_buffer2, buffer, sizeof(h_buffer2));
-  cudaMemcpy(h_buffer2, in, sizeof in, cudaMemcpyHostToDevice); // BUG
-  float *h_scratch2 = nullptr;
-  cudaMemcpyFromSymbol(&h_scratch2, scratch, sizeof(h_scratch2));
-  cudaMemset(h_scratch2, 0, 2 * sizeof(float)); // BUG
+  cudaMemcpy(readSymbol(buffer), in, sizeof in, cudaMemcpyHostToDevice); // BUG
+  cudaMemset(readSymbol(scratch), 0, 2 * sizeof(float)); // BUG
   add_one<<<1, 1>>>();
   cudaDeviceSynchronize();
-  int *h_buffer3 = nullptr;
-  cudaMemcpyFromSymbol(&h_buffer3, buffer, sizeof(h_buffer3));
-  cudaMemcpy(out, h_buffer3 + 2, sizeof out, cudaMemcpyDeviceToHost); // BUG
+  cudaMemcpy(out, readSymbol(buffer) + 2, sizeof out, cudaMemcpyDeviceToHost); // BUG
   bool agreed = device_agrees();
-  int *h_buffer4 = nullptr;
-  cudaMemcpyFromSymbol(&h_buffer4, buffer, sizeof(h_buffer4));
-  if (cudaFree(h_buffer4) != cudaSuccess) return 1; // BUG
-  int *const h_buffer5 = nullptr;
-  cudaMemcpyToSymbol(buffer, &h_buffer5, sizeof(h_buffer5)); // BUG
+  if (cudaFree(readSymbol(buffer)) != cudaSuccess) return 1; // BUG
+  writeSymbol(buffer, nullptr); // BUG
   return agreed && out[0] == 4 && out[1] == 5 ? 0 : 1;
 }

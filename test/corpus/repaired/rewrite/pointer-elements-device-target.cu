@@ -12,22 +12,36 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
+// readDevice() copies an object in device memory to the host.
+template <class T>
+static T readDevice(const T &object) {
+  T value{};
+  cudaMemcpy(&value, &object, sizeof(value), cudaMemcpyDefault);
+  return value;
+}
+
+// writeDevice() sets an object in device memory.
+template <class T>
+static T writeDevice(T &object, std::decay_t<T> value) {
+  cudaMemcpy(&object, &value, sizeof(value), cudaMemcpyDefault);
+  return value;
+}
+
 int main() {
   double *storage = nullptr;
   if (cudaMalloc(&storage, 4 * sizeof(double)) != cudaSuccess) return 1;
   attach<<<1, 1>>>(storage);
   cudaDeviceSynchronize();
-  double *h_samples = nullptr;
-  cudaMemcpyFromSymbol(&h_samples, samples, sizeof(h_samples));
-  if (h_samples == nullptr) return 1; // BUG
-  double *h_samples2 = nullptr;
-  cudaMemcpyFromSymbol(&h_samples2, samples, sizeof(h_samples2));
-  const double h_element = 4;
-  cudaMemcpy(&h_samples2[3], &h_element, sizeof(h_element), cudaMemcpyDefault); // BUG
-  double *h_samples3 = nullptr;
-  cudaMemcpyFromSymbol(&h_samples3, samples, sizeof(h_samples3));
-  double h_element2 = 0;
-  cudaMemcpy(&h_element2, &h_samples3[1], sizeof(h_element2), cudaMemcpyDefault);
-  double seen = h_element2; // BUG
+  if (readSymbol(samples) == nullptr) return 1; // BUG
+  writeDevice(readSymbol(samples)[3], 4); // BUG
+  double seen = readDevice(readSymbol(samples)[1]); // BUG
   return seen == 1.5 && device_agrees() ? 0 : 1;
 }

@@ -14,14 +14,20 @@ static bool device_agrees() {
 
 static void clear_two() {
   int left = 2;
-  decltype(partial) h_partial{};
+  int h_partial[4]{};
   cudaMemcpyFromSymbol(h_partial, partial, sizeof(h_partial));
-  for (auto &v : h_partial) { v = 0; if (--left == 0) { cudaMemcpyToSymbol(partial, h_partial, sizeof(h_partial)); return; } } // BUG
+  for (auto &v : h_partial) {
+    v = 0;
+    if (--left == 0) {
+      cudaMemcpyToSymbol(partial, h_partial, sizeof(h_partial));
+      return;
+    }
+  } // BUG
   cudaMemcpyToSymbol(partial, h_partial, sizeof(h_partial));
 }
 
 int main() {
-  decltype(doubled) h_doubled{};
+  int h_doubled[4]{};
   cudaMemcpyFromSymbol(h_doubled, doubled, sizeof(h_doubled));
   for (int &v : h_doubled) v *= 2; // BUG
   cudaMemcpyToSymbol(doubled, h_doubled, sizeof(h_doubled));

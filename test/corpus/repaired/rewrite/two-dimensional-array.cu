@@ -13,22 +13,15 @@ static bool device_agrees() {
 
 int main(int argc, char **) {
   int one = argc > 0;
-  const short h_grid = -1;
-  cudaMemcpyToSymbol(grid, &h_grid, sizeof(h_grid), (one + 1) * sizeof(grid[0]) + one * sizeof(grid[0][0])); // BUG
-  short h_grid2 = 0;
-  cudaMemcpyFromSymbol(&h_grid2, grid, sizeof(h_grid2), (one ? 1 : 0) * sizeof(grid[0]) + (one << 2) * sizeof(grid[0][0]));
-  h_grid2 += 100;
-  cudaMemcpyToSymbol(grid, &h_grid2, sizeof(h_grid2), (one ? 1 : 0) * sizeof(grid[0]) + (one << 2) * sizeof(grid[0][0])); // BUG
-  const short h_grid3 = 42;
-  cudaMemcpyToSymbol(grid, &h_grid3, sizeof(h_grid3)); // BUG
-  const short h_grid4 = -2;
-  cudaMemcpyToSymbol(grid, &h_grid4, sizeof(h_grid4), 2 * sizeof(grid[0])); // BUG
-  short h_grid5 = 0;
-  cudaMemcpyFromSymbol(&h_grid5, grid, sizeof(h_grid5), 2 * sizeof(grid[0]) + (sizeof grid[0] / sizeof grid[0][0] - 1) * sizeof(grid[0][0]));
-  int corner = h_grid5; // BUG
+  short h_grid[3][5]{};
+  cudaMemcpyFromSymbol(h_grid, grid, sizeof(h_grid));
+  h_grid[one + 1][one] = -1; // BUG
+  h_grid[one ? 1 : 0][one << 2] += 100; // BUG
+  **h_grid = 42; // BUG
+  *h_grid[2] = -2; // BUG
+  int corner = h_grid[2][sizeof grid[0] / sizeof grid[0][0] - 1]; // BUG
   int row_sum = 0;
-  decltype(grid) h_grid6{};
-  cudaMemcpyFromSymbol(h_grid6, grid, sizeof(h_grid6));
-  for (int c = 0; c < 5; ++c) row_sum += h_grid6[0][c]; // BUG
+  for (int c = 0; c < 5; ++c) row_sum += h_grid[0][c]; // BUG
+  cudaMemcpyToSymbol(grid, h_grid, sizeof(h_grid));
   return corner == 15 && row_sum == 56 && device_agrees() ? 0 : 1;
 }

@@ -19,19 +19,17 @@ int main() {
   int4 h_box{};
   cudaMemcpyFromSymbol(&h_box, box, sizeof(h_box));
   int before = volume(h_box); // BUG
-  const float h_z = 2;
-  cudaMemcpyToSymbol(gravity, &h_z, sizeof(h_z), offsetof(float3, z)); // BUG
-  const int4 h_box2 = {5, 6, 7, 8};
-  cudaMemcpyToSymbol(box, &h_box2, sizeof(h_box2)); // BUG
-  int h_w = 0;
-  cudaMemcpyFromSymbol(&h_w, box, sizeof(h_w), offsetof(int4, w));
-  ++h_w;
-  cudaMemcpyToSymbol(box, &h_w, sizeof(h_w), offsetof(int4, w)); // BUG
-  const float3 h_points = make_float3(1, 2, 3);
-  cudaMemcpyToSymbol(points, &h_points, sizeof(h_points), sizeof(points[0])); // BUG
   float3 h_gravity{};
   cudaMemcpyFromSymbol(&h_gravity, gravity, sizeof(h_gravity));
-  const float3 h_points2 = h_gravity;
-  cudaMemcpyToSymbol(points, &h_points2, sizeof(h_points2)); // BUG
+  h_gravity.z = 2; // BUG
+  cudaMemcpyToSymbol(gravity, &h_gravity, sizeof(h_gravity));
+  h_box = {5, 6, 7, 8}; // BUG
+  h_box.w++; // BUG
+  cudaMemcpyToSymbol(box, &h_box, sizeof(h_box));
+  float3 h_points[2]{};
+  cudaMemcpyFromSymbol(h_points, points, sizeof(h_points));
+  h_points[1] = make_float3(1, 2, 3); // BUG
+  h_points[0] = h_gravity; // BUG
+  cudaMemcpyToSymbol(points, h_points, sizeof(h_points));
   return before == 24 && device_agrees() ? 0 : 1;
 }

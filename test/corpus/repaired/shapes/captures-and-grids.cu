@@ -8,25 +8,28 @@ template <class F> __global__ void apply(F f) { f(); }
 __global__ void add(int *values) { total += values[0] + values[1] + grid[255][127]; }
 
 int main() {
-  std::vector<std::array<int, sizeof(grid[0]) / sizeof(grid[0][0])>> h_grid(256);
+  std::vector<std::array<int, 128>> h_grid(256);
   for (int row = 0; row < 256; ++row)
-    for (int column = 0; column < 128; ++column) h_grid[row][column] = row + column; // BUG
+    for (int column = 0; column < 128; ++column)
+        h_grid[row][column] = row + column; // BUG
   cudaMemcpyToSymbol(grid, h_grid.data(), 256 * sizeof(h_grid[0]));
   int *d_cells = nullptr;
   cudaGetSymbolAddress(reinterpret_cast<void **>(&d_cells), cells);
   int *first = d_cells; // BUG
   apply<<<1, 1>>>([=] __device__() { first[0] = 1; });
-  int *d_cells2 = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_cells2), cells);
-  apply<<<1, 1>>>([second = d_cells2 + 1] __device__() { *second = 2, length = 3; }); // BUG
+  apply<<<1, 1>>>([second = d_cells + 1] __device__() {
+    *second = 2, length = 3;
+  }); // BUG
   cudaLaunchConfig_t config = {};
   config.gridDim = config.blockDim = dim3(1);
-  decltype(&cells) d_cells3 = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_cells3), cells);
-  cudaLaunchKernelEx(&config, add, (*d_cells3)); // BUG
+  int (*dev_cells)[4] = nullptr;
+  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_cells), cells);
+  cudaLaunchKernelEx(&config, add, (*dev_cells)); // BUG
+  cudaDeviceSynchronize();
   int h_length = 0;
   cudaMemcpyFromSymbol(&h_length, length, sizeof(h_length));
   char text[h_length]; // BUG
+  cudaDeviceSynchronize();
   int h_total = 0;
   cudaMemcpyFromSymbol(&h_total, total, sizeof(h_total));
   return h_total == 385 && sizeof text == 3 ? 0 : 1; // BUG

@@ -12,13 +12,16 @@ __global__ void check(int *ok) { *ok = shape.id == 4 && shape.sides == 6 && shap
 int main() {
   int *ok = nullptr, result = 0;
   const double area = 1.5;
-  const int h_id = 4;
-  /* inherited */ cudaMemcpyToSymbol(shape, &h_id, sizeof(h_id), (reinterpret_cast<const char *>(&shape.id) - reinterpret_cast<const char *>(&shape))); // BUG
-  const int h_sides = 6;
-  // BUG
-  cudaMemcpyToSymbol(shape, &h_sides, sizeof(h_sides), (reinterpret_cast<const char *>(&shape.sides) - reinterpret_cast<const char *>(&shape)));
+  Shape h_shape{};
+  cudaMemcpyFromSymbol(&h_shape, shape, sizeof(h_shape));
+  h_shape.id /* inherited */ = 4; // BUG
+  h_shape.sides = // BUG
+      6;
+  cudaMemcpyToSymbol(shape, &h_shape, sizeof(h_shape));
   cudaMemcpyToSymbol(shape, // BUG
-             &area, /* one value */ sizeof area, (reinterpret_cast<const char *>(&shape.area) - reinterpret_cast<const char *>(&shape)), cudaMemcpyHostToDevice);
+             &area, /* one value */ sizeof area,
+                 (reinterpret_cast<const char *>(&shape.area) - reinterpret_cast<const char *>(&shape)),
+                 cudaMemcpyHostToDevice);
   cudaMalloc(&ok, sizeof result);
   const void *const h_handle = ok;
   cudaMemcpyToSymbol(static_cast<const void *>(&handle), &h_handle, sizeof(h_handle)); // BUG

@@ -18,19 +18,18 @@ static bool device_agrees() {
 
 int main(int argc, char **) {
   const int end = argc + 4;
-  decltype(row) h_row{};
+  int h_row[8]{};
   for (int i = 2; i < end; ++i)
     h_row[i] = 10 * i; // BUG
   if (2 < end) {
     cudaMemcpyToSymbol(row, h_row + 2, (end - 2) * sizeof(h_row[0]), 2 * sizeof(h_row[0]));
   }
-  decltype(row) h_row2{};
   for (int i = end; i < 3; ++i)
-    h_row2[i] = -1; // BUG
+    h_row[i] = -1; // BUG
   if (end < 3) {
-    cudaMemcpyToSymbol(row, h_row2 + end, (3 - end) * sizeof(h_row2[0]), end * sizeof(h_row2[0]));
+    cudaMemcpyToSymbol(row, h_row + end, (3 - end) * sizeof(h_row[0]), end * sizeof(h_row[0]));
   }
-  decltype(grid) h_grid{};
+  float h_grid[2][3]{};
   for (int y = 0; y < 2; ++y)
     for (int x = 0; x < 3; ++x)
       h_grid[y][x] = 3 * y + x; // BUG

@@ -11,32 +11,24 @@ static bool device_agrees() {
   return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
 struct Buffer {
   int rows;
-  int columns = [&] {
-    int h_size = 0;
-    cudaMemcpyFromSymbol(&h_size, size, sizeof(h_size));
-    return h_size;
-  }(); // BUG
-  Buffer() : rows([&] {
-    int h_size = 0;
-    cudaMemcpyFromSymbol(&h_size, size, sizeof(h_size));
-    return h_size;
-  }() + 1) {} // BUG
+  int columns = readSymbol(size); // BUG
+  Buffer() : rows(readSymbol(size) + 1) {} // BUG
 };
 
-static int scaled(int by = [] {
-  int h_size = 0;
-  cudaMemcpyFromSymbol(&h_size, size, sizeof(h_size));
-  return h_size;
-}()) { return 10 * by; } // BUG
+static int scaled(int by = readSymbol(size)) { return 10 * by; } // BUG
 
 static int first_size() {
-  static const int first = [&] {
-    int h_size = 0;
-    cudaMemcpyFromSymbol(&h_size, size, sizeof(h_size));
-    return h_size;
-  }(); // BUG
+  static const int first = readSymbol(size); // BUG
   return first;
 }
 

@@ -14,6 +14,14 @@ static bool device_agrees() {
   return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
 }
 
+// readSymbol() copies a device variable to the host.
+template <class T>
+static T readSymbol(const T &symbol) {
+  T value{};
+  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  return value;
+}
+
 int main(int argc, char **) {
   int seen = 0;
   TRY(cudaSetDevice(0));
@@ -29,7 +37,11 @@ int main(int argc, char **) {
       TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode))); // BUG
     }
     break;
-  case 2: { const int h_mode = 100; TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode))); } break; // BUG
+  case 2: {
+    const int h_mode = 100;
+    TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode)));
+  }
+  break; // BUG
   default: {
     int h_mode = 0;
     TRY(cudaMemcpyFromSymbol(&h_mode, mode, sizeof(h_mode)));
@@ -42,11 +54,7 @@ again: {
   --h_steps;
   TRY(cudaMemcpyToSymbol(steps, &h_steps, sizeof(h_steps))); // BUG
 }
-  if (++seen < 9 && [&] {
-    int h_steps = 0;
-    cudaMemcpyFromSymbol(&h_steps, steps, sizeof(h_steps));
-    return h_steps;
-  }() > 0) goto again; // BUG
+  if (++seen < 9 && readSymbol(steps) > 0) goto again; // BUG
   return seen == 2 && device_agrees() ? 0 : 1;
 failed:
   return 2;

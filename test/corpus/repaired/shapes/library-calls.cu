@@ -30,9 +30,12 @@ int main() {
   int *d_words = nullptr;
   cudaGetSymbolAddress(reinterpret_cast<void **>(&d_words), words);
   cudaMemset(d_words, 0, 3 * sizeof(int)); // BUG
-  cudaMemcpyToSymbol(words, &four, sizeof four, sizeof(words[0])); // BUG
-  cudaMemcpyFromSymbol(&last, words, sizeof last, 3 * sizeof(words[0])); // BUG
-  decltype(name) h_name{};
+  int h_words[4]{};
+  cudaMemcpyFromSymbol(h_words, words, sizeof(h_words));
+  std::memcpy(h_words + 1, &four, sizeof four); // BUG
+  std::memcpy(&last, &h_words[3], sizeof last); // BUG
+  cudaMemcpyToSymbol(words, h_words, sizeof(h_words));
+  char h_name[8]{};
   cudaMemcpyFromSymbol(h_name, name, sizeof(h_name));
   std::strcpy(h_name, "gpu"); // BUG
   cudaMemcpyToSymbol(name, h_name, sizeof(h_name));
@@ -53,8 +56,8 @@ int main() {
   h_counter.add(3); // BUG
   cudaMemcpyToSymbol(counter, &h_counter, sizeof(h_counter));
   return last == 9 && [&] {
-    decltype(name) h_name2{};
-    cudaMemcpyFromSymbol(h_name2, name, sizeof(h_name2));
-    return std::strlen(h_name2);
+    char host_name[8]{};
+    cudaMemcpyFromSymbol(host_name, name, sizeof(host_name));
+    return std::strlen(host_name);
   }() == 3 && device_agrees() ? 0 : 1; // BUG
 }

@@ -1,0 +1,23 @@
+// A TAP-style test counts its checks against a plan.
+#include <cstdio>
+static int checks, failures;
+#define OK(call) do { ++checks; if ((call) != cudaSuccess) { ++failures; std::printf("not ok %d\n", checks); } } while (0)
+__device__ int d_value;
+__global__ void twice() { d_value *= 2; }
+
+// writeSymbol() sets a device variable.
+template <class T>
+static T writeSymbol(T &symbol, std::decay_t<T> value) {
+  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  return value;
+}
+
+int main() {
+  const int plan = 2;
+  int value = 0;
+  writeSymbol(d_value, 21); // BUG
+  twice<<<1, 1>>>();
+  OK(cudaDeviceSynchronize());
+  OK(cudaMemcpyFromSymbol(&value, d_value, sizeof value));
+  return checks == plan && failures == 0 && value == 42 ? 0 : 1;
+}
