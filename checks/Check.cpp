@@ -5,6 +5,13 @@ using namespace clang;
 
 namespace cusym {
 
+static constexpr Check Checks[] = {
+#define CHECK(Name, Function) {Name, Function},
+#include "checks/Checks.def"
+};
+
+ArrayRef<Check> allChecks() { return Checks; }
+
 Report &Reporter::report(const Node &At, const VarDecl *Var, std::string Text) {
   // A default argument is written nowhere in its call.
   const Node *Written = &At;

@@ -94,6 +94,9 @@ private:
   std::deque<Report> &All;
 };
 
+#define CHECK(Name, Function) void Function(const Facts &F, Reporter &R);
+#include "checks/Checks.def"
+
 struct Check {
   llvm::StringLiteral Name;
   void (*Run)(const Facts &, Reporter &);

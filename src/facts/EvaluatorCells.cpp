@@ -113,7 +113,8 @@ void Evaluator::describe(const Node &Outer, const Cell &As, Constants &Out) {
   } else if (C && C->isTrivialCopy()) {
     describe(*C->Args[0], As, Out);
   } else if (const Invocation::Solution *Made =
-                 C && N.is<CXXConstructExpr>() ? outcome(*C) : nullptr) {
+                 C && N.is<CXXConstructExpr>() ? outcome(*C) : nullptr;
+             Made && C) {
     copyParts(Made->AtExit,
               {C->Callee->getCanonicalDecl(), {{Selector::Deref, 0}}}, As, Out);
   }

@@ -264,13 +264,12 @@ private:
         return nullptr;
       }
       H.select({Selector::Deref});
-    } else if (&N != C.Object || !C.isOnSequence()) {
-      return passToUnknown(N, C, H);
-    } else if (C.isOperator(OO_Subscript) || C.has(Trait::Selects) ||
-               C.has(Trait::Views)) {
+    } else if (const bool IsOwn = &N == C.Object && C.isOnSequence();
+               IsOwn && (C.isOperator(OO_Subscript) || C.has(Trait::Selects) ||
+                         C.has(Trait::Views))) {
       H.select({Selector::Element,
                 C.arg(0) ? literalIndex(*C.arg(0)) : Selector::AnyIndex});
-    } else if (C.has(Trait::Appends)) {
+    } else if (IsOwn && C.has(Trait::Appends)) {
       add(Store::Appends, *C.At, H);
       return nullptr;
     } else {

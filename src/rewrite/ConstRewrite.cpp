@@ -1,4 +1,5 @@
 // Const data stays usable on both sides without a copy at run time.
+#include "cusym/ast/Attributes.h"
 #include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
 #include "rewrite/Rewrite.h"
@@ -100,7 +101,10 @@ static std::optional<Proposal> hideFromHost(const Use &Read, const Survey &S) {
   });
   // Another file that includes the declaration may need it as a symbol.
   const std::optional<Span> Space = spaceSpecifier(Var, S);
-  if (!Space || !OnlyRead || !S.Src.manager().isInMainFile(Space->Begin))
+  if (!Space || !OnlyRead ||
+      S.Known.conditionals().dependsOnPass(Var.getSourceRange()) ||
+      (hasWritten<CUDADeviceAttr>(Var) && hasWritten<CUDAConstantAttr>(Var)) ||
+      Var.hasExternalStorage() || !S.Src.manager().isInMainFile(Space->Begin))
     return std::nullopt;
   const Span Start{S.Src.expansion(Var.getBeginLoc()).Begin,
                    withBlanksAfter(*Space, S.Src).End};
@@ -111,7 +115,10 @@ static std::optional<Proposal> hideFromHost(const Use &Read, const Survey &S) {
   return replaceSpecifier(
       *Read.Ref, Start,
       "#ifdef __CUDA_ARCH__" + Break + S.Src.text(*Space).str() + Break +
-          "#endif" + Break + S.Src.text({Start.Begin, Space->Begin}).str(),
+          "#endif" + Break +
+          // Unlike a shadow, a host variable could clash with another file's.
+          (Var.hasExternalFormalLinkage() ? "static " : "") +
+          S.Src.text({Start.Begin, Space->Begin}).str(),
       "make the data an ordinary constant for the host");
 }
 

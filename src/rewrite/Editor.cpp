@@ -12,32 +12,27 @@ Survey::Survey(const Facts &Known, StringRef ErrorCheckMacro)
     : Known(Known), Index(Known.index()), Ctx(Known.context()),
       Src(Known.preprocessor(), Known.conditionals()), Code(Known),
       Device(Known, Code), Forbidden(Index, Device),
-      Checks(Known, Src, ErrorCheckMacro), Others(Known), Words(Index, Src) {
+      Checks(Known, Src, ErrorCheckMacro), Others(Known), Words(Known, Src),
+      ReadsErrno(llvm::any_of(Index.bodies(), [](const Body &B) {
+        return B.OnHost && B.any(readsErrno);
+      })) {
   for (const Use &U : Known.uses())
-    if (++UseCounts[{U.Var, &U.Ref->In->outermost()}] == 1 &&
-        U.Ref->In->outermost().any(readsErrno))
-      ErrnoReaders.insert(&U.Ref->In->outermost());
+    ++UseCounts[{U.Var, &U.Ref->In->outermost()}];
 }
 
 std::string Editor::inOwnWords(StringRef Text, const Node &At) {
   const SourceLocation Loc =
       S.Src.manager().getExpansionLoc(At.S->getBeginLoc());
-  std::string Out;
-  while (!Text.empty()) {
-    const StringRef Word =
-        Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
-    StringRef Own = Word.empty() ? Text.take_front() : Word;
-    Text = Text.drop_front(Own.size());
-    if (isRuntimeName(Word) && (Own = S.Words.nameFor(Word, Loc)).empty()) {
-      Own = Word;
+  return mapWords(Text, [&](StringRef Word) {
+    const StringRef Own =
+        isRuntimeName(Word) ? S.Words.nameFor(Word, Loc) : Word;
+    if (Own.empty())
       Assumptions.try_emplace(
           Edits.owner(), ("every build has '" + Word +
                           "', for which the project has no name of its own")
                              .str());
-    }
-    Out += Own;
-  }
-  return Out;
+    return (Own.empty() ? Word : Own).str();
+  });
 }
 
 void Editor::refuse(StringRef Why) {
@@ -255,6 +250,14 @@ void Editor::include(StringRef Header, const Node &At) {
   if (!First || Above.starts_with(Directive) ||
       Above.contains("\n" + Directive))
     return;
+  const Decl *Top = At.In->outermost().Owner;
+  while (!Top->getLexicalDeclContext()->isTranslationUnit())
+    Top = cast<Decl>(Top->getLexicalDeclContext());
+  if (SM.getFileID(SM.getExpansionLoc(Top->getLocation())) != File)
+    refuse(("the fix needs " + Header +
+            ", and this file is included in the middle of another; include "
+            "that there")
+               .str());
   Edits.join(Entry->second);
   if (IsNew)
     Edits.prepend(First->getLocation(), Directive + S.Src.newline(Start).str());

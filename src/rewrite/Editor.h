@@ -38,8 +38,7 @@ struct Survey {
   ErrorChecks Checks;
   Concurrency Others;
   Vocabulary Words;
-  /// The bodies that read errno.
-  llvm::DenseSet<const Body *> ErrnoReaders;
+  bool ReadsErrno;
 
 private:
   llvm::DenseMap<std::pair<const clang::Decl *, const Body *>, unsigned>

@@ -233,6 +233,25 @@ static bool seesSameLocals(const Node &Example, const Node &At,
   });
 }
 
+/// Whether a local or a member takes the name of \p D at \p At.
+static bool isHidden(const NamedDecl &D, const Node &At) {
+  auto IsRival = [&](const Decl *Other) {
+    const auto *Named = dyn_cast<NamedDecl>(Other);
+    return Named && Named->getDeclName() == D.getDeclName() &&
+           !declaresSameEntity(Named, &D);
+  };
+  for (const DeclContext *Scope = At.In->function();
+       Scope && !Scope->isFileContext(); Scope = Scope->getParent()) {
+    const auto *Function = dyn_cast<FunctionDecl>(Scope);
+    if (Function ? llvm::any_of(Function->parameters(), IsRival) ||
+                       llvm::any_of(Function->decls(), IsRival)
+                 : isa<RecordDecl>(Scope) &&
+                       llvm::any_of(Scope->lookup(D.getDeclName()), IsRival))
+      return true;
+  }
+  return false;
+}
+
 bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
                        SourceLocation Here, bool InLambda) const {
   const FunctionDecl *Function = At ? At->In->function() : nullptr;
@@ -269,7 +288,8 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
     return Example && (!W.NeedsLocals ||
                        (!InLambda && seesSameLocals(*Example, *At, Src)));
   }
-  // Whatever it calls must be declared by now, and in a namespace seen here.
+  // Whatever it calls must be declared by now, in a namespace seen here, and
+  // not hidden.
   return Example || !W.Uses.front()->any([&](const Node &N) {
     const auto *Ref = N.as<DeclRefExpr>();
     const SourceLocation Loc = N.S->getBeginLoc();
@@ -279,7 +299,8 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
       return false;
     const ValueDecl &D = *Ref->getDecl();
     const SourceLocation Declared = D.getCanonicalDecl()->getLocation();
-    return (Declared.isValid() && !SM.isBeforeInTranslationUnit(
+    return (At && !Ref->hasQualifier() && isHidden(D, *At)) ||
+           (Declared.isValid() && !SM.isBeforeInTranslationUnit(
                                       SM.getExpansionLoc(Declared), Here)) ||
            (!Ref->hasQualifier() && !isLibrary(D) &&
             !D.getDeclContext()->getRedeclContext()->Encloses(

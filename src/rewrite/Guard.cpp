@@ -128,44 +128,6 @@ StringRef assumptionAt(const Use &U, const Survey &S) {
   return S.Forbidden.assumptionIn(*U.Ref->In);
 }
 
-bool readsErrno(const Node &N) {
-  const std::optional<Call> C = Call::at(N);
-  return C && C->has(Trait::ReadsErrno) &&
-         !(N.Parent && N.Parent->operandOf(UO_Deref) &&
-           accessTo(*N.Parent).Kind == Access::Store);
-}
-
-bool isErrnoReadAfter(const Node &N, const Survey &S) {
-  if (!S.ErrnoReaders.contains(&N.In->outermost()))
-    return false;
-  const Node *Statement = &N;
-  while (Statement->parentAs<Expr>())
-    Statement = Statement->Parent;
-  const ControlFlow &Order = S.Known.execution().general(*N.In).flow();
-  unsigned Start = ~0U;
-  Statement->each([&](const Node &Part) {
-    Start = Order.isStep(Part) ? std::min(Start, Order.position(Part)) : Start;
-  });
-  llvm::DenseSet<unsigned> Seen;
-  for (SmallVector<unsigned> Open{Start}; !Open.empty() && Start != ~0U;) {
-    const unsigned At = Open.pop_back_val();
-    const Node *Step = Order.step(At);
-    if (Step && readsErrno(*Step))
-      return true;
-    // Any call may change errno, so the program does not rely on it after one.
-    if (!Seen.insert(At).second ||
-        (Step && Step->is<CallExpr>() && !Statement->contains(*Step)))
-      continue;
-    const ControlFlow::Block &Block = Order.blocks()[Order.blockAt(At)];
-    if (At < Block.Steps.Last)
-      Open.push_back(At + 1);
-    else
-      for (const ControlFlow::Edge &E : Block.Edges)
-        Open.push_back(Order.blocks()[E.To].Steps.First);
-  }
-  return false;
-}
-
 StringRef deviceObstacle(const Use &U, const Survey &S) {
   if (S.Others.isPolledAt(U) && accessesAtOnce(U))
     return "a running kernel may be waiting for the host, and a blocking copy "

@@ -2,6 +2,8 @@
 #include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/Lex/HeaderSearch.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
@@ -95,7 +97,13 @@ Helpers::Home Helpers::findHome(const Node &At, SourceLocation Loc) const {
                           : asWord(llvm::sys::path::stem(SM.getFilename(Loc))));
   if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx))
     New.Stem += "Cuda";
-  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx))
+  // A header without a guard may be included twice.
+  const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
+  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx) ||
+      (File != SM.getMainFileID() &&
+       !(Entry && S.Src.preprocessor()
+                      .getHeaderSearchInfo()
+                      .isFileMultipleIncludeGuarded(*Entry))))
     New.End = {};
   return New;
 }
@@ -129,7 +137,7 @@ std::string Helpers::signature(Helper H, const Home &In) const {
       S.Src.manager().isInMainFile(In.Loc) ? "static " : "";
   if (H.Does == Helper::Allocate)
     return Linkage + "auto " + helperName(H, In.Stem) +
-           "(T *&symbol, size_t size)";
+           "(T &symbol, size_t size)";
   const bool Looks = H.Does == Helper::LookUp;
   const std::string Qualifiers =
       std::string(H.Does == Helper::Read ? "const " : "") +
@@ -161,8 +169,10 @@ std::vector<std::string> Helpers::body(Helper H, const Home &In) const {
              ", old + step);")
                 .str(),
             "return old;"};
-  Place P;
-  // By value, a symbol of the type `const void *` would be taken for its own
+  // The cast is for a pointer that is __restrict__.
+  const StringRef Value = "(void *)&value";
+  Place P; // By value, a symbol of the type `const void *` would be taken for
+           // its own
   // address.
   P.Symbol = "(const void *)&symbol";
   auto Checked = [&](const std::string &Text) {
@@ -170,32 +180,31 @@ std::vector<std::string> Helpers::body(Helper H, const Home &In) const {
                                               In.Loc);
   };
   if (H.Does == Helper::Allocate)
-    return {"T *value = nullptr;",
+    return {"T value = nullptr;",
             "const auto status = " +
                 E.inOwnWords(callText(Operation::AllocateDevice,
                                       {"(void **)&value", "size"}),
                              *In.FirstUse) +
                 ";",
-            Checked(P.upload("&value", "sizeof(value)")), "return status;"};
+            Checked(P.upload(Value, "sizeof(value)")), "return status;"};
   Lines Out;
   if (H.Takes == Helper::Remote) {
-    P.Pointer = "&object";
+    P.Pointer = "(void *)&object";
   } else if (H.Takes == Helper::Part) {
     P.Offset = "offset";
     Out.emplace_back(
         "const size_t offset = (const char *)&part - (const char *)&symbol;");
   }
-  if (In.TakesVolatile && H.Takes == Helper::Remote)
-    P.Pointer = "(T *)&object";
+
   if (H.Does != Helper::Write)
     Out.emplace_back(H.Does == Helper::Read ? "T value{};"
                                             : "void *address = nullptr;");
   if (In.KeepsErrno)
     Out.emplace_back("const int saved_errno = errno;");
   const std::string Text =
-      H.Does == Helper::Read ? P.download("&value", "sizeof(value)")
+      H.Does == Helper::Read ? P.download(Value, "sizeof(value)")
       : H.Does == Helper::Write
-          ? P.upload("&value", "sizeof(value)")
+          ? P.upload(Value, "sizeof(value)")
           : callText(Operation::LookUpAddress, {"&address", P.Symbol});
   Out.push_back(Checked(Text));
   if (In.KeepsErrno)
@@ -226,6 +235,22 @@ static std::string purpose(Helper H) {
   return "gives the device's address of a variable.";
 }
 
+/// \p Code, with other names for those of its own that the program has made
+/// macros.
+static std::string avoidingMacros(StringRef Code, const Source &Src) {
+  return mapWords(Code, [&](StringRef Word) {
+    const bool IsOwn = llvm::is_contained({"T", "S", "symbol", "part", "object",
+                                           "value", "offset", "step", "old",
+                                           "address", "size", "status"},
+                                          Word);
+    return Word.str() + (IsOwn && Src.preprocessor()
+                                      .getIdentifierInfo(Word)
+                                      ->hadMacroDefinition()
+                             ? "_"
+                             : "");
+  });
+}
+
 void Helpers::define() {
   const Source &Src = E.survey().Src;
   for (const auto &[File, In] : Homes) {
@@ -238,19 +263,21 @@ void Helpers::define() {
     std::string Text;
     for (const Helper H : In.Wanted) {
       // An earlier fix may have added it.
-      const std::string Head = signature(H, In);
+      const std::string Head = avoidingMacros(signature(H, In), Src);
       if (Src.before(In.Loc).contains(Head)) {
         if (In.KeepsErrno && !Src.before(In.Loc).contains("saved_errno"))
           E.refuse("errno is read next, and the file's " +
                    helperName(H, In.Stem) + "() may change it; save it first");
         continue;
       }
-      Text += "// " + helperName(H, In.Stem) + "() " + purpose(H) + Newline +
-              (H.Takes == Helper::Part ? "template <class S, class T>"
-                                       : "template <class T>") +
-              Newline + Head + " {" + Newline;
+      Text +=
+          "// " + helperName(H, In.Stem) + "() " + purpose(H) + Newline +
+          avoidingMacros(H.Takes == Helper::Part ? "template <class S, class T>"
+                                                 : "template <class T>",
+                         Src) +
+          Newline + Head + " {" + Newline;
       for (const std::string &Line : body(H, In))
-        Text += Step + Line + Newline;
+        Text += Step + avoidingMacros(Line, Src) + Newline;
       Text += "}" + Newline + Newline;
     }
     if (In.KeepsErrno)

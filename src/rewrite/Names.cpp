@@ -8,6 +8,18 @@ using namespace clang;
 
 namespace cusym {
 
+std::string mapWords(StringRef Text,
+                     llvm::function_ref<std::string(StringRef)> New) {
+  std::string Out;
+  while (!Text.empty()) {
+    const StringRef Word =
+        Text.take_while([](char C) { return isAsciiIdentifierContinue(C); });
+    Out += Word.empty() ? Text.take_front().str() : New(Word);
+    Text = Text.drop_front(std::max<size_t>(Word.size(), 1));
+  }
+  return Out;
+}
+
 std::string declaration(StringRef Type, StringRef Name) {
   return (Type + (Type.ends_with("*") ? "" : " ") + Name).str();
 }

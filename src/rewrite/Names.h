@@ -55,6 +55,10 @@ private:
   llvm::DenseSet<const Body *> Visited;
 };
 
+/// \p Text with each identifier replaced by what \p New makes of it.
+std::string mapWords(llvm::StringRef Text,
+                     llvm::function_ref<std::string(llvm::StringRef)> New);
+
 /// "int *" and "p" make "int *p".
 std::string declaration(llvm::StringRef Type, llvm::StringRef Name);
 

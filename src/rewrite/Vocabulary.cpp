@@ -15,28 +15,46 @@ static const IdentifierInfo *renamedBy(const MacroInfo &Macro) {
   return Tokens[0].getIdentifierInfo();
 }
 
-Vocabulary::Vocabulary(const CodeIndex &Index, const Source &Src) : Src(Src) {
+/// Whether \p Macro, called \p Name, stands for another function in another
+/// build.
+static bool isOfLayer(const MacroInfo &Macro, StringRef Name,
+                      Conditionals &Ifs) {
+  const ArrayRef<Token> Tokens = Macro.tokens();
+  // A layer may also paste its names together, as in GPU(Memcpy).
+  if (renamedBy(Macro) || (Tokens.size() == 3 && Tokens[1].is(tok::hashhash)))
+    return true;
+  const Conditional *Choice = Ifs.around(Macro.getDefinitionLoc());
+  return Choice && llvm::count(Choice->Defines, Name) > 1 && !Tokens.empty() &&
+         Tokens[0].is(tok::identifier) &&
+         runtimeFunction(Tokens[0].getIdentifierInfo()->getName());
+}
+
+Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
   const SourceManager &SM = Src.manager();
   Preprocessor &PP = Src.preprocessor();
-  for (const Call &C : Index.runtimeCalls()) {
-    if (C.performs(Operation::ConfigureLaunch) || C.performs(Operation::Query))
-      continue;
-    const SourceLocation Name = C.At->Children[0]->core().expr()->getExprLoc(),
-                         Loc = SM.getFileLoc(Name);
+  auto Note = [&](const Node &N) {
+    const auto *Ref = N.as<DeclRefExpr>();
+    const auto *Function =
+        Ref ? dyn_cast<FunctionDecl>(Ref->getDecl()) : nullptr;
+    if (!Function || !isStatus(Function->getReturnType()) ||
+        !isLibrary(*Function))
+      return;
+    const SourceLocation Loc = SM.getFileLoc(Ref->getLocation());
     const StringRef Written = Src.spelling(Loc).value_or("");
-    const MacroInfo *Macro =
-        Written.empty()
-            ? nullptr
-            : PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Written), Loc)
-                  .getMacroInfo();
-    if (runtimeFunction(Written))
+    if (Written == withoutSuffixes(Function->getName()))
       Direct.insert(SM.getFileID(Loc));
-    // A layer may also paste its names together, as in GPU(Memcpy).
-    else if (Macro &&
-             (renamedBy(*Macro) || (Macro->getNumTokens() == 3 &&
-                                    Macro->tokens()[1].is(tok::hashhash))))
+    else if (const MacroInfo *Macro =
+                 Written.empty() ? nullptr
+                                 : PP.getMacroDefinitionAtLoc(
+                                         PP.getIdentifierInfo(Written), Loc)
+                                       .getMacroInfo();
+             Macro && !SM.isInSystemHeader(Macro->getDefinitionLoc()) &&
+             isOfLayer(*Macro, Written, Known.conditionals()))
       Renamed.insert(Loc);
-  }
+  };
+  for (const Body &B : Known.index().bodies())
+    if (B.OnHost)
+      B.each(Note);
   if (Renamed.empty())
     return;
   for (const auto &Entry : PP.macros())

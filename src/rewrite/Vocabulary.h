@@ -6,6 +6,7 @@
 #ifndef CUSYM_REWRITE_VOCABULARY_H
 #define CUSYM_REWRITE_VOCABULARY_H
 
+#include "cusym/facts/Facts.h"
 #include "rewrite/Source.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -13,7 +14,7 @@ namespace cusym {
 
 class Vocabulary {
 public:
-  Vocabulary(const CodeIndex &Index, const Source &Src);
+  Vocabulary(const Facts &Known, const Source &Src);
 
   /// What code at \p Loc calls the runtime's function or constant \p Name.
   /// Empty if that code uses names of its own, and has none for this.

@@ -36,7 +36,7 @@ def test_example_of_fixes():
 
 
 def test_every_check_has_a_page():
-    source = (ROOT / "checks/Checks.cpp").read_text()
+    source = (ROOT / "checks/Checks.def").read_text()
     listed = [line.split()[0] for line in cusym("--list-checks", status=0).stdout.splitlines()]
     assert listed == sorted(re.findall(r'"(cuda-symbol-[a-z-]+)"', source))
 

@@ -43,6 +43,9 @@ TEST(Order, AFixWaitsForTheStreamOfItsKernel) {
               "cudaStreamSynchronize(s)");
   expectFixed(Launch + "int f(cudaStream_t s) { start(s); return x; }",
               "cudaDeviceSynchronize()");
+  expectFixed(Launch + "int f(cudaStream_t s) { start(s); "
+                       "cudaStreamSynchronize(s); return x; }",
+              "Synchronize");
   expectFixed(Launch + "static int get() { return x; }\nint f(cudaStream_t s) "
                        "{ start(s); return get(); }",
               "cudaDeviceSynchronize()");
@@ -54,13 +57,26 @@ TEST(Order, AFixWaitsForTheStreamOfItsKernel) {
               "cudaStreamSynchronize(s)");
 }
 
+TEST(Order, OnlyAWaitThatIsSeenToCoverTheWorkCounts) {
+  for (const char *Body :
+       {"bump<<<1, 1, 0, s[0]>>>(); bump<<<1, 1, 0, s[1]>>>(); "
+        "cudaStreamSynchronize(s[1]);",
+        "bump<<<1, 1, 0, s[0]>>>(); cudaEventSynchronize(nullptr);",
+        "cudaStream_t t = s[0]; bump<<<1, 1, 0, t>>>(); t = s[1]; "
+        "cudaStreamSynchronize(t);",
+        "cudaStream_t t; if (s) { t = s[0]; bump<<<1, 1, 0, t>>>(); }"})
+    expectFixed("int f(cudaStream_t *s) { " + std::string(Body) +
+                    " return x; }",
+                "cudaDeviceSynchronize()");
+}
+
 TEST(Order, AFixDoesNotWaitWhereACopyDoes) {
   for (const char *Body :
        {"bump<<<1, 1>>>(); return x;",
         "cudaStream_t own; cudaStreamCreate(&own); bump<<<1, 1, 0, own>>>(); "
         "return x;",
         "bump<<<1, 1, 0, s>>>(); return table[0];",
-        "bump<<<1, 1, 0, s>>>(); cudaEventSynchronize(nullptr); return x;"})
+        "bump<<<1, 1, 0, s>>>(); cudaDeviceSynchronize(); return x;"})
     expectFixed("int f(cudaStream_t s) { " + std::string(Body) + " }",
                 "cudaStreamSynchronize", 0);
 }
@@ -79,6 +95,18 @@ TEST(Order, NothingQueuesBehindAKernelThatPolls) {
                  FixKind::None, "waiting for the host");
 }
 
+TEST(Order, APollMayBeInACalleeAndThroughAPointer) {
+  expectWithheld(R"(
+    __device__ int stop;
+    __device__ bool isSet(volatile int *flag) { return *flag; }
+    __global__ void serve() { while (!isSet(&stop)) {} }
+    void f(int one) { serve<<<1, 1>>>(); x = 1; cudaMemcpyToSymbolAsync(stop, &one, 4); })",
+                 FixKind::None, "waiting for the host");
+  expectFixed("__global__ void drain() { while (atomicAdd(&x, 1) < 9) {} "
+              "}\nvoid f() { drain<<<1, 1>>>(); x = 0; }",
+              "cudaMemcpyToSymbol");
+}
+
 TEST(Order, AMemsetStaysSynchronous) {
   expectFixed(
       "#include <cstring>\nvoid f() { memset(table, 0, sizeof table); }",
@@ -89,6 +117,8 @@ TEST(Order, ErrnoIsKeptOnlyWhereItIsReadNext) {
   const std::string Start =
       "#include <cerrno>\nbool f(const char *s) { x = strtol(s, 0, 10); ";
   expectFixed(Start + "return errno == 0; }", "errno = saved_errno");
+  expectFixed(Start + "return true; }\nbool g() { f(\"\"); return errno; }",
+              "errno = saved_errno");
   expectFixed(Start + "puts(s); return errno == 0; }", "saved_errno", 0);
 }
 
@@ -200,6 +230,14 @@ TEST(Reading, AHelperIsAddedOnceAndServesLaterFixes) {
               "while (readCudaSymbol(x))");
 }
 
+TEST(Reading, TheProgramsNamesBreakNoFix) {
+  expectFixed("#define T 256\nvoid f() { while (x) bump<<<1, T>>>(); }",
+              "template <class T_>");
+  expectFixed("void check(cudaError_t e) { if (e) abort(); }\nvoid g() { "
+              "check(cudaSetDevice(0)); }\nvoid f(bool check) { x = check; }",
+              "check(cudaMemcpy", 0);
+}
+
 TEST(Reading, AnOldValueStaysAValue) {
   expectFixed("void own(int &&);\nvoid own(const int &) = delete;\nvoid f() { "
               "own(x++); }",
@@ -210,7 +248,7 @@ TEST(Reading, ATableThatNothingWritesNeedsNoCopy) {
   const std::string Table =
       "__constant__ int primes[2] = {2, 3};\n__global__ void k() { x = "
       "primes[x]; }\nint f(int i) { return primes[i]; }\n";
-  expectFixed(Table, "cudaMemcpy", 0);
+  expectFixed(Table, "#endif\nstatic int primes");
   expectFixed(Table + "#ifdef TUNED\nvoid g(int *p) { "
                       "cudaMemcpyToSymbol(primes, p, 8); }\n#endif\n",
               "cudaMemcpyFromSymbol");

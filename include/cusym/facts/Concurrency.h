@@ -42,12 +42,16 @@ private:
 
   void addWork(const Call &C);
   void findThreads();
+  void findPolling();
+  BodySet deviceCodeWith(llvm::function_ref<bool(const Node &)> Holds) const;
   std::vector<const Work *> workOn(const clang::VarDecl &Var,
                                    bool OnlyApart) const;
 
   const Facts &F;
   std::vector<Work> Queued;
-  llvm::DenseSet<const Node *> Waits, Queuing;
+  /// The calls that wait for the whole device.
+  llvm::DenseSet<const Node *> Waits;
+  llvm::DenseSet<const Node *> Queuing;
   /// The device code that loads a pointer, or calls some that does.
   BodySet UsesPointers;
   States Polling;
