@@ -101,7 +101,7 @@ private:
         E.names().isLocal(Origin->Var->getName(), *Object))
       E.refuse("a local variable has the same name; rename it");
     std::string Target = E.text(Whole);
-    if (Takes == Helper::Part)
+    if (Path && Takes == Helper::Part)
       Target.insert(0, E.text(Origin ? *Origin->Ref : *Path->Root) + ", ");
     std::string Text = *Name + "(" + Target;
     if (NeedsOld)

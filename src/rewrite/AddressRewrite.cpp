@@ -105,7 +105,7 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
 static bool isOnPeer(const Sink &F, const Survey &S) {
   const std::optional<Call> C = Call::taking(*F.At);
   const Node *Device = C && C->api() ? C->arg(C->indexOf(*F.At) + 1) : nullptr;
-  return Device && C->roleOf(*Device) == Role::Device &&
+  return C && Device && C->roleOf(*Device) == Role::Device &&
          (S.Device.everSwitches() || S.Known.constant(*Device) != 0);
 }
 

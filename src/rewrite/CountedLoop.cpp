@@ -68,7 +68,9 @@ std::optional<CountedLoop> Coverage::of(const AccessPath &Path) {
     const PathStep &Step = Path.Steps[Prefix + I];
     const auto [Entry, IsNew] = Full.try_emplace(Loops[I]);
     std::optional<CountedLoop> &L = Entry->second;
-    if (IsNew && (L = CountedLoop::at(*Loops[I], S)) && !L->runsInFull(S))
+    if (IsNew)
+      L = CountedLoop::at(*Loops[I], S);
+    if (IsNew && L && !L->runsInFull(S))
       L.reset();
     if (!L || !L->Body->contains(*Path.Root) || !Step.Index || Step.Backwards ||
         Step.Index->inner().is<ExplicitCastExpr>() ||

@@ -290,7 +290,7 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
   }
   // Whatever it calls must be declared by now, in a namespace seen here, and
   // not hidden.
-  return Example || !W.Uses.front()->any([&](const Node &N) {
+  return !W.Uses.front()->any([&](const Node &N) {
     const auto *Ref = N.as<DeclRefExpr>();
     const SourceLocation Loc = N.S->getBeginLoc();
     if (!Ref || Ref->getDecl()->getParentFunctionOrMethod() ||
@@ -299,8 +299,16 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
       return false;
     const ValueDecl &D = *Ref->getDecl();
     const SourceLocation Declared = D.getCanonicalDecl()->getLocation();
-    return (At && !Ref->hasQualifier() && isHidden(D, *At)) ||
-           (Declared.isValid() && !SM.isBeforeInTranslationUnit(
+    if (At && !Ref->hasQualifier() && !isLibrary(D)) {
+      const auto [Entry, IsNew] = Hidden.try_emplace({&D, At->In});
+      if (IsNew)
+        Entry->second = isHidden(D, *At);
+      if (Entry->second)
+        return true;
+    }
+    if (Example)
+      return false;
+    return (Declared.isValid() && !SM.isBeforeInTranslationUnit(
                                       SM.getExpansionLoc(Declared), Here)) ||
            (!Ref->hasQualifier() && !isLibrary(D) &&
             !D.getDeclContext()->getRedeclContext()->Encloses(

@@ -53,6 +53,9 @@ private:
   const Source &Src;
   std::string Chosen;
   std::vector<Wrapper> Wrappers;
+  /// Whether a body has another meaning for the name of a declaration.
+  mutable llvm::DenseMap<std::pair<const clang::Decl *, const Body *>, bool>
+      Hidden;
 };
 
 } // namespace cusym

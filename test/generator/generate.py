@@ -231,7 +231,7 @@ class Writer:
                 "for (unsigned k = 0; k < 4; ++k) lanes[row][k] += spread(k + a);",
                 "for (unsigned k = 0; k < 4; ++k) if (k != b % 4) lanes[row][k] = k + a;",
                 "lanes[row][0] = a; lanes[row][3] = lanes[row][0] + b;",
-                "if (row) { pair.left = a; pair.left += b; } else { pair.right ^= a; ++pair.right; }",
+                "if (row) { pair.left = a; pair.left += b; } else pair.right ^= a, ++pair.right;",
             ]
         )
         threads = [
@@ -342,7 +342,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1, help="the first seed")
-    parser.add_argument("--programs", type=int, default=60)
+    parser.add_argument("--programs", type=int, default=400)
     parser.add_argument("--functions", type=int, default=50, help="in each program")
     args = parser.parse_args()
     for seed in range(args.seed, args.seed + args.programs):

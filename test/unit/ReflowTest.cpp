@@ -43,8 +43,8 @@ TEST(Reflow, KeepsEveryWord) {
   const StringRef Words[] = {"{",     "}",  "(",    ")",       "[",    "]",
                              ";",     ",",  "+",    "<<<",     ">>>",  "name",
                              "while", "do", "else", "\"x;{\"", "/*;*/"};
-  std::mt19937 Random(
-      1); // NOLINT(bugprone-random-generator-seed): a test must repeat
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a test must repeat
+  std::mt19937 Random(1);
   for (int Round = 0; Round < 2000; ++Round) {
     llvm::SmallVector<StringRef> Line;
     for (unsigned Left = 1 + Random() % 30; Left; --Left)

@@ -13,7 +13,7 @@ template <class S, class T>
 static T readSymbol(const S &symbol, const T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset);
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
   return value;
 }
 

@@ -19,7 +19,7 @@ struct Example {
 #ifdef __CUDA_ARCH__
 __device__
 #endif
-Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
+static Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
 __device__ int results[3];
 
 __global__ void runExamples() {

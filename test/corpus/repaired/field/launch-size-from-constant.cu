@@ -29,7 +29,8 @@ template <class S, class T>
 static T readSymbol(const S &symbol, const T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  CHECK(cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset));
+  CHECK(cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value),
+                             offset));
   return value;
 }
 

@@ -27,7 +27,8 @@ __global__ void fill() {
 template <class S, class T>
 static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
-  CHECK(cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value), offset));
+  CHECK(cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value),
+                           offset));
   return value;
 }
 

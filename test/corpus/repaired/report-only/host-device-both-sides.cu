@@ -2,7 +2,7 @@
 #ifdef __CUDA_ARCH__
 __constant__
 #endif
-double knots[2] = {10.0, 30.0};
+static double knots[2] = {10.0, 30.0};
 
 __host__ __device__ double blend(double t) {
   return knots[0] + t * (knots[1] - knots[0]); // BUG

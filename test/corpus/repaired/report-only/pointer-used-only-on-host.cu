@@ -20,7 +20,8 @@ __global__ void fill(int *out) { *out = 6; }
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  CHECK(cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value)));
+  CHECK(cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol,
+                             sizeof(value)));
   return value;
 }
 

@@ -8,16 +8,16 @@ __global__ void run() { d_in[0] = 2; d_out[0] = 3 * d_in[0]; }
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
 // allocateSymbol() points a device variable at new device memory.
 template <class T>
-static auto allocateSymbol(T *&symbol, size_t size) {
-  T *value = nullptr;
+static auto allocateSymbol(T &symbol, size_t size) {
+  T value = nullptr;
   const auto status = cudaMalloc((void **)&value, size);
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
   return status;
 }
 

@@ -8,7 +8,7 @@ template <class S, class T>
 static T readSymbol(const S &symbol, const T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset);
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
   return value;
 }
 
@@ -16,7 +16,7 @@ static T readSymbol(const S &symbol, const T &part) {
 template <class S, class T>
 static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value), offset);
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
   return value;
 }
 

@@ -8,14 +8,14 @@ __global__ void pick(int y, int x) { d_out = ((float *)((char *)d_image + y * d_
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
 // writeDevice() sets an object in device memory.
 template <class T>
 static T writeDevice(T &object, std::decay_t<T> value) {
-  cudaMemcpy(&object, &value, sizeof(value), cudaMemcpyDefault);
+  cudaMemcpy((void *)&object, (void *)&value, sizeof(value), cudaMemcpyDefault);
   return value;
 }
 

@@ -12,7 +12,7 @@ __global__ void relax() { d_residual *= c_params.dt * c_params.gravity.z; }
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  CUDA_CHECK(cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value)));
+  CUDA_CHECK(cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value)));
   return value;
 }
 

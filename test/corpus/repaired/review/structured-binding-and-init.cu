@@ -8,7 +8,7 @@ __global__ void widen() { --d_range.lo; ++d_range.hi; ++d_mode; }
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
@@ -17,7 +17,7 @@ template <class S, class T>
 static T readSymbol(const S &symbol, const T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset);
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
   return value;
 }
 

@@ -8,7 +8,7 @@
 #ifdef __CUDA_ARCH__
 TABLE
 #endif
-float tails[4] = {0.5f, 0.25f, 0.125f, 0.0625f};
+static float tails[4] = {0.5f, 0.25f, 0.125f, 0.0625f};
 
 template <class Real> __host__ __device__ Real tail(int k) {
   if (k < 4) return tails[k]; // BUG

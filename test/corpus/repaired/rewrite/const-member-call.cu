@@ -26,7 +26,7 @@ static int perimeter(const Rect &r) { return 2 * (r.w + r.h); }
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 

@@ -9,7 +9,7 @@ __device__ char grade = 'B';
 #ifdef __CUDA_ARCH__
 __constant__
 #endif
-char label[8] = "run";
+static char label[8] = "run";
 
 __global__ void check(int *ok) { *ok = count == 12 && mean == 1.5f && grade == 'B' && label[0] == 'r'; }
 

@@ -22,7 +22,7 @@ static void run_triple() {
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
@@ -31,14 +31,14 @@ template <class S, class T>
 static T readSymbol(const S &symbol, const T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset);
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
   return value;
 }
 
 // writeSymbol() sets a device variable.
 template <class T>
 static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
   return value;
 }
 
@@ -46,7 +46,7 @@ static T writeSymbol(T &symbol, std::decay_t<T> value) {
 template <class S, class T>
 static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value), offset);
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
   return value;
 }
 

@@ -16,7 +16,7 @@ static bool device_agrees() {
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
@@ -24,14 +24,14 @@ static T readSymbol(const T &symbol) {
 template <class T>
 static T readDevice(const T &object) {
   T value{};
-  cudaMemcpy(&value, &object, sizeof(value), cudaMemcpyDefault);
+  cudaMemcpy((void *)&value, (void *)&object, sizeof(value), cudaMemcpyDefault);
   return value;
 }
 
 // writeDevice() sets an object in device memory.
 template <class T>
 static T writeDevice(T &object, std::decay_t<T> value) {
-  cudaMemcpy(&object, &value, sizeof(value), cudaMemcpyDefault);
+  cudaMemcpy((void *)&object, (void *)&value, sizeof(value), cudaMemcpyDefault);
   return value;
 }
 

@@ -5,7 +5,7 @@ __constant__ Bag bag = {3, {0.5f, 1.5f, 2.f}};
 #ifdef __CUDA_ARCH__
 __device__
 #endif
-int rows[2][2] = {{1, 2}, {3, 4}};
+static int rows[2][2] = {{1, 2}, {3, 4}};
 
 __global__ void prepare() { for (int i = 0; i < 5; ++i) squares[i] = i * i; }
 __global__ void check(int *ok) { *ok = squares[4] == 16 && bag.size == 3 && rows[1][1] == 4; }

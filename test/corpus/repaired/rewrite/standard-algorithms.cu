@@ -8,7 +8,7 @@ __device__ float weights[6] = {9, 9, 9, 9, 9, 9};
 #ifdef __CUDA_ARCH__
 __constant__
 #endif
-int order[4] = {4, 3, 2, 1};
+static int order[4] = {4, 3, 2, 1};
 
 __global__ void check(int *ok) { *ok = weights[0] == 1.f && weights[1] == 2.f && weights[2] == 9.f && weights[3] == 5.f && weights[5] == 5.f && order[0] == 4; }
 

@@ -19,7 +19,7 @@ static bool device_agrees() {
 template <class T>
 static T readSymbol(const volatile T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 
@@ -28,14 +28,14 @@ template <class S, class T>
 static T readSymbol(const volatile S &symbol, const volatile T &part) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value), offset);
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
   return value;
 }
 
 // writeSymbol() sets a device variable.
 template <class T>
 static T writeSymbol(volatile T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
   return value;
 }
 
@@ -43,7 +43,7 @@ static T writeSymbol(volatile T &symbol, std::decay_t<T> value) {
 template <class S, class T>
 static T writeSymbol(volatile S &symbol, volatile T &part, std::decay_t<T> value) {
   const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value), offset);
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
   return value;
 }
 

@@ -15,7 +15,7 @@ static bool device_agrees() {
 template <class T>
 static T readSymbol(const T &symbol) {
   T value{};
-  cudaMemcpyFromSymbol(&value, (const void *)&symbol, sizeof(value));
+  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
   return value;
 }
 

@@ -8,7 +8,7 @@ __global__ void twice() { d_value *= 2; }
 // writeSymbol() sets a device variable.
 template <class T>
 static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
   return value;
 }
 

@@ -10,7 +10,7 @@ __global__ void look(void) { d_seen = d_steps; }
 template <class T>
 static T writeSymbol(T &symbol, std::decay_t<T> value) {
   const int saved_errno = errno;
-  cudaMemcpyToSymbol((const void *)&symbol, &value, sizeof(value));
+  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
   errno = saved_errno;
   return value;
 }
