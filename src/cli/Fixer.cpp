@@ -10,6 +10,7 @@
 #include <csignal>
 
 using namespace llvm;
+using clang::tooling::Range;
 using clang::tooling::Replacement;
 using clang::tooling::Replacements;
 
@@ -140,9 +141,34 @@ static Expected<Replacements> formatted(StringRef File, StringRef Text,
   if (!Style)
     return Style.takeError();
   Style->SortIncludes = clang::format::getNoStyle().SortIncludes;
-  return Style->DisableFormat
-             ? Edits
-             : clang::format::formatReplacements(Text, Edits, *Style);
+  if (Style->DisableFormat)
+    return Edits;
+  Expected<std::string> New = applyAllReplacements(Text, Edits);
+  if (!New)
+    return New.takeError();
+  auto Format = [&](ArrayRef<Range> Ranges) {
+    return clang::format::reformat(*Style, *New, Ranges, File);
+  };
+  // clang-format compares every line with every range, so ranges are joined
+  // across text that it would leave as it is.
+  const Replacements Untidy = Format(Range(0, New->size()));
+  auto Next = Untidy.begin();
+  std::vector<Range> Ranges;
+  for (const Range &R : Edits.getAffectedRanges()) {
+    const unsigned End =
+        Ranges.empty() ? 0
+                       : Ranges.back().getOffset() + Ranges.back().getLength();
+    while (Next != Untidy.end() && Next->getOffset() + Next->getLength() < End)
+      ++Next;
+    if (Ranges.empty() ||
+        (Next != Untidy.end() && Next->getOffset() < R.getOffset()))
+      Ranges.push_back(R);
+    else
+      Ranges.back() = {Ranges.back().getOffset(),
+                       R.getOffset() + R.getLength() -
+                           Ranges.back().getOffset()};
+  }
+  return Edits.merge(Format(Ranges));
 }
 
 Expected<bool> Fixer::round() {
