@@ -168,6 +168,9 @@ private:
     Report &Made = given(
         SC, &Var,
         (Parameter ? "by-value parameter " : "host variable ") + quoted(Var));
+    if (!F.context().getLangOpts().CUDA && Var.hasGlobalStorage())
+      Made.note(Var.getLocation(), "this file is plain C++, where __device__ "
+                                   "and __constant__ have no effect");
     if (!Parameter)
       return;
     Made.fix([&SC, Parameter](const Survey &S) {

@@ -3,7 +3,7 @@ repos:
     hooks:
       - id: cusym
         name: cusym
-        entry: cusym
+        entry: cusym --affected
         language: system
-        files: \.(cu|cuh)$
+        files: (?i)\.(cu|cuh|h|hh|hpp|hxx|h\+\+|hcu|inc|inl|ipp|tpp|tcc|def|c|cc|cpp|cxx|c\+\+)$
         require_serial: true

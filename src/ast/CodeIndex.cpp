@@ -53,7 +53,9 @@ public:
   Builder(CodeIndex &Index, Conditionals &Ifs) : Index(Index), Ifs(Ifs) {}
 
   void addDecl(const Decl *D) {
-    if (!D || D->isInvalidDecl() || !Seen.insert(D).second)
+    // The methods of a class that has an error may be sound.
+    if (!D || (D->isInvalidDecl() && !isa<RecordDecl>(D)) ||
+        !Seen.insert(D).second)
       return;
     if (isa<TranslationUnitDecl>(D)) {
       // Declarations that are not loaded come from precompiled headers.

@@ -38,6 +38,9 @@ std::vector<Conditional> &Conditionals::read(FileID File) {
     } else if (Words[0].starts_with("elif") && !Open.empty()) {
       llvm::append_range(All[Open.back()].Tests, Operands);
       All[Open.back()].IsComment = false;
+      All[Open.back()].Branches.push_back(Hash);
+    } else if (Words[0] == "else" && !Open.empty()) {
+      All[Open.back()].Branches.push_back(Hash);
     } else if (Words[0] == "endif" && !Open.empty()) {
       All[Open.back()].Range.setEnd(Hash);
       Open.pop_back();

@@ -49,7 +49,7 @@ public:
     refresh();
     if (!Current)
       return {};
-    const bool IsCuda = File.ends_with(".cu") || File.ends_with(".cuh");
+    const bool IsCuda = isCudaSource(File) || File.ends_with(".cuh");
     // A file that the database has is translated anew, as its options file may
     // have changed although the database has not.
     if (const Job J = IsCuda ? Current->jobFor(File) : Job();
@@ -85,7 +85,7 @@ private:
     }
     auto All = std::make_unique<ListedDatabase>();
     for (const Job &J : *Jobs)
-      if (J.Error.empty())
+      if (J.Error.empty() && (J.IsFound || !J.IsHost))
         All->add(commandOf(J));
     for (const Entry &E : Opened->hostEntries())
       All->add({E.Directory, E.File, E.Words, ""});

@@ -1,9 +1,13 @@
 // The main command: check, and perhaps fix.
 #include "cli/Commands.h"
+#include "cli/Configurations.h"
 #include "cli/Fixer.h"
+#include "cli/Summary.h"
+#include "project/Changes.h"
 #include "report/Baseline.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "support/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -12,23 +16,39 @@ using namespace llvm;
 
 namespace cusym {
 
-static std::string counted(size_t Count, StringRef Noun) {
-  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
-}
-
-static void showProgress(size_t Done, size_t Total) {
-  errs() << "\r\033[K";
-  if (Done < Total)
-    errs() << "cusym: " << Done << " of " << Total << " files";
-}
-
 Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O) {
-  Expected<std::vector<Job>> Jobs = Sources.jobs(O.Paths);
+  Expected<std::vector<Job>> Jobs =
+      Sources.jobs(O.PathsChanged ? std::vector<std::string>() : O.Paths);
   for (const std::string &Note : Sources.notes())
     tell("note", Note);
-  if (Jobs && Jobs->empty())
+  if (Jobs && Jobs->empty() && !O.followsChange())
     return failure("there is no CUDA file to check");
   return Jobs;
+}
+
+/// The top of the repository that is being checked, or the working directory.
+static std::string topOf(ArrayRef<Job> Jobs) {
+  const std::string Here = realPath(".");
+  const std::string First = Jobs.empty() ? Here : realPath(Jobs[0].File);
+  const std::optional<std::string> Own = workTreeOf(Here);
+  return Own && isInside(First, *Own) ? *Own : workTreeOf(First).value_or(Here);
+}
+
+/// Leaves in \p Jobs those that the change affects, and gives the others.
+static Expected<std::vector<Job>>
+keepAffected(std::vector<Job> &Jobs, StringRef Top, const Options &O) {
+  std::vector<std::string> Paths;
+  if (!O.Changed.empty())
+    if (Error E = changedPaths(Top, O.Changed).moveInto(Paths))
+      return failure("--changed " + O.Changed + ": " + toString(std::move(E)));
+  if (O.PathsChanged)
+    for (const std::string &Path : O.Paths)
+      Paths.push_back(absolutePath(Path));
+  const Changes Made(Paths);
+  std::vector<Job> Unaffected;
+  for (Job &J : std::exchange(Jobs, {}))
+    (Made.affect(J) ? Jobs : Unaffected).push_back(std::move(J));
+  return Unaffected;
 }
 
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.
@@ -53,26 +73,27 @@ static Error checkSomethingIsEnabled(ArrayRef<Job> Jobs, const Options &O) {
     if (!enabledChecks(Tidy->Checks.value_or("")).empty())
       return Error::success();
   }
-  return failure("no check is enabled; see --checks and the .clang-tidy files");
+  return Jobs.empty() ? Error::success()
+                      : failure("no check is enabled; see --checks and the "
+                                ".clang-tidy files");
 }
 
 static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
-  Results R{std::move(Findings), {}, 0, 0, P.Root};
+  Results R{std::move(Findings), {}, 0, 0, P.Root, P.Top};
   for (const auto &[I, O] : enumerate(P.Outcomes)) {
     if (!P.counts(I))
       continue;
     R.Analysed += O.Is == Outcome::Analysed;
     R.PassedOver += O.Is == Outcome::PassedOver;
-    StringRef Error = O.Error;
-    Error.consume_front(P.Root + "/");
     if (O.Is == Outcome::Failed)
-      R.Failures.push_back({P.Jobs[I]->File, Error.str(), O.Cure});
+      R.Failures.push_back(
+          {P.Jobs[I]->File, P.shortened(O.Error), O.Cure, O.Cause});
+    else if (!O.Lacks.empty())
+      R.LackingHeaders.push_back({P.Jobs[I]->File, O.Lacks});
   }
   for (const std::string &Header : P.Headers)
-    if (none_of(P.Outcomes, [&](const Outcome &O) {
-          return any_of(O.Sources,
-                        [&](const SourceFile &S) { return S.Path == Header; });
-        }))
+    if (none_of(P.Outcomes,
+                [&](const Outcome &O) { return O.hasRead(Header); }))
       R.Failures.push_back(
           {Header, "no CUDA file of the project includes it",
            "name a .cu file that does, or give the build folder with -p"});
@@ -99,27 +120,6 @@ static void nameStaleEntries(const Baseline &Accepted, const Program &P,
       tell("note", "stale baseline entry: " + E.Check + " for '" + E.Variable +
                        "' in " + E.File);
   }
-}
-
-static void summarise(const Results &R, const Twine &Extra) {
-  for (const Failure &F : R.Failures) {
-    tell("error",
-         shownPath(F.File, R.Root) + " was not analysed in full: " + F.Message);
-    if (!F.Cure.empty())
-      tell("note", F.Cure);
-  }
-  std::string Line = counted(R.Findings.size(), "finding");
-  if (const size_t Fixable = count_if(R.Findings, [](const Finding &F) {
-        return F.Fix == FixKind::Certain;
-      }))
-    Line += " (" + utostr(Fixable) + " with a fix)";
-  Line += Extra.str() + "; " + counted(R.Analysed, "file") + " analysed";
-  if (R.PassedOver)
-    Line += ", " + utostr(R.PassedOver) +
-            " passed over (no device variable or symbol call)";
-  if (!R.Failures.empty())
-    Line += ", " + utostr(R.Failures.size()) + " not analysed in full";
-  tell("", Line);
 }
 
 /// Makes, prints or exports the fixes, and says how many for the summary.
@@ -156,34 +156,65 @@ static Error checkReplaceable(StringRef Option, StringRef Path,
                  ", so it is left as it is; name another file, or remove it");
 }
 
-/// A fix in a header also changes the files that were not asked for but include
-/// it, so they must be heard.
-static Error addIncluders(Project &Sources, Batch &Parser, Program &P,
-                          std::vector<Job> &Others) {
-  std::set<std::string> Units, Folders;
-  for (const Job *J : P.Jobs)
-    Units.insert(realPath(J->File));
-  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
-    for (const UnitFinding &F : O.Findings)
-      if (F.Shown.Fix == FixKind::Certain && !Units.count(F.Shown.At.File))
-        Folders.insert({sys::path::parent_path(F.Shown.At.File).str(),
-                        sys::path::parent_path(realPath(J->File)).str()});
-  if (Folders.empty())
-    return Error::success();
-  Others = Sources.jobsAround({Folders.begin(), Folders.end()});
-  erase_if(Others, [&](const Job &J) { return Units.count(realPath(J.File)); });
+/// Parses \p Jobs, which must outlive \p P, for what they say of the others.
+static Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
+                         Program &P) {
   std::vector<const Job *> Added;
-  for (Job &J : Others) {
+  for (Job &J : Jobs) {
     J.IsCarrier = true;
     Added.push_back(&J);
   }
-  Expected<std::vector<Outcome>> Outcomes = Parser.run(Added);
+  Expected<std::vector<Outcome>> Outcomes = Parser.run(Added, What);
   if (!Outcomes)
     return Outcomes.takeError();
   append_range(P.Jobs, Added);
   append_range(P.Outcomes, *Outcomes);
   P.dropFragments();
   return Error::success();
+}
+
+/// Whether \p J may include one of \p Files.
+static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
+  const Closure &C = J.Reads;
+  auto HasName = [&](StringRef Spelling) {
+    return any_of(Files, [&](StringRef File) {
+      return Spelling.empty() ||
+             sys::path::filename(File) == sys::path::filename(Spelling);
+    });
+  };
+  return any_of(C.Files,
+                [&](const std::string &F) { return Files.count(F); }) ||
+         any_of(C.Unresolved, HasName) || any_of(C.FromLibraries, HasName);
+}
+
+/// The files among \p Others that have a copy of a variable of \p P.
+static void keepPeers(std::vector<Job> &Others, const Program &P) {
+  std::set<std::string> Headers;
+  for (const Outcome &O : P.Outcomes)
+    for (const FileCopy &Copy : O.Copies)
+      Headers.insert(Copy.DeclaredIn);
+  erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
+}
+
+/// A fix in a header also changes the files that were not asked for but include
+/// it, so they must be heard.
+static std::vector<Job> includersOf(Project &Sources, const Program &P) {
+  std::set<std::string> Units, Headers;
+  for (const Job *J : P.Jobs)
+    Units.insert(realPath(J->File));
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
+    for (const UnitFinding &F : O.Findings)
+      for (const TextEdit &E : F.Shown.Edits)
+        if (E.File != realPath(J->File))
+          Headers.insert(E.File);
+  std::set<std::string> Around = Headers;
+  Around.insert(Units.begin(), Units.end());
+  std::vector<Job> Others =
+      Headers.empty() ? std::vector<Job>() : Sources.jobsAround(Around);
+  erase_if(Others, [&](const Job &J) {
+    return Units.count(realPath(J.File)) || !mayInclude(J, Headers);
+  });
+  return Others;
 }
 
 Expected<ExitStatus> check(const Options &O) {
@@ -193,15 +224,30 @@ Expected<ExitStatus> check(const Options &O) {
   if (Error E = checkReplaceable("--export-fixes", O.ExportFixes,
                                  "\nMainSourceFile:"))
     return E;
+  Expected<Project> Sources = Project::openAround(
+      O.Project, O.PathsChanged ? std::vector<std::string>() : O.Paths);
+  if (!Sources)
+    return Sources.takeError();
   std::optional<Baseline> Accepted;
-  if (!O.Baseline.empty())
-    if (Error E = Baseline::read(O.Baseline).moveInto(Accepted))
+  if (const std::string &Path =
+          O.Baseline.empty() ? Sources->settings().Baseline : O.Baseline;
+      !Path.empty() && O.WriteBaseline.empty())
+    if (Error E = Baseline::read(Path).moveInto(Accepted))
       return E;
-  Expected<Project> Sources = Project::openAround(O.Project, O.Paths);
-  Expected<std::vector<Job>> Jobs =
-      Sources ? jobsOf(*Sources, O) : Sources.takeError();
+  Expected<std::vector<Job>> Jobs = jobsOf(*Sources, O);
   if (!Jobs)
     return Jobs.takeError();
+  Program P{{},
+            {},
+            Sources->headers(),
+            realPath("."),
+            topOf(*Jobs),
+            &Sources->exclusions(),
+            O.followsChange()};
+  std::vector<Job> Peers, Includers;
+  if (O.followsChange())
+    if (Error E = keepAffected(*Jobs, P.Top, O).moveInto(Peers))
+      return E;
   if (Error E = checkSomethingIsEnabled(*Jobs, O))
     return E;
   if (O.Shards > 1 && !Sources->headers().empty())
@@ -211,15 +257,15 @@ Expected<ExitStatus> check(const Options &O) {
     keepShard(*Jobs, O);
 
   BatchOptions Settings = O.Batch;
-  if (errs().is_displayed())
-    Settings.Progress = showProgress;
+  Settings.Progress = progressShower();
   Batch Parser(std::move(Settings));
-  Program P{{}, {}, Sources->headers(), realPath(".")};
   for (const Job &J : *Jobs)
     P.Jobs.push_back(&J);
-  if (Error E = Parser.run(P.Jobs).moveInto(P.Outcomes))
+  if (Error E = Parser.run(P.Jobs, "files").moveInto(P.Outcomes))
     return E;
-  P.dropFragments();
+  keepPeers(Peers, P);
+  if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
+    return E;
 
   size_t Hidden = 0;
   auto Shown = [&](const Program &Of) {
@@ -233,9 +279,10 @@ Expected<ExitStatus> check(const Options &O) {
     return Findings;
   };
   std::string Extra;
-  std::vector<Job> Includers;
   if (O.plansFixes()) {
-    if (Error E = addIncluders(*Sources, Parser, P, Includers))
+    Includers = includersOf(*Sources, P);
+    if (Error E = addCarriers(Includers, "files that include a header to fix",
+                              Parser, P))
       return E;
     Fixer Fixes(P, Parser, Shown, O.FixNotes, O.Fix);
     if (Error E = fix(Fixes, O).moveInto(Extra))
@@ -243,6 +290,12 @@ Expected<ExitStatus> check(const Options &O) {
     if (O.Fix)
       P = Fixes.result();
   }
+  Expected<std::vector<Branch>> Unread =
+      O.AllConfigurations ? checkBranches(P, Parser) : unreadBranches(P);
+  if (!Unread)
+    return Unread.takeError();
+  if (O.Verbose)
+    describeFiles(P);
   const Results R = resultsOf(P, Shown(P));
   const bool IsIncomplete =
       !R.Failures.empty() &&
@@ -250,6 +303,7 @@ Expected<ExitStatus> check(const Options &O) {
         return !Each.Sources.empty();
       }));
   if (!O.WriteBaseline.empty()) {
+    describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
     summarise(R, IsIncomplete ? "" : " written to " + O.WriteBaseline);
     if (IsIncomplete)
       return failure("the baseline would be incomplete, so it was not written; "
@@ -263,6 +317,7 @@ Expected<ExitStatus> check(const Options &O) {
   outs().flush();
   if (Accepted)
     nameStaleEntries(*Accepted, P, O.Batch.Checks);
+  describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
   summarise(R, Extra + (Hidden ? ", " + utostr(Hidden) + " more in the baseline"
                                : ""));
   if (IsIncomplete)

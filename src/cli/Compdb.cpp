@@ -33,6 +33,8 @@ Expected<ExitStatus> compdb(const Options &O) {
   for (Job &J : *Jobs) {
     if (!J.Error.empty())
       return failure(J.File + ": " + J.Error);
+    if (J.IsHost && !J.IsFound)
+      continue;
     J.Command.insert(J.Command.end(), {"-c", J.File});
     Entries.push_back(entryOf({J.Directory, J.File, std::move(J.Command)}));
   }

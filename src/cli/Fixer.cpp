@@ -71,6 +71,8 @@ bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
   };
   if (Frozen.count(File))
     return false;
+  if (Current.isLeftOut(File))
+    return Freeze("it is left out of the check");
   if (!Texts.count(File)) {
     Expected<std::string> Text = readText(File, SourceLimit);
     if (!Text)
@@ -191,7 +193,8 @@ Expected<bool> Fixer::round() {
       Affected.push_back(I);
       Jobs.push_back(Current.Jobs[I]);
     }
-  Expected<std::vector<Outcome>> Outcomes = Parser.run(Jobs, Next);
+  Expected<std::vector<Outcome>> Outcomes =
+      Parser.run(Jobs, "fixed files", Next);
   if (!Outcomes)
     return Outcomes.takeError();
 
@@ -275,7 +278,7 @@ Error Fixer::write() const {
 
 void Fixer::printDiff(raw_ostream &OS) const {
   for (const auto &[File, C] : Changes)
-    printPatch(relativePath(File, Current.Root), C.Original, C.Edits, OS);
+    printPatch(relativePath(File, Current.Top), C.Original, C.Edits, OS);
 }
 
 Error Fixer::exportTo(StringRef Path) const {

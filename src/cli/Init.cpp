@@ -177,8 +177,8 @@ Expected<ExitStatus> init(const Options &O) {
   if (Build.empty() && Sources->hasCudaEntries())
     Build = Sources->buildFolder();
   if (!Sources->hasCudaEntries())
-    tell("note",
-         "no CUDA commands found; the editor will use the flags after '--'");
+    tell("note", "no CUDA commands found; the editor will work out each file's "
+                 "flags as 'cusym' does");
   Flags Extra;
   if (Error E = translateFlags(
           O.Project.ExtraFlags.value_or(std::vector<std::string>()),

@@ -53,6 +53,17 @@ static constexpr Flag Table[] = {
      [](Options &O, StringRef V) { return assign(O.Project.CudaPath, V); }},
     {"--checks", "GLOBS", "turn checks on, or off with a leading '-'",
      setChecks},
+    {"--exclude", "GLOB", "leave out the paths that match; can be repeated",
+     [](Options &O, StringRef V) {
+       O.Project.Exclude.push_back(V.str());
+       return true;
+     }},
+    {"--changed", "REF", "check what the changes since the commit REF affect",
+     [](Options &O, StringRef V) { return assign(O.Changed, V); }},
+    {"--affected", "", "check what a change to the PATHs affects",
+     [](Options &O, StringRef) { return assign(O.PathsChanged, true); }},
+    {"--all-configurations", "", "also check the code that #ifs leave out",
+     [](Options &O, StringRef) { return assign(O.AllConfigurations, true); }},
     {"--fix", "", "repair what can be repaired with certainty",
      [](Options &O, StringRef) { return assign(O.Fix, true); }},
     {"--fix-notes", "", "also make the fixes that guess at intent",
@@ -74,6 +85,8 @@ static constexpr Flag Table[] = {
      [](Options &O, StringRef V) { return assign(O.WriteBaseline, V); }},
     {"--allow-errors", "", "do not exit with 2 for files that have errors",
      [](Options &O, StringRef) { return assign(O.AllowErrors, true); }},
+    {"--verbose", "", "show each file's command, assumptions and errors",
+     [](Options &O, StringRef) { return assign(O.Verbose, true); }},
     {"-j", "N", "files to parse at once (default: all cores)",
      [](Options &O, StringRef V) {
        return positive(V, O.Batch.Limits.Processes);
@@ -165,6 +178,11 @@ Expected<Options> parseOptions(ArrayRef<const char *> Args) {
       (O.plansFixes() || !O.Baseline.empty() || O.Shards > 1))
     return failure("--write-baseline cannot be combined with fixing, "
                    "--baseline or --shard");
+  if (O.followsChange() &&
+      (!O.WriteBaseline.empty() || O.Does == Options::Init ||
+       O.Does == Options::Compdb))
+    return failure("--changed and --affected belong to a check, and cannot be "
+                   "combined with --write-baseline");
   if (!O.Output.empty() && O.Does != Options::Compdb)
     return failure(
         "-o belongs to 'cusym compdb'; reports go to standard output");

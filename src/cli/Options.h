@@ -17,11 +17,17 @@ struct Options {
   BatchOptions Batch;
   void (*Print)(const Results &, llvm::raw_ostream &) = nullptr;
   bool Fix = false, FixNotes = false, Diff = false, AllowErrors = false;
+  bool AllConfigurations = false, Verbose = false;
+  /// Whether the paths are files that changed, and not files to check.
+  bool PathsChanged = false;
+  /// The commit to compare with, or empty.
+  std::string Changed;
   std::string ExportFixes, Baseline, WriteBaseline, Output, Explained;
   /// From 1.
   unsigned Shard = 1, Shards = 1;
   std::optional<bool> Colour;
 
+  bool followsChange() const { return PathsChanged || !Changed.empty(); }
   bool plansFixes() const { return Fix || Diff || !ExportFixes.empty(); }
 };
 

@@ -3,7 +3,6 @@
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 
 using namespace llvm;
 
@@ -14,17 +13,23 @@ FindingKey keyOf(const Finding &F) {
 }
 
 void Program::dropFragments() {
-  StringSet<> Read;
-  for (const auto &[J, O] : zip(Jobs, Outcomes))
-    if (const std::string Own = realPath(J->File); O.Is != Outcome::Failed)
-      for (const SourceFile &S : O.Sources)
-        if (S.Path != Own)
-          Read.insert(S.Path);
+  StringMap<std::vector<size_t>> Includers;
+  for (const auto &[I, J, O] : enumerate(Jobs, Outcomes))
+    for (const SourceFile &S : drop_begin(O.Sources, !O.Sources.empty()))
+      Includers[S.Path].push_back(I);
+  std::vector<bool> IsFragment(Jobs.size());
+  // Of two files that include each other, the first stays.
+  for (size_t I = Jobs.size(); I-- > 0;)
+    IsFragment[I] =
+        Jobs[I]->IsFound &&
+        any_of(Includers.lookup(realPath(Jobs[I]->File)), [&](size_t By) {
+          return By != I && !IsFragment[By] &&
+                 (Jobs[I]->IsCarrier || !Jobs[By]->IsCarrier);
+        });
   std::vector<const Job *> KeptJobs;
   std::vector<Outcome> KeptOutcomes;
-  for (auto [J, O] : zip(Jobs, Outcomes))
-    if (!J->IsFound || O.Is == Outcome::Analysed ||
-        !Read.contains(realPath(J->File))) {
+  for (auto [I, J, O] : enumerate(Jobs, Outcomes))
+    if (!IsFragment[I]) {
       KeptJobs.push_back(J);
       KeptOutcomes.push_back(std::move(O));
     }
@@ -37,6 +42,19 @@ bool Program::counts(size_t I) const {
          any_of(Outcomes[I].Sources, [&](const SourceFile &S) {
            return is_contained(Headers, S.Path);
          });
+}
+
+static bool overlap(ArrayRef<std::string> A, ArrayRef<std::string> B) {
+  return any_of(
+      A, [&](const std::string &Name) { return binary_search(B, Name); });
+}
+
+/// Whether \p A and \p B may be linked together. If that \p NeedsProof, one
+/// must declare a function that the other defines.
+static bool areOneProgram(const Outcome &A, const Outcome &B, bool NeedsProof) {
+  return !overlap(A.Defines, B.Defines) &&
+         (!NeedsProof || overlap(A.Declares, B.Defines) ||
+          overlap(B.Declares, A.Defines));
 }
 
 std::vector<Finding> Program::findings() const {
@@ -56,7 +74,10 @@ std::vector<Finding> Program::findings() const {
       return nullptr;
     for (const auto &[Other, Theirs] : Copies[F.Identity])
       if (Jobs[Other]->File != Jobs[Own]->File &&
-          !(Outcomes[Own].DefinesMain && Outcomes[Other].DefinesMain) &&
+          Mine->DeclaredIn == Theirs->DeclaredIn &&
+          areOneProgram(Outcomes[Own], Outcomes[Other],
+                        Mine->IsLinked || Jobs[Own]->IsLinkUnknown ||
+                            Jobs[Other]->IsLinkUnknown) &&
           (F.Holds == Proviso::UploadIsMissed ? missesUpload(*Mine, *Theirs)
                                               : missesDownload(*Mine, *Theirs)))
         return Jobs[Other];
@@ -67,8 +88,9 @@ std::vector<Finding> Program::findings() const {
   for (const auto &[I, O] : enumerate(Outcomes))
     for (const UnitFinding &F : O.Findings) {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
-      if ((F.Holds != Proviso::None && !Other) ||
-          (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File)))
+      if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
+          (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
+           !(HearsPeers && Other && !Other->IsCarrier)))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);
       if (IsNew && Other)

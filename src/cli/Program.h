@@ -17,10 +17,22 @@ struct Program {
   std::vector<Outcome> Outcomes;
   /// The headers that were asked for; all that a carrier is heard on.
   std::vector<std::string> Headers;
-  std::string Root;
+  /// The working directory, and the top of the repository.
+  std::string Root, Top;
+  const Exclusions *Others = nullptr;
+  /// Whether a carrier is heard on a fault that a wanted file is a party to.
+  bool HearsPeers = false;
 
-  /// Forgets the files that were not parsed alone, but were read as part of
-  /// another.
+  bool isLeftOut(llvm::StringRef File) const {
+    return !Others->reasonFor(File).empty();
+  }
+  /// \p Error, which starts with a path, with that seen from the root.
+  std::string shortened(llvm::StringRef Error) const {
+    Error.consume_front(Root + "/");
+    return Error.str();
+  }
+
+  /// Forgets the files that were only found, and are part of another.
   void dropFragments();
   /// Whether file \p I was asked for, or includes a header that was.
   bool counts(size_t I) const;

@@ -49,12 +49,12 @@ Error Batch::prepare(Task &T) {
     T.Tidy.HeaderFilterRegex = ".*";
     T.Tidy.ExcludeHeaderFilterRegex.reset();
   }
-  // The scan knows nothing of the wrappers that a project names. A file that
-  // was asked for by name is read in full, so that its errors show.
-  T.Scan =
-      Options.UseShortcuts && !T.J->IsNamed &&
-      T.Tidy.CheckOptions.lookup("cuda-symbol.SymbolWrappers").Value.empty();
+  // A file that was asked for by name is read in full, so that its errors show.
+  T.Scan = Options.UseShortcuts && !T.J->IsNamed;
   std::vector<std::string> Description = T.J->Command;
+  append_range(Description, T.J->Pins);
+  for (const auto &[Tried, Meant] : T.J->Reads.Redirections)
+    Description.insert(Description.end(), {Tried, Meant});
   Description.insert(Description.end(),
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
                       clang::tidy::configurationAsText(T.Tidy)});
@@ -71,6 +71,11 @@ bool Batch::recall(Task &T) {
   return true;
 }
 
+/// A failure that a shortcut may have caused is not yet the answer.
+static bool isFinal(const Outcome &O) {
+  return O.Is != Outcome::Failed || !O.Lacks.empty() || O.IsRefused;
+}
+
 std::string Batch::perform(const Task &T, bool Plainly,
                            const Overlay &Changed) const {
   const Preludes::Prelude *Prelude = Plainly ? nullptr : Precompiled.of(*T.J);
@@ -79,16 +84,15 @@ std::string Batch::perform(const Task &T, bool Plainly,
   const auto FS =
       makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory, Changed);
   const Outcome Result = parseFile(*T.J, T.Tidy, Use, FS);
-  // A failure that a shortcut may have caused is not yet the answer.
   if (Store.isPersistent() && Changed.empty() && !Result.Sources.empty() &&
-      (Plainly || Result.Is != Outcome::Failed))
+      (Plainly || isFinal(Result)))
     Store.store(T.Key, pack(Record{Result, FS->inputs(),
                                    Prelude ? Prelude->Inputs : ""}));
   return pack(Result);
 }
 
-Expected<std::vector<Outcome>> Batch::run(ArrayRef<const Job *> Jobs,
-                                          const Overlay &Changed) {
+Expected<std::vector<Outcome>>
+Batch::run(ArrayRef<const Job *> Jobs, StringRef What, const Overlay &Changed) {
   std::vector<Task> Tasks(Jobs.size());
   std::vector<std::pair<uint64_t, Task *>> BySize;
   for (auto [T, J] : zip(Tasks, Jobs)) {
@@ -108,11 +112,13 @@ Expected<std::vector<Outcome>> Batch::run(ArrayRef<const Job *> Jobs,
   std::vector<Task *> Open;
   append_range(Open, make_second_range(BySize));
   HasParsed |= !Open.empty();
+  size_t Done = Jobs.size() - Open.size();
+  if (Options.Progress)
+    Options.Progress(Done, Jobs.size(), What);
   if (Options.UseShortcuts)
     Precompiled.prepare(map_to_vector(Open, [](Task *T) { return T->J; }),
                         Options.Limits);
 
-  size_t Done = Jobs.size() - Open.size();
   for (bool Plainly = !Options.UseShortcuts; !Open.empty(); Plainly = true) {
     std::vector<Task *> Again;
     runInChildren(
@@ -128,10 +134,10 @@ Expected<std::vector<Outcome>> Batch::run(ArrayRef<const Job *> Jobs,
               StringRef(Result.Error).starts_with("timed out");
           if (TimedOut)
             Result.Cure = "allow more time with --timeout";
-          if (Result.Is == Outcome::Failed && !Plainly && !TimedOut)
+          if (!isFinal(Result) && !Plainly && !TimedOut)
             Again.push_back(Open[I]);
           else if (Options.Progress)
-            Options.Progress(++Done, Jobs.size());
+            Options.Progress(++Done, Jobs.size(), What);
         });
     Open = std::move(Again);
   }

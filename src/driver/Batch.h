@@ -13,8 +13,8 @@ struct BatchOptions {
   std::string Checks;
   WorkerLimits Limits;
   bool UseCache = true, UseShortcuts = true;
-  /// Told how many files are done, and of how many.
-  std::function<void(size_t, size_t)> Progress;
+  /// Told how many are done, of how many, and what they are.
+  std::function<void(size_t, size_t, llvm::StringRef)> Progress;
 };
 
 class Batch {
@@ -23,7 +23,9 @@ public:
   ~Batch();
 
   /// One outcome for each of \p Jobs, with \p Changed in place of those files.
+  /// \p What is their name in the progress line.
   llvm::Expected<std::vector<Outcome>> run(llvm::ArrayRef<const Job *> Jobs,
+                                           llvm::StringRef What,
                                            const Overlay &Changed = {});
 
 private:

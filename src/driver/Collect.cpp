@@ -1,4 +1,5 @@
 #include "driver/Collect.h"
+#include "cusym/ast/Attributes.h"
 #include "driver/Inputs.h"
 #include "engine/Runner.h"
 #include "support/Files.h"
@@ -77,6 +78,46 @@ static UnitFinding findingOf(const Verdict &R, bool IsError,
   return Result;
 }
 
+static void eachDecl(const DeclContext &Scope,
+                     llvm::function_ref<void(const Decl &)> Visit) {
+  for (const Decl *D : Scope.noload_decls()) {
+    if (D->isImplicit() || isLibrary(*D))
+      continue;
+    Visit(*D);
+    if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(D))
+      eachDecl(*cast<DeclContext>(D), Visit);
+  }
+}
+
+static void collectFunctions(const DeclContext &Scope, Outcome &Result) {
+  eachDecl(Scope, [&](const Decl &D) {
+    const auto *F = dyn_cast<FunctionDecl>(&D);
+    if (!F || !F->isFirstDecl() || F->isTemplated() ||
+        !F->isExternallyVisible() || F->getMostRecentDecl()->isInlined() ||
+        (F->hasAttr<CUDADeviceAttr>() && F->isDefined()))
+      return;
+    (F->isDefined() ? Result.Defines : Result.Declares)
+        .push_back(F->isMain()
+                       ? "main"
+                       : F->getQualifiedNameAsString() + " " +
+                             F->getType().getCanonicalType().getAsString());
+  });
+}
+
+llvm::StringSet<> deviceVariableNames(const ASTContext &Ctx) {
+  llvm::StringSet<> Names;
+  eachDecl(*Ctx.getTranslationUnitDecl(), [&](const Decl &D) {
+    const auto *Template = dyn_cast<VarTemplateDecl>(&D);
+    const auto *Var =
+        Template ? Template->getTemplatedDecl() : dyn_cast<VarDecl>(&D);
+    if (Var && Var->getIdentifier() &&
+        (hasWritten<CUDADeviceAttr>(*Var) ||
+         hasWritten<CUDAConstantAttr>(*Var)))
+      Names.insert(Var->getName());
+  });
+  return Names;
+}
+
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,
                      const tidy::ClangTidyOptions &Options, Outcome &Result) {
   Runner Checks(Options);
@@ -109,9 +150,10 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
     if (const std::optional<FileCopy> Copy = fileCopyOf(*Var, *Known);
         Copy && isDefinedHere(*Var))
       Result.Copies.push_back({*Copy});
-  Result.DefinesMain = llvm::any_of(Known->index().bodies(), [](const Body &B) {
-    return B.function() && B.function()->isMain();
-  });
+  if (!Result.Copies.empty())
+    collectFunctions(*Ctx.getTranslationUnitDecl(), Result);
+  llvm::sort(Result.Defines);
+  llvm::sort(Result.Declares);
 }
 
 void collectSources(const SourceManager &SM, Outcome &Result) {

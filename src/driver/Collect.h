@@ -3,6 +3,7 @@
 #define CUSYM_DRIVER_COLLECT_H
 
 #include "driver/Outcome.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace clang {
 class ASTContext;
@@ -18,6 +19,8 @@ namespace cusym {
 void collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
                      const clang::tidy::ClangTidyOptions &Options,
                      Outcome &Result);
+
+llvm::StringSet<> deviceVariableNames(const clang::ASTContext &Ctx);
 
 void collectSources(const clang::SourceManager &SM, Outcome &Result);
 

@@ -1,33 +1,36 @@
-// Keeps the first error of a parse, and guesses what would cure it.
+// Keeps the errors of a parse, and guesses what would cure them.
 #ifndef CUSYM_DRIVER_ERRORS_H
 #define CUSYM_DRIVER_ERRORS_H
 
+#include "driver/Outcome.h"
 #include "clang/Basic/Diagnostic.h"
 
 namespace cusym {
 
-class FirstError : public clang::DiagnosticConsumer {
+class ErrorLog : public clang::DiagnosticConsumer {
 public:
-  explicit FirstError(llvm::StringRef CudaVersion) : CudaVersion(CudaVersion) {}
-
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override;
 
-  /// "file:line:column: text", or empty if there was no error.
-  std::string Message, Cure;
+  /// Makes \p Result a failure if there was an error.
+  void explain(Outcome &Result, llvm::StringRef CudaVersion) const;
+
+  /// "file:line:column: text" for each error.
+  std::vector<std::string> Messages;
+  /// Where those were that are not about a missing header.
+  std::vector<clang::SourceLocation> Places;
+  /// The headers that were not found, each in its quotes or angle brackets.
+  std::vector<std::string> Missing;
   /// Whether an error may come from clang's stricter rules on __host__ and
   /// __device__.
   bool MayBeAboutSides = false;
+  /// Whether the code itself refused to be compiled so, with #error.
+  bool IsRefused = false;
 
 private:
-  std::string cureFor(llvm::StringRef Text) const;
-
-  std::string CudaVersion;
+  /// The error that is likeliest to have caused the others, and its bare text.
+  std::string First, Cause;
 };
-
-/// Whether some release of CUDA removed the API called \p Name, which follows
-/// a '.' or '->' if \p IsMember.
-bool isRemoved(llvm::StringRef Name, bool IsMember);
 
 } // namespace cusym
 

@@ -4,6 +4,8 @@
 
 #include "cusym/facts/FileCopies.h"
 #include "report/Finding.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace cusym {
 
@@ -29,7 +31,8 @@ struct Conversion {
 
 struct StoredCopy : FileCopy {
   template <class Archive> void visit(Archive &A) {
-    A(Identity, HasInitialiser, KernelsUse, KernelsWrite, HostSets, HostGets);
+    A(Identity, DeclaredIn, IsLinked, HasInitialiser, KernelsUse, KernelsWrite,
+      HostSets, HostGets);
   }
 };
 
@@ -39,24 +42,51 @@ struct SourceFile {
   template <class Archive> void visit(Archive &A) { A(Path, Digest); }
 };
 
+/// A branch of an #if that was not taken.
+struct Branch {
+  std::string File;
+  /// Those of its directive, and of the one that ends it.
+  uint32_t FirstLine = 0, LastLine = 0;
+  /// What would make it taken, in the form of Job::Pins.
+  std::vector<std::string> Pins;
+
+  template <class Archive> void visit(Archive &A) {
+    A(File, FirstLine, LastLine, Pins);
+  }
+};
+
 struct Outcome {
   enum Kind : uint32_t { Analysed, PassedOver, Failed };
 
   Kind Is = Failed;
-  /// The first error, and what is likely to help.
-  std::string Error, Cure;
+  /// The error that stopped the parse, its text without the place, and what is
+  /// likely to help.
+  std::string Error, Cause, Cure;
+  std::vector<std::string> AllErrors;
+  /// A header that was not found. The file may be passed over all the same.
+  std::string Lacks;
+  /// Whether it met an #error.
+  bool IsRefused = false;
   std::vector<UnitFinding> Findings;
   std::vector<Conversion> Conversions;
   /// The variables whose shadows this file goes on using.
   std::vector<std::string> Unconverted;
   std::vector<StoredCopy> Copies;
-  bool DefinesMain = false;
+  /// The functions with one definition in a program that this file defines, and
+  /// those that it only declares. Both are sorted.
+  std::vector<std::string> Defines, Declares;
+  std::vector<Branch> LeftOut;
   /// The user's own files that were read, by real path.
   std::vector<SourceFile> Sources;
 
+  bool hasRead(llvm::StringRef File) const {
+    return llvm::any_of(Sources,
+                        [&](const SourceFile &S) { return S.Path == File; });
+  }
+
   template <class Archive> void visit(Archive &A) {
-    A(Is, Error, Cure, Findings, Conversions, Unconverted, Copies, DefinesMain,
-      Sources);
+    A(Is, Error, Cause, Cure, AllErrors, Lacks, IsRefused, Findings,
+      Conversions, Unconverted, Copies, Defines, Declares, LeftOut, Sources);
   }
 };
 

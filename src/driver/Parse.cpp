@@ -2,8 +2,10 @@
 #include "Build.h"
 #include "clang-tidy/ClangTidyOptions.h"
 #include "driver/BracedLaunches.h"
+#include "driver/Branches.h"
 #include "driver/Collect.h"
 #include "driver/Errors.h"
+#include "driver/Recovery.h"
 #include "driver/Scan.h"
 #include "support/Files.h"
 #include "clang/AST/ASTContext.h"
@@ -50,57 +52,93 @@ private:
   bool IsForced = false;
 };
 
-class CheckAction : public ASTFrontendAction {
+/// What the scan and the parse both do to the preprocessor.
+class JobAction : public ASTFrontendAction {
 public:
-  CheckAction(const tidy::ClangTidyOptions &Options, bool Lenient,
-              Outcome &Result)
-      : Options(Options), Lenient(Lenient), Result(Result) {}
+  JobAction(const Job &J, Outcome &Result) : J(J), Result(Result) {}
+
+protected:
+  Preprocessor &prepare() {
+    CompilerInstance &CI = getCompilerInstance();
+    // The headers after a missing one may hold findings too.
+    CI.getDiagnostics().setFatalsAsError(true);
+    pinMacros(CI.getPreprocessor(), J.Pins);
+    Skipped.watch(CI.getPreprocessor());
+    return CI.getPreprocessor();
+  }
+
+  const Job &J;
+  Outcome &Result;
+  SkippedText Skipped;
+};
+
+class CheckAction : public JobAction {
+public:
+  CheckAction(const Job &J, Outcome &Result,
+              const tidy::ClangTidyOptions &Options, const ErrorLog &Errors,
+              bool Lenient)
+      : JobAction(J, Result), Options(Options), Errors(Errors),
+        Lenient(Lenient) {}
 
 private:
   class Consumer : public ASTConsumer {
   public:
     explicit Consumer(CheckAction &Action) : Action(Action) {}
     bool shouldSkipFunctionBody(Decl *D) override { return isSkippable(*D); }
-    void HandleTranslationUnit(ASTContext &Ctx) override {
-      collectSources(Ctx.getSourceManager(), Action.Result);
-      collectFindings(Ctx, Action.getCompilerInstance().getPreprocessor(),
-                      Action.Options, Action.Result);
-      Action.Result.Is = Outcome::Analysed;
-    }
+    void HandleTranslationUnit(ASTContext &Ctx) override { Action.check(Ctx); }
 
   private:
     CheckAction &Action;
   };
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
                                                  StringRef) override {
-    // The headers after a missing one may hold findings too.
-    CI.getDiagnostics().setFatalsAsError(true);
-    nameBracedDimensions(CI.getPreprocessor());
-    if (Lenient)
-      CI.getPreprocessor().addPPCallbacks(std::make_unique<MergeSides>(CI));
     return std::make_unique<Consumer>(*this);
   }
 
+  void ExecuteAction() override {
+    Preprocessor &PP = prepare();
+    nameBracedDimensions(PP);
+    if (Lenient)
+      PP.addPPCallbacks(std::make_unique<MergeSides>(getCompilerInstance()));
+    ASTFrontendAction::ExecuteAction();
+  }
+
+  void check(ASTContext &Ctx) {
+    CompilerInstance &CI = getCompilerInstance();
+    if (!Errors.Messages.empty())
+      recover(CI.getSema(), Errors.Places);
+    collectSources(Ctx.getSourceManager(), Result);
+    collectFindings(Ctx, CI.getPreprocessor(), Options, Result);
+    Result.LeftOut =
+        Skipped.branches(CI.getPreprocessor(), deviceVariableNames(Ctx));
+    Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
+  }
+
   const tidy::ClangTidyOptions &Options;
+  const ErrorLog &Errors;
   bool Lenient;
-  Outcome &Result;
 };
 
 /// Not a preprocessor action, because those cannot load a precompiled header.
-class ScanAction : public SyntaxOnlyAction {
+class ScanAction : public JobAction {
 public:
-  explicit ScanAction(Outcome &Result) : Result(Result) {}
+  using JobAction::JobAction;
 
 private:
-  void ExecuteAction() override {
-    if (mayHoldFinding(getCompilerInstance().getPreprocessor()))
-      return;
-    collectSources(getCompilerInstance().getSourceManager(), Result);
-    Result.Is = Outcome::PassedOver;
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
+                                                 StringRef) override {
+    return std::make_unique<ASTConsumer>();
   }
 
-  Outcome &Result;
+  void ExecuteAction() override {
+    Preprocessor &PP = prepare();
+    if (mayHoldFinding(PP))
+      return;
+    collectSources(PP.getSourceManager(), Result);
+    Result.LeftOut = Skipped.branches(PP, {});
+    Result.Is = Outcome::PassedOver;
+  }
 };
 
 class PreludeAction : public GeneratePCHAction {
@@ -147,7 +185,7 @@ private:
 } // namespace
 
 static void run(std::vector<std::string> Command, StringRef File,
-                Factory &Action, FirstError &Errors,
+                Factory &Action, ErrorLog &Errors,
                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS) {
   Command.insert(Command.end(), {"-fsyntax-only", "-w", "-ferror-limit=0",
                                  "-fno-spell-checking", "-resource-dir",
@@ -158,19 +196,36 @@ static void run(std::vector<std::string> Command, StringRef File,
       std::move(Command), &Action, Files.get(),
       std::make_shared<PCHContainerOperations>());
   Invocation.setDiagnosticConsumer(&Errors);
-  if (!Invocation.run() && Errors.Message.empty())
-    Errors.Message = "clang could not be run on the file";
+  if (!Invocation.run() && Errors.Messages.empty())
+    Errors.Messages.emplace_back("clang could not be run on the file");
+}
+
+/// Whether the scan's word is enough, although it met \p Errors. A missing
+/// header in quotes may be the project's own, and hold device variables; and
+/// any missing one may define the macro that lets code in.
+static bool isCleared(const Outcome &Scanned, const ErrorLog &Errors) {
+  return Scanned.Is == Outcome::PassedOver &&
+         Errors.Messages.size() == Errors.Missing.size() &&
+         (Errors.Missing.empty() || Scanned.LeftOut.empty()) &&
+         llvm::all_of(Errors.Missing,
+                      [](StringRef Name) { return Name.starts_with("<"); });
 }
 
 Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
                   const Shortcuts &Use,
-                  const IntrusiveRefCntPtr<RecordingFileSystem> &FS) {
-  Outcome Result;
-  llvm::Expected<std::string> Text = readText(J.File, 64 * Mebibyte, *FS);
+                  const IntrusiveRefCntPtr<RecordingFileSystem> &Disk) {
+  llvm::Expected<std::string> Text = readText(J.File, 64 * Mebibyte, *Disk);
   if (!Text) {
-    Result.Error = llvm::toString(Text.takeError());
-    return Result;
+    Outcome Unread;
+    Unread.Error = llvm::toString(Text.takeError());
+    return Unread;
   }
+  IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS = Disk;
+  if (const auto &Paths = J.Reads.Redirections; !Paths.empty())
+    FS = llvm::vfs::RedirectingFileSystem::create(
+        std::vector<std::pair<std::string, std::string>>(Paths.begin(),
+                                                         Paths.end()),
+        /*UseExternalNames=*/true, Disk);
   auto Adjust = [&](CompilerInvocation &Invocation) {
     Invocation.getFrontendOpts().SkipFunctionBodies = Use.SkipBodies;
     PreprocessorOptions &PP = Invocation.getPreprocessorOpts();
@@ -178,42 +233,54 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     // The cache has compared contents; clang would compare times.
     PP.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
   };
-  // The scan would be wasted on a file that shows its interest at a glance.
-  if (Use.Scan && !StringRef(*Text).contains("__constant__")) {
-    FirstError Errors(J.CudaVersion);
-    Factory Scan(std::make_unique<ScanAction>(Result), Adjust);
-    run(J.Command, J.File, Scan, Errors, FS);
-    if (Result.Is == Outcome::PassedOver && Errors.Message.empty())
-      return Result;
-    Result = Outcome();
-  }
-  FirstError Errors(J.CudaVersion);
-  Factory Check(std::make_unique<CheckAction>(Options, false, Result), Adjust);
-  run(J.Command, J.File, Check, Errors, FS);
-  if (Errors.MayBeAboutSides) {
-    Outcome Merged;
-    FirstError Left(J.CudaVersion);
-    Factory Retry(std::make_unique<CheckAction>(Options, true, Merged), Adjust);
-    run(J.Command, J.File, Retry, Left, FS);
-    if (Left.Message.empty() && Merged.Error.empty())
+  auto Scan = [&]() -> std::optional<Outcome> {
+    Outcome Result;
+    ErrorLog Errors;
+    Factory Action(std::make_unique<ScanAction>(J, Result), Adjust);
+    run(J.Command, J.File, Action, Errors, FS);
+    Result.Lacks = Errors.Missing.empty() ? "" : Errors.Missing.front();
+    return isCleared(Result, Errors) ? std::optional(Result) : std::nullopt;
+  };
+  auto Parse = [&](bool Lenient, ErrorLog &Errors) {
+    Outcome Result;
+    Factory Action(
+        std::make_unique<CheckAction>(J, Result, Options, Errors, Lenient),
+        Adjust);
+    run(J.Command, J.File, Action, Errors, FS);
+    Errors.explain(Result, J.CudaVersion);
+    return Result;
+  };
+
+  // The scan knows nothing of the wrappers that a project names, and would be
+  // wasted on a file that shows its interest at a glance.
+  const bool MayClear =
+      Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers").Value.empty();
+  const bool ScansFirst =
+      MayClear && Use.Scan && !StringRef(*Text).contains("__constant__");
+  if (std::optional<Outcome> Cleared = ScansFirst ? Scan() : std::nullopt)
+    return *Cleared;
+  ErrorLog Errors;
+  Outcome Result = Parse(false, Errors);
+  if (Errors.Missing.empty() && Errors.MayBeAboutSides && !J.IsHost) {
+    ErrorLog Left;
+    if (Outcome Merged = Parse(true, Left);
+        Left.Messages.size() < Errors.Messages.size())
       return Merged;
   }
-  if (!Errors.Message.empty()) {
-    Result.Error = Errors.Message;
-    Result.Cure = Errors.Cure;
-  }
-  if (!Result.Error.empty())
-    Result.Is = Outcome::Failed;
-  return Result;
+  return MayClear && !ScansFirst && !Errors.Missing.empty()
+             ? Scan().value_or(Result)
+             : Result;
 }
 
 std::vector<std::string> preludeCommand(ArrayRef<std::string> Command) {
   std::vector<std::string> Kept;
   bool HasPrelude = false;
   for (size_t I = 0; I < Command.size(); ++I) {
-    if (Command[I] == "-include" && std::exchange(HasPrelude, true))
+    const StringRef Flag = Command[I];
+    if (Flag == "-iquote" || Flag == "-idirafter" ||
+        (Flag == "-include" && std::exchange(HasPrelude, true)))
       ++I;
-    else
+    else if (!Flag.starts_with("--no-system-header-prefix"))
       Kept.push_back(Command[I]);
   }
   return Kept;
@@ -231,10 +298,10 @@ bool buildPrelude(const Job &J, ArrayRef<std::string> Headers, StringRef Path,
     Invocation.getPreprocessorOpts().addRemappedFile(
         "/dev/null", llvm::MemoryBuffer::getMemBufferCopy(Source).release());
   };
-  FirstError Errors(J.CudaVersion);
+  ErrorLog Errors;
   Factory Build(std::make_unique<PreludeAction>(), Adjust);
   run(preludeCommand(J.Command), "/dev/null", Build, Errors, std::move(FS));
-  return Errors.Message.empty();
+  return Errors.Messages.empty();
 }
 
 } // namespace cusym

@@ -24,7 +24,7 @@ struct Shortcuts {
 
 Outcome parseFile(const Job &J, const clang::tidy::ClangTidyOptions &Options,
                   const Shortcuts &Use,
-                  const llvm::IntrusiveRefCntPtr<RecordingFileSystem> &FS);
+                  const llvm::IntrusiveRefCntPtr<RecordingFileSystem> &Disk);
 
 /// The part of \p Command that the prelude depends on.
 std::vector<std::string> preludeCommand(llvm::ArrayRef<std::string> Command);

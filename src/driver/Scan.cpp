@@ -1,6 +1,5 @@
 #include "driver/Scan.h"
 #include "cusym/runtime/Libraries.h"
-#include "driver/Errors.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -87,15 +86,13 @@ public:
 private:
   /// Moves to the next token of the user's code.
   void next() {
-    const bool IsMember = Tok.isOneOf(tok::period, tok::arrow);
     for (PP.Lex(Tok);
          Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation());
          PP.Lex(Tok))
       Declared.read(Tok, SM);
     if (Tok.is(tok::identifier)) {
       Suspect |= takesSymbol(Tok.getIdentifierInfo()->getName()) ||
-                 Declared.contains(Tok) ||
-                 isRemoved(Tok.getIdentifierInfo()->getName(), IsMember);
+                 Declared.contains(Tok);
     } else if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       Open.push_back(Tok.getKind());
       if (Tok.is(tok::l_brace) && std::exchange(BodyFollows, false) &&

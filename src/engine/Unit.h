@@ -21,7 +21,7 @@ public:
   explicit Unit(clang::tidy::ClangTidyContext &Context);
 
   static bool supports(const clang::LangOptions &Language) {
-    return Language.CUDA && !Language.HIP;
+    return Language.CPlusPlus && !Language.HIP;
   }
   void storeOptions(clang::tidy::ClangTidyOptions::OptionMap &Map) const;
   /// What is wrong with the options, or with NOLINT comments.

@@ -7,12 +7,22 @@ namespace cusym {
 
 std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
   const MemorySpace Space = F.spaceOf(Var);
+  const SourceManager &SM = F.context().getSourceManager();
+  const VarDecl *Definition = Var.getDefinition();
+  const bool IsOnePerFile =
+      !isLinkedAcrossFiles(Var) ||
+      (Definition && !SM.isInMainFile(Definition->getLocation()) &&
+       F.context().GetGVALinkageForVariable(Definition) == GVA_StrongExternal);
   // What a library's own code does with its variable is not read.
   if ((Space != MemorySpace::Device && Space != MemorySpace::Constant) ||
-      isLinkedAcrossFiles(Var) || Var.isStaticLocal() || isLibrary(Var))
+      !IsOnePerFile || Var.isStaticLocal() || isLibrary(Var))
     return std::nullopt;
   FileCopy Copy;
   Copy.Identity = identityOf(Var);
+  Copy.IsLinked = isLinkedAcrossFiles(Var);
+  if (const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(
+          SM.getFileID(SM.getExpansionLoc(Var.getLocation()))))
+    Copy.DeclaredIn = SM.getFileManager().getCanonicalName(*Entry);
   // A variable of class type gets a constructor call even with no initialiser.
   const Expr *Init = Var.getAnyInitializer();
   Copy.HasInitialiser = Init && Init->getEndLoc() != Var.getLocation();

@@ -66,7 +66,7 @@ class Action : public PluginASTAction {
       complain(CI.getDiagnostics(),
                "a glob in 'checks=" + Checks.substr(1) + "' matches no check");
     // The host pass runs once for a file, however many GPUs it is built for.
-    return CI.getLangOpts().CUDA && !CI.getLangOpts().CUDAIsDevice;
+    return Unit::supports(CI.getLangOpts()) && !CI.getLangOpts().CUDAIsDevice;
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,

@@ -6,22 +6,10 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
 namespace cusym {
-
-static std::vector<std::string> subfolders(StringRef Folder) {
-  std::vector<std::string> Found;
-  std::error_code EC;
-  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
-       It.increment(EC))
-    if (sys::fs::is_directory(It->path()))
-      Found.push_back(It->path());
-  sort(Found);
-  return Found;
-}
 
 std::vector<std::string> findBuilds(StringRef Root) {
   std::vector<std::string> Folders{Root.str(), (Root + "/build").str()};
@@ -59,9 +47,9 @@ Expected<std::vector<Entry>> readDatabase(StringRef Path) {
     return failure(Path +
                    " is not a compilation database: it must hold an array");
   std::vector<Entry> Entries;
-  for (const json::Value &Value : *List) {
+  for (const auto &[Index, Value] : enumerate(*List)) {
     json::Path::Root Where;
-    const std::string Number = utostr(Entries.size() + 1);
+    const std::string Number = utostr(Index + 1);
     json::ObjectMapper Fields(Value, Where);
     Entry E;
     std::string Command;
@@ -69,31 +57,21 @@ Expected<std::vector<Entry>> readDatabase(StringRef Path) {
         !Fields.map("file", E.File) ||
         !Fields.mapOptional("arguments", E.Words) ||
         !Fields.mapOptional("command", Command) ||
-        (E.Words.empty() && Command.empty()))
+        !(Value.getAsObject()->get("command") ||
+          Value.getAsObject()->get("arguments")))
       return failure(Path + ": entry " + Number +
                      " needs a \"directory\", a \"file\", and a \"command\" or "
                      "\"arguments\", all of them strings");
     if (E.Words.empty())
       E.Words = splitCommand(Command);
+    // Ninja lists its phony targets with no command.
+    if (compilerPosition(E.Words) == E.Words.size())
+      continue;
     E.Directory = absolutePath(E.Directory, sys::path::parent_path(Path));
     E.File = absolutePath(E.File, E.Directory);
     Entries.push_back(std::move(E));
   }
   return Entries;
-}
-
-/// Calls \p Visit with each file under \p Folder, entering folders that pass
-/// \p Enters. Links to folders are not followed, so there are no cycles.
-static void walk(StringRef Folder, function_ref<bool(StringRef)> Enters,
-                 function_ref<void(StringRef)> Visit) {
-  std::error_code EC;
-  for (sys::fs::recursive_directory_iterator It(Folder, EC, false), End;
-       It != End; It.increment(EC)) {
-    if (It->type() != sys::fs::file_type::directory_file)
-      Visit(It->path());
-    else if (!Enters(sys::path::filename(It->path())))
-      It.no_push();
-  }
 }
 
 /// The list that `set(NAME ...)` gives \p Name in \p Script.
@@ -146,56 +124,18 @@ static std::optional<Entry> readFindCudaScript(StringRef Path) {
 std::vector<Entry> readFindCudaScripts(StringRef BuildDirectory) {
   std::vector<Entry> Entries;
   walk(
-      BuildDirectory, [](StringRef Name) { return !Name.starts_with("."); },
-      [&](StringRef Path) {
+      BuildDirectory,
+      [](StringRef Path) {
+        return !sys::path::filename(Path).starts_with(".");
+      },
+      [&](const sys::fs::directory_entry &File) {
+        const StringRef Path = File.path();
         if (Path.ends_with(".cmake") &&
             sys::path::filename(Path).contains("_generated_"))
           if (std::optional<Entry> E = readFindCudaScript(Path))
             Entries.push_back(std::move(*E));
       });
   return Entries;
-}
-
-std::optional<std::string> findSeparateCompilation(StringRef Folder) {
-  const Regex Asks("(^|[^[:alnum:]-])--?(dc|dlink|device-c|device-link|(rdc|"
-                   "relocatable-device-code)[ =]+true)([^[:alnum:]-]|$)|"
-                   "SEPARABLE_COMPILATION[ \t]+(ON|On|on|TRUE|True|true|1)");
-  std::error_code EC;
-  std::vector<std::string> Found;
-  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
-       It.increment(EC)) {
-    const std::string Lower = sys::path::filename(It->path()).lower();
-    const StringRef Name = Lower;
-    if (!Name.contains("makefile") && !Name.ends_with(".mk") &&
-        !is_contained({"cmakelists.txt", "meson.build", "setup.py"}, Name))
-      continue;
-    const std::string Text =
-        expectedToOptional(readText(It->path(), Mebibyte)).value_or("");
-    if (any_of(split(Text, '\n'), [&](StringRef Line) {
-          return Asks.match(Line.split('#').first);
-        }))
-      Found.push_back(It->path());
-  }
-  return Found.empty() ? std::nullopt : std::optional(*min_element(Found));
-}
-
-std::vector<std::string> findCudaFiles(StringRef Folder,
-                                       std::vector<std::string> &Links) {
-  std::vector<std::string> Files;
-  walk(
-      Folder,
-      [](StringRef Name) {
-        return !Name.starts_with(".") && Name != "CMakeFiles";
-      },
-      [&](StringRef Path) {
-        if (Path.ends_with(".cu"))
-          Files.push_back(Path.str());
-        else if (sys::fs::is_directory(Path) &&
-                 !isInside(realPath(Path), Folder))
-          Links.push_back(Path.str());
-      });
-  sort(Files);
-  return Files;
 }
 
 } // namespace cusym

@@ -4,7 +4,6 @@
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,14 +25,6 @@ llvm::Expected<std::vector<Entry>> readDatabase(llvm::StringRef Path);
 /// The commands of CMake's FindCUDA module, which exports none but leaves a
 /// script for each file under \p BuildDirectory.
 std::vector<Entry> readFindCudaScripts(llvm::StringRef BuildDirectory);
-
-/// A Makefile or the like in \p Folder that asks for relocatable device code.
-std::optional<std::string> findSeparateCompilation(llvm::StringRef Folder);
-
-/// The .cu files under \p Folder, outside hidden folders and CMake's own.
-/// Links to folders elsewhere are not followed, but added to \p Links.
-std::vector<std::string> findCudaFiles(llvm::StringRef Folder,
-                                       std::vector<std::string> &Links);
 
 } // namespace cusym
 

@@ -1,6 +1,7 @@
 // The part of Project that finds a project's commands and sorts out CUDA's.
 #include "project/Project.h"
 #include "support/Files.h"
+#include "support/Git.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -25,12 +26,9 @@ static bool goesToNvcc(ArrayRef<std::string> Words) {
 /// without reading their flags.
 static bool compilesCuda(const Entry &E) {
   const size_t At = compilerPosition(E.Words);
-  if (At == E.Words.size())
-    return false;
-  const bool IsCuFile = StringRef(E.File).ends_with(".cu") ||
-                        (is_contained({".cpp", ".cc", ".cxx", ".C"},
-                                      sys::path::extension(E.File)) &&
-                         goesToNvcc(ArrayRef(E.Words).drop_front(At)));
+  const bool IsCuFile =
+      isCudaSource(E.File) ||
+      (isCxxSource(E.File) && goesToNvcc(ArrayRef(E.Words).drop_front(At)));
   if (!IsCuFile && !isNvcc(E.Words[At]) && none_of(E.Words, [](StringRef Word) {
         return Word == "cuda" || Word == "-xcuda" || Word == "cu";
       }))
@@ -44,8 +42,8 @@ static bool compilesCuda(const Entry &E) {
 
 Expected<Project> Project::openAround(const ProjectOptions &Options,
                                       ArrayRef<std::string> Paths) {
-  Expected<Project> Here = open(Options);
-  if (!Here || Here->hasCudaEntries() || !Options.Build.empty() ||
+  Expected<Project> Here = open(Options, Paths);
+  if (!Here || Here->hasCudaEntries() || !Here->Options.Build.empty() ||
       Options.ExtraFlags)
     return Here;
   const std::string Root = Here->Options.Root;
@@ -59,7 +57,7 @@ Expected<Project> Project::openAround(const ProjectOptions &Options,
       ProjectOptions Outer = Options;
       Outer.Build = Build;
       // A build that was not asked for may be broken, or another project's.
-      std::optional<Project> Found = expectedToOptional(open(Outer));
+      std::optional<Project> Found = expectedToOptional(open(Outer, Paths));
       if (!Found || none_of(make_first_range(Found->Cuda), [&](StringRef File) {
             return isInside(File, Start);
           }))
@@ -76,26 +74,46 @@ Expected<Project> Project::openAround(const ProjectOptions &Options,
   return Here;
 }
 
-Expected<Project> Project::open(ProjectOptions Options) {
+Expected<Project> Project::open(ProjectOptions Options,
+                                ArrayRef<std::string> Paths) {
   Options.Root = realPath(Options.Root);
+  const std::string Start =
+      Paths.empty() ? Options.Root : realPath(Paths[0], Options.Root);
   Project P(std::move(Options));
-  if (Error E = P.load())
+  if (Error E =
+          P.load(isInside(Start, P.Options.Root) ? P.Options.Root : Start))
     return E;
+  if (P.BuildFolder != P.Options.Root)
+    P.Others.keepGenerated(P.BuildFolder);
   return P;
 }
 
-Error Project::load() {
+Error Project::load(StringRef Start) {
+  if (Error E = Settings::find(Start).moveInto(Own))
+    return E;
+  const std::string Top = !Own.Folder.empty()
+                              ? Own.Folder
+                              : workTreeOf(Start).value_or(Options.Root);
+  for (const std::string &Glob :
+       concat<std::string>(Own.Exclude, Options.Exclude))
+    if (Error E = Others.exclude(Glob, Top))
+      return E;
+  // A shell completes a path from the working directory.
+  for (const std::string &Glob : Options.Exclude)
+    consumeError(Others.exclude(Glob, Options.Root));
+  Others.name(Options.Root);
   if (Error E = dialectFolder().moveInto(Dialect))
     return E;
   if (!Options.CudaPath.empty() && !Toolkit::at(Options.CudaPath))
     return failure("there is no CUDA Toolkit in " + Options.CudaPath);
   Flags Extra;
-  if (Error E = translateFlags(
-          Options.ExtraFlags.value_or(std::vector<std::string>()),
-          Spelling::Nvcc, Options.Root, *vfs::getRealFileSystem(), Extra))
+  if (Error E = addFlags({Options.Root, "", {"nvcc"}}, Extra))
     return E;
   ExtraFlagsSayCuda = isCudaLanguage(Extra.Language);
 
+  const bool IsFromSettings = Options.Build.empty();
+  if (IsFromSettings)
+    Options.Build = Own.BuildDir;
   if (Options.Build.empty())
     return discover();
   if (Error E = read(absolutePath(Options.Build, Options.Root)))
@@ -104,7 +122,52 @@ Error Project::load() {
     return failure(
         "there is no compile_commands.json in " + Options.Build +
         "; with CMake, configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+  if (none_of(make_first_range(Cuda),
+              [](StringRef File) { return sys::fs::exists(File); }))
+    bringHere();
+  if (IsFromSettings && Own.Folder != Options.Root &&
+      any_of(make_first_range(Cuda),
+             [&](StringRef File) { return isInside(File, Options.Root); }))
+    Scope = Options.Root;
   return Error::success();
+}
+
+/// Moves the database's paths to the root, if its files are to be found there.
+bool Project::bringHere() {
+  StringRef Old;
+  for (const Entry &E : make_second_range(Cuda))
+    for (StringRef Folder = sys::path::parent_path(E.File); Folder.size() > 1;
+         Folder = sys::path::parent_path(Folder))
+      if ((Old.empty() || Folder.size() < Old.size()) &&
+          sys::fs::exists(Options.Root + E.File.substr(Folder.size())))
+        Old = Folder;
+  if (Old.empty())
+    return false;
+  const std::string From = Old.str();
+  auto Move = [&](Entry &E) {
+    auto Edit = [&](std::string &Text) {
+      if (const size_t At = Text.find(From);
+          At != std::string::npos && isInside(StringRef(Text).substr(At), From))
+        Text.replace(At, From.size(), Options.Root);
+    };
+    Edit(E.Directory);
+    Edit(E.File);
+    for_each(E.Words, Edit);
+    // Options files are generated, and seldom travel with the database.
+    Flags Unused;
+    return sys::fs::exists(E.File) && !errorToBool(addFlags(E, Unused));
+  };
+  std::multimap<std::string, Entry> Moved;
+  for (Entry E : make_second_range(Cuda))
+    if (Move(E))
+      Moved.emplace(realPath(E.File), std::move(E));
+  if (Moved.empty())
+    return false;
+  Cuda = std::move(Moved);
+  erase_if(Host, [&](Entry &E) { return !Move(E); });
+  note(relativePath(Database.empty() ? BuildFolder : Database, Options.Root) +
+       " was written for " + From + "; using its commands for the files here");
+  return IsMoved = true;
 }
 
 /// Takes the commands of a build folder or a database in place of any others.
@@ -150,14 +213,15 @@ Error Project::discover() {
       return isInside(realPath(E.File), Options.Root) ||
              isInside(realPath(E.Directory), Options.Root);
     });
-    if (!IsOwn && !Options.ExtraFlags)
-      return failure(
-          Shown + " describes a project elsewhere, with " +
-          Cuda.begin()->first +
-          "; configure this one again, or pass -p to check that one");
-    if (!IsOwn)
+    if (!IsOwn && !bringHere()) {
+      note(Shown + " describes a project elsewhere, with " +
+           Cuda.begin()->first + "; it is not used");
       Cuda.clear();
-    else if (Builds.size() > 1)
+      Host.clear();
+      Database = BuildFolder = "";
+      return Error::success();
+    }
+    if (Builds.size() > 1)
       note("using " + Shown + "; -p chooses another build");
     return Error::success();
   }

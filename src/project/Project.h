@@ -2,29 +2,14 @@
 #ifndef CUSYM_PROJECT_PROJECT_H
 #define CUSYM_PROJECT_PROJECT_H
 
+#include "project/BuildFiles.h"
 #include "project/Database.h"
+#include "project/Exclusions.h"
+#include "project/Job.h"
+#include "project/Settings.h"
 #include "toolchain/Toolkit.h"
-#include "llvm/ADT/StringMap.h"
-#include <map>
-#include <set>
 
 namespace cusym {
-
-/// One file to parse.
-struct Job {
-  std::string File, Directory;
-  /// A clang command without the file.
-  std::vector<std::string> Command;
-  std::string CudaVersion;
-  /// Why there is no command, if there is none.
-  std::string Error;
-  /// Whether the user named this very file.
-  bool IsNamed = false;
-  /// Whether it was only found in a folder, and so may be a piece of another.
-  bool IsFound = false;
-  /// Whether it is parsed only in case it includes a header that is wanted.
-  bool IsCarrier = false;
-};
 
 struct ProjectOptions {
   /// Where the search for a database and for files starts.
@@ -35,11 +20,14 @@ struct ProjectOptions {
   /// In nvcc's or clang's spelling. Unset differs from empty: with flags given,
   /// a file that the database lacks borrows none from its neighbours.
   std::optional<std::vector<std::string>> ExtraFlags;
+  std::vector<std::string> Exclude = {};
 };
 
 class Project {
 public:
-  static llvm::Expected<Project> open(ProjectOptions Options);
+  /// The settings are looked for from the first of \p Paths, or from the root.
+  static llvm::Expected<Project> open(ProjectOptions Options,
+                                      llvm::ArrayRef<std::string> Paths = {});
   /// As open(), but where that finds no commands and none were given, takes the
   /// database of a project above \p Paths or the root.
   static llvm::Expected<Project> openAround(const ProjectOptions &Options,
@@ -47,8 +35,9 @@ public:
 
   /// The jobs for files, folders and headers; for the whole project if none.
   llvm::Expected<std::vector<Job>> jobs(llvm::ArrayRef<std::string> Paths);
-  /// The jobs of the whole database or, without one, those under \p Folders.
-  std::vector<Job> jobsAround(const std::vector<std::string> &Folders);
+  /// The jobs of the whole database or, without one, of the checkouts that hold
+  /// \p Files. Those that are left out of a check are among them.
+  std::vector<Job> jobsAround(const std::set<std::string> &Files);
   /// The job for \p File, whether or not the database has it.
   Job jobFor(llvm::StringRef File);
 
@@ -60,36 +49,71 @@ public:
   bool isAbove() const { return !Scope.empty(); }
   bool hasCudaEntries() const { return !Cuda.empty(); }
   const std::vector<Entry> &hostEntries() const { return Host; }
+  const Settings &settings() const { return Own; }
+  const Exclusions &exclusions() const { return Others; }
   /// The headers among the paths given to jobs().
   const std::vector<std::string> &headers() const { return Headers; }
   /// What the user should know about how files and flags were chosen.
   const std::vector<std::string> &notes() const { return Notes; }
 
 private:
+  /// Where the command for a file comes from: the database, or nowhere.
+  enum class Origin { CudaEntry, HostEntry, Found, Named };
+
+  struct Checkout {
+    explicit Checkout(llvm::StringRef Top) : Files(Top), Builds(Files) {}
+    Repository Files;
+    BuildFiles Builds;
+  };
+
   explicit Project(ProjectOptions Options) : Options(std::move(Options)) {}
 
-  llvm::Error load();
+  // In Discovery.cpp.
+  llvm::Error load(llvm::StringRef Start);
   llvm::Error discover();
   llvm::Error read(std::string Build);
-  Job translate(const Entry &E);
-  bool linksDeviceCode(llvm::StringRef Folder);
+  bool bringHere();
+
+  // In Commands.cpp.
+  Job translate(const Entry &E, Origin From);
+  llvm::Error addFlags(const Entry &E, Flags &F);
+  Flags assumeFlags(Job &J, SearchPath &Path);
+  void complete(Job &J, const Toolkit &Cuda, SearchPath Path);
+  Checkout &checkoutOf(llvm::StringRef File);
   llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
                                      llvm::StringRef Named);
+
+  Job jobFor(llvm::StringRef File, Origin From);
+  bool callsSymbolApi(llvm::StringRef File);
+  bool isWanted(llvm::StringRef File);
+  void addEntries(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFolder(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFile(llvm::StringRef File, std::vector<Job> &Jobs);
   void note(const llvm::Twine &Text);
 
   ProjectOptions Options;
+  Settings Own;
   std::string Database, BuildFolder, Dialect;
   /// The folder to check when no path is given; empty for the whole database.
   std::string Scope;
-  llvm::StringMap<bool> Relocatable;
   /// By real path.
   std::multimap<std::string, Entry> Cuda;
   std::vector<Entry> Host;
+  /// Whether the database was written where the project lay elsewhere.
+  bool IsMoved = false;
   bool ExtraFlagsSayCuda = false;
+
+  Exclusions Others;
+  /// Whether files that are left out get jobs all the same.
+  bool WantsAll = false;
+  /// The files that were left out, by the reason.
+  std::map<llvm::StringRef, std::set<std::string>> LeftOut;
+
+  IncludeGraph Graph;
+  std::map<std::string, Checkout> Checkouts;
   std::map<std::string, Toolkit> Toolkits;
-  std::vector<std::string> Headers, Notes;
+  std::optional<std::vector<std::string>> Python;
+  std::vector<std::string> NamedFolders, Headers, Notes;
   std::set<std::string> Noted;
 };
 

@@ -63,6 +63,13 @@ struct Finding {
 /// A file that could not be analysed in full.
 struct Failure {
   std::string File, Message, Cure;
+  /// What it has in common with other files' failures; may be empty.
+  std::string Cause = {};
+};
+
+/// A file that was passed over, although a library's header was not found.
+struct Lack {
+  std::string File, Header;
 };
 
 struct CheckPage {
@@ -75,6 +82,10 @@ struct Results {
   uint32_t Analysed = 0, PassedOver = 0;
   /// What paths are shown relative to.
   std::string Root;
+  /// The same for formats that a code host reads: the top of the repository.
+  std::string Top = Root;
+  /// These count among PassedOver.
+  std::vector<Lack> LackingHeaders = {};
 };
 
 } // namespace cusym

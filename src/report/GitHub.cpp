@@ -21,16 +21,16 @@ void printGitHub(const Results &R, raw_ostream &OS) {
   for (const Finding &F : R.Findings) {
     std::string Message = F.Message;
     for (const Note &N : F.Notes)
-      Message += "\n" + shownPath(N.At.File, R.Root) + ":" + utostr(N.At.Line) +
+      Message += "\n" + shownPath(N.At.File, R.Top) + ":" + utostr(N.At.Line) +
                  ": " + N.Message;
     OS << (F.IsError ? "::error" : "::warning")
-       << " file=" << property(shownPath(F.At.File, R.Root))
+       << " file=" << property(shownPath(F.At.File, R.Top))
        << ",line=" << F.At.Line << ",col=" << F.At.Column
        << ",endColumn=" << F.At.EndColumn << ",title=" << F.Check
        << "::" << body(Message) << '\n';
   }
   for (const Failure &F : R.Failures)
-    OS << "::error file=" << property(shownPath(F.File, R.Root))
+    OS << "::error file=" << property(shownPath(F.File, R.Top))
        << ",title=not analysed in full::" << body(F.Message + "\n" + F.Cure)
        << '\n';
 }

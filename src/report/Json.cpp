@@ -32,7 +32,7 @@ static json::Value fixOf(const Finding &F, StringRef Root) {
 }
 
 void printJson(const Results &R, raw_ostream &OS) {
-  json::Array Findings, Failures;
+  json::Array Findings, Failures, Lacking;
   const std::vector<std::string> Keys = fingerprints(R.Findings, R.Root);
   for (const auto &[F, Key] : zip(R.Findings, Keys)) {
     json::Array Notes;
@@ -51,10 +51,14 @@ void printJson(const Results &R, raw_ostream &OS) {
     Failures.push_back(json::Object{{"file", asUtf8(shownPath(F.File, R.Root))},
                                     {"message", asUtf8(F.Message)},
                                     {"cure", asUtf8(F.Cure)}});
+  for (const Lack &L : R.LackingHeaders)
+    Lacking.push_back(json::Object{{"file", asUtf8(shownPath(L.File, R.Root))},
+                                   {"header", asUtf8(L.Header)}});
   OS << formatv("{0:2}\n",
                 json::Value(json::Object{{"cusym", CUSYM_VERSION},
                                          {"analysed", R.Analysed},
                                          {"passedOver", R.PassedOver},
+                                         {"lackingHeaders", std::move(Lacking)},
                                          {"findings", std::move(Findings)},
                                          {"failures", std::move(Failures)}}));
 }
@@ -68,16 +72,16 @@ void printGitLab(const Results &R, raw_ostream &OS) {
         {"description", asUtf8(Message)},
         {"severity", Severity},
         {"fingerprint", asUtf8(Key)},
-        {"location", json::Object{{"path", asUtf8(shownPath(File, R.Root))},
+        {"location", json::Object{{"path", asUtf8(shownPath(File, R.Top))},
                                   {"lines", json::Object{{"begin", Line}}}}}});
   };
-  const std::vector<std::string> Keys = fingerprints(R.Findings, R.Root);
+  const std::vector<std::string> Keys = fingerprints(R.Findings, R.Top);
   for (const auto &[F, Key] : zip(R.Findings, Keys))
     Add(F.Check, F.Message, F.At.File, F.At.Line,
         F.IsError ? "critical" : "major", Key);
   for (const Failure &F : R.Failures)
     Add("cusym", "not analysed in full: " + F.Message, F.File, 1, "blocker",
-        "unread-" + shownPath(F.File, R.Root));
+        "unread-" + shownPath(F.File, R.Top));
   OS << formatv("{0:2}\n", json::Value(std::move(Issues)));
 }
 

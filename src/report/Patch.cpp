@@ -79,8 +79,10 @@ void printPatch(StringRef Name, StringRef Old,
   const std::vector<StringRef> Lines = linesOf(Old);
   const std::vector<Change> Changes = changesOf(Old, Lines, Edits);
   if (!Changes.empty())
-    OS << "--- " << header("a/", Name) << "\n+++ " << header("b/", Name)
-       << '\n';
+    // With its own first line, git takes the names from the repository's top.
+    OS << "diff --git " << StringRef(header("a/", Name)).rtrim('\t') << ' '
+       << StringRef(header("b/", Name)).rtrim('\t') << "\n--- "
+       << header("a/", Name) << "\n+++ " << header("b/", Name) << '\n';
   size_t Added = 0, Removed = 0;
   for (auto It = Changes.begin(); It != Changes.end();) {
     const size_t Start = It->First - std::min(It->First, Context);

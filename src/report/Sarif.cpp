@@ -30,14 +30,18 @@ static Object artifact(StringRef File, StringRef Root) {
 }
 
 /// Square brackets would make a link, and braces a placeholder.
-static Object message(StringRef Text) {
+static std::string escaped(StringRef Text) {
   std::string Escaped;
   for (const char C : asUtf8(Text)) {
     if (C == '[' || C == ']')
       Escaped += '\\';
     Escaped.append(C == '{' || C == '}' ? 2 : 1, C);
   }
-  return Object{{"text", std::move(Escaped)}};
+  return Escaped;
+}
+
+static Object message(StringRef Text) {
+  return Object{{"text", escaped(Text)}};
 }
 
 static int64_t characterColumn(const Position &At, uint32_t ByteColumn) {
@@ -75,7 +79,10 @@ static Object fixOf(const Finding &F, StringRef Root) {
 
 static Object resultOf(const Finding &F, StringRef Key, StringRef Root) {
   Array Related;
+  // GitHub shows a related location only if the message links to it.
+  std::string Text = escaped(F.Message);
   for (const Note &N : F.Notes) {
+    Text += "\n[" + escaped(N.Message) + "](" + utostr(Related.size()) + ")";
     Object Entry = location(N.At, Root);
     Entry["id"] = Related.size();
     Entry["message"] = message(N.Message);
@@ -83,7 +90,7 @@ static Object resultOf(const Finding &F, StringRef Key, StringRef Root) {
   }
   Object Result{{"ruleId", F.Check},
                 {"level", F.IsError ? "error" : "warning"},
-                {"message", message(F.Message)},
+                {"message", Object{{"text", std::move(Text)}}},
                 {"locations", Array{location(F.At, Root)}},
                 {"relatedLocations", std::move(Related)},
                 {"partialFingerprints", Object{{"cusym/v1", Key.str()}}}};
@@ -102,16 +109,16 @@ void printSarif(const Results &R, raw_ostream &OS) {
         {"help", Object{{"text", Page.Markdown}, {"markdown", Page.Markdown}}},
         {"defaultConfiguration", Object{{"level", "warning"}}},
         {"properties", Object{{"tags", Array{"correctness", "cuda"}}}}});
-  const std::vector<std::string> Keys = fingerprints(R.Findings, R.Root);
+  const std::vector<std::string> Keys = fingerprints(R.Findings, R.Top);
   for (const auto &[F, Key] : zip(R.Findings, Keys))
-    Found.push_back(resultOf(F, Key, R.Root));
+    Found.push_back(resultOf(F, Key, R.Top));
   for (const Failure &F : R.Failures)
     Unread.push_back(Object{
         {"level", "error"},
         {"message", message(F.Message)},
         {"locations", Array{Object{{"physicalLocation",
                                     Object{{"artifactLocation",
-                                            artifact(F.File, R.Root)}}}}}}});
+                                            artifact(F.File, R.Top)}}}}}}});
   Object Run{
       {"tool", Object{{"driver", Object{{"name", "cusym"},
                                         {"version", CUSYM_VERSION},
@@ -119,7 +126,7 @@ void printSarif(const Results &R, raw_ostream &OS) {
       {"columnKind", "unicodeCodePoints"},
       {"originalUriBaseIds",
        Object{{"SRCROOT",
-               Object{{"uri", "file://" + uriOf(StringRef(R.Root).rtrim('/')) +
+               Object{{"uri", "file://" + uriOf(StringRef(R.Top).rtrim('/')) +
                                   "/"}}}}},
       {"invocations",
        Array{Object{{"executionSuccessful", R.Failures.empty()},

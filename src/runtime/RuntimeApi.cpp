@@ -151,10 +151,12 @@ static constexpr RuntimeFunction Functions[] = {
 
     {"cudaStreamCreate", Op::CreateStream, "R"},
     {"cudaDeviceSynchronize", Op::Wait},
+    {"cudaThreadSynchronize", Op::Wait},
     {"cudaStreamSynchronize", Op::Wait, "Q", Queued},
     {"cudaEventSynchronize", Op::Wait},
     {"cudaSetDevice", Op::SetDevice, "V"},
     {"cudaDeviceReset", Op::Reset},
+    {"cudaThreadExit", Op::Reset},
     {"cudaStreamBeginCapture", Op::BeginCapture, "Q"},
     {"cudaStreamBeginCaptureToGraph", Op::BeginCapture, "Q"},
     {"cudaStreamEndCapture", Op::EndCapture, "Q"},

@@ -25,6 +25,29 @@ std::string realPath(StringRef Path, StringRef Directory) {
   return Absolute.str().str();
 }
 
+std::vector<std::string> subfolders(StringRef Folder) {
+  std::vector<std::string> Found;
+  std::error_code EC;
+  for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
+       It.increment(EC))
+    if (sys::fs::is_directory(It->path()))
+      Found.push_back(It->path());
+  sort(Found);
+  return Found;
+}
+
+void walk(StringRef Folder, function_ref<bool(StringRef)> Enters,
+          function_ref<void(const sys::fs::directory_entry &)> Visit) {
+  std::error_code EC;
+  for (sys::fs::recursive_directory_iterator It(Folder, EC, false), End;
+       It != End; It.increment(EC)) {
+    if (It->type() != sys::fs::file_type::directory_file)
+      Visit(*It);
+    else if (!Enters(It->path()))
+      It.no_push();
+  }
+}
+
 bool isReadOnly(StringRef Path) {
   // Root may write to anything, but the mode still says what the owner wants.
   const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(Path);

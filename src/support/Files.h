@@ -25,6 +25,15 @@ std::string relativePath(llvm::StringRef Path, llvm::StringRef Directory);
 
 bool isInside(llvm::StringRef Path, llvm::StringRef Directory);
 
+/// The folders directly in \p Folder, in sorted order.
+std::vector<std::string> subfolders(llvm::StringRef Folder);
+
+/// Calls \p Visit with each file under \p Folder, entering folders that pass
+/// \p Enters. Links to folders are not followed, so there are no cycles.
+void walk(
+    llvm::StringRef Folder, llvm::function_ref<bool(llvm::StringRef)> Enters,
+    llvm::function_ref<void(const llvm::sys::fs::directory_entry &)> Visit);
+
 /// Whether the file \p Path must not be replaced, by its mode or its folder's.
 bool isReadOnly(llvm::StringRef Path);
 

@@ -1,11 +1,15 @@
 #include "toolchain/Flags.h"
 #include "support/Files.h"
 #include "toolchain/NvccOptions.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Option/Arg.h"
 #include "llvm/Option/ArgList.h"
 #include "llvm/Option/OptTable.h"
 #include "llvm/Support/Path.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/TargetParser/X86TargetParser.h"
 #if __has_include("clang/Options/Options.h")
 #include "clang/Options/Options.h"
 namespace clang::driver {}
@@ -110,7 +114,8 @@ public:
     while (!Words.empty())
       if (Error E = step(Words, From))
         return E;
-    --Depth;
+    if (--Depth == 0 && !Unfinished.empty())
+      return failure("the flag " + Unfinished + " needs a value");
     return Error::success();
   }
 
@@ -152,7 +157,7 @@ private:
         return &Option;
       }
     // Of the one-letter options, these may have their value attached.
-    if (IsLong || Word.size() < 3 || !StringRef("DUIlLO").contains(Word[1]))
+    if (IsLong || Word.size() < 3 || !StringRef("DUIlLOt").contains(Word[1]))
       return nullptr;
     Value = Word.drop_front(2);
     return find_if(nvccOptions(), [&](const NvccOption &O) {
@@ -206,16 +211,13 @@ private:
                                                    : StringRef(Item).trim('"'));
       break;
     case NvccOption::Join:
-      Result.Args.push_back((Option.Clang + Value).str());
+      Result.Args.push_back(supported(Option.Clang, Value));
       break;
     case NvccOption::Imply:
       Result.Args.push_back(Option.Clang.str());
       break;
     case NvccOption::HostFlags:
-      // nvcc hands the text to a shell, and a flag's value may be the next
-      // item.
-      return translate(splitCommand(join(splitList(unquoted(Value)), " ")),
-                       Spelling::Clang);
+      return hostFlags(Value);
     case NvccOption::OptionsFile:
       for (const std::string &Name : splitList(Value))
         if (Error E = readOptions(Name, Spelling::Nvcc))
@@ -228,6 +230,7 @@ private:
       addArchitectures(Value);
       break;
     case NvccOption::Relocatable:
+      Result.SaysRelocatable = true;
       erase(Result.Args, "-fgpu-rdc");
       erase(Result.Args, "-D__CUDACC_RDC__");
       if (Value != "false")
@@ -240,6 +243,25 @@ private:
       break;
     }
     return Error::success();
+  }
+
+  /// nvcc hands the text of all -Xcompiler options to one shell, so a flag's
+  /// value may be the next item, or be in the next option.
+  Error hostFlags(StringRef Value) {
+    std::vector<std::string> Words =
+        splitCommand(join(splitList(unquoted(Value)), " "));
+    if (!Unfinished.empty())
+      Words.insert(Words.begin(), std::exchange(Unfinished, ""));
+    unsigned Missing = 0, Count = 0;
+    const auto Pointers =
+        map_to_vector(Words, [](const std::string &W) { return W.c_str(); });
+    std::ignore = clangOptions().ParseArgs(Pointers, Missing, Count,
+                                           opt::Visibility(opt::DefaultVis));
+    if (Count == 1 && Missing + 1 == Words.size()) {
+      Unfinished = Words.back();
+      Words.pop_back();
+    }
+    return translate(Words, Spelling::Clang);
   }
 
   static StringRef unquoted(StringRef Text) {
@@ -287,6 +309,15 @@ private:
 
   void keep(const opt::Arg &A, StringRef Name, StringRef Value) {
     const opt::Option Group = A.getOption().getGroup();
+    const bool IsX86Feature =
+        Group.isValid() && Group.getName().contains("x86 features");
+    Result.SaysRelocatable |= Name.ends_with("gpu-rdc");
+    // The command of a cross build is parsed for this machine.
+    if (Name == "-march=" && Value != "native"
+            ? Host.isX86() != (X86::parseArchX86(Value) != X86::CK_None)
+        : Name == "--sysroot=" ? isForeignRoot(absolutePath(Value, Directory))
+                               : IsX86Feature && !Host.isX86())
+      return;
     if (is_contained({"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter",
                       "-include", "-imacros", "-isysroot"},
                      Name))
@@ -333,14 +364,33 @@ private:
                            "-fconstexpr-steps=",
                            "-fbracket-depth="},
                           Name) ||
-             (Group.isValid() && Group.getName().contains("x86 features")))
-      Result.Args.push_back((Name + Value).str());
+             IsX86Feature)
+      Result.Args.push_back(supported(Name, Value));
   }
 
+  /// Whether \p Root lacks the C library's headers for this machine.
+  bool isForeignRoot(const std::string &Root) const {
+    const std::string Include = Root + "/usr/include/";
+    return !FS.exists(Include + Host.getArchName() + "-linux-gnu") &&
+           !FS.exists(Include +
+                      (Host.isX86() ? "gnu/stubs-64.h" : "gnu/stubs.h"));
+  }
+
+  /// CUDA's own headers need C++11.
+  static std::string supported(StringRef Name, StringRef Value) {
+    return Name == "-std=" &&
+                   (Value.ends_with("++98") || Value.ends_with("++03"))
+               ? (Name + Value.drop_back(2) + "11").str()
+               : (Name + Value).str();
+  }
+
+  const Triple Host{sys::getProcessTriple()};
   StringRef Directory;
   vfs::FileSystem &FS;
   Flags &Result;
   std::vector<std::string> Open;
+  /// A host flag whose value is still to come.
+  std::string Unfinished;
   unsigned Depth = 0;
   size_t Seen = 0;
 };

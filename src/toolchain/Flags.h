@@ -22,6 +22,8 @@ struct Flags {
   /// From -x: "cu", "cuda", "c++" and so on.
   std::string Language;
   std::string CudaPath;
+  /// Whether a flag turns relocatable device code on or off.
+  bool SaysRelocatable = false;
   /// Virtual architectures as __CUDA_ARCH__ gives them, such as 900.
   std::vector<unsigned> Architectures;
 };

@@ -104,25 +104,20 @@ static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,
                 ",")});
 }
 
-std::vector<std::string> clangCommand(const Flags &Translated,
-                                      const Toolkit &Cuda, StringRef Dialect,
-                                      bool AsNvcc) {
-  // Clang's own search for a toolkit knows too few layouts, so it is left out.
-  // Any SDK version from 9.2 selects the current way of launching kernels.
-  std::vector<std::string> Command = {
-      CUSYM_CLANG, "-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
-      "-Xclang", "-target-sdk-version=12.0", "-std=gnu++17", "-isystem",
-      Dialect.str(), "-include", "cusym_nvcc.h",
-      // These are errors by default, where nvcc at most warns.
-      "-Wno-unknown-warning-option", "-Wno-unknown-cuda-version",
-      "-Wno-c++11-narrowing", "-Wno-register",
-      "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",
-      "-Wno-invalid-constexpr", "-Wno-address-of-temporary",
-      "-Wno-return-mismatch", "-Wno-enum-constexpr-conversion",
-      "-Wno-missing-template-arg-list-after-template-kw",
-      "-Wno-dynamic-exception-spec", "-Wno-pragma-once-outside-header"};
-  if (AsNvcc)
-    addNvccMacros(Translated, Cuda, Command);
+/// \p Command, followed by all that does not depend on the language.
+static std::vector<std::string> finish(std::vector<std::string> Command,
+                                       const Flags &Translated,
+                                       const Toolkit &Cuda) {
+  // These are errors by default, where nvcc and gcc at most warn.
+  Command.insert(Command.end(),
+                 {"-Wno-unknown-warning-option", "-Wno-unknown-cuda-version",
+                  "-Wno-c++11-narrowing", "-Wno-register",
+                  "-Wno-reserved-user-defined-literal", "-Wno-non-pod-varargs",
+                  "-Wno-invalid-constexpr", "-Wno-address-of-temporary",
+                  "-Wno-return-mismatch", "-Wno-enum-constexpr-conversion",
+                  "-Wno-missing-template-arg-list-after-template-kw",
+                  "-Wno-dynamic-exception-spec",
+                  "-Wno-pragma-once-outside-header"});
   append_range(Command, Translated.Args);
   // Listing /usr/include early would break the C++ library's #include_next.
   if (Cuda.Include != "/usr/include")
@@ -130,6 +125,28 @@ std::vector<std::string> clangCommand(const Flags &Translated,
   if (sys::fs::is_directory(Cuda.Include + "/cccl"))
     Command.insert(Command.end(), {"-isystem", Cuda.Include + "/cccl"});
   return Command;
+}
+
+std::vector<std::string> clangCommand(const Flags &Translated,
+                                      const Toolkit &Cuda, StringRef Dialect,
+                                      bool AsNvcc) {
+  // Clang's own search for a toolkit knows too few layouts, so it is left out.
+  // Any SDK version from 9.2 selects the current way of launching kernels.
+  std::vector<std::string> Command = {
+      CUSYM_CLANG,    "-x",         "cuda",        "--cuda-host-only",
+      "-nocudainc",   "-nocudalib", "-Xclang",     "-target-sdk-version=12.0",
+      "-std=gnu++17", "-isystem",   Dialect.str(), "-include",
+      "cusym_nvcc.h"};
+  if (AsNvcc)
+    addNvccMacros(Translated, Cuda, Command);
+  return finish(std::move(Command), Translated, Cuda);
+}
+
+std::vector<std::string> hostCommand(const Flags &Translated,
+                                     const Toolkit &Cuda, StringRef Dialect) {
+  return finish({CUSYM_CLANG, "-x", "c++", "-std=gnu++17", "-isystem",
+                 Dialect.str(), "-include", "cusym_removed.h"},
+                Translated, Cuda);
 }
 
 } // namespace cusym

@@ -32,6 +32,11 @@ std::vector<std::string> clangCommand(const Flags &Translated,
                                       const Toolkit &Cuda,
                                       llvm::StringRef Dialect, bool AsNvcc);
 
+/// The same for a plain C++ file that calls the runtime.
+std::vector<std::string> hostCommand(const Flags &Translated,
+                                     const Toolkit &Cuda,
+                                     llvm::StringRef Dialect);
+
 } // namespace cusym
 
 #endif

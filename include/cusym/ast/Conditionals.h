@@ -27,6 +27,8 @@ struct Conditional {
   bool HoldsCode = false;
   /// Whether the host pass and the device pass may take different branches.
   bool TestsPass = false;
+  /// The '#' of its #if, and of each #elif and #else.
+  std::vector<clang::SourceLocation> Branches = {Range.getBegin()};
 };
 
 class Conditionals {

@@ -16,6 +16,10 @@ class Facts;
 /// What one translation unit does with its own copy of a variable.
 struct FileCopy {
   std::string Identity;
+  /// The real path of the file that declares it.
+  std::string DeclaredIn;
+  /// Whether relocatable device code would make all files share it.
+  bool IsLinked = false;
   bool HasInitialiser = false;
   bool KernelsUse = false;
   bool KernelsWrite = false;
@@ -24,7 +28,8 @@ struct FileCopy {
   bool HostGets = false;
 };
 
-/// Nothing for a variable of which the whole program has one copy.
+/// Nothing for a variable of which the whole program has one copy. Two files
+/// that both define a header's variable can be linked only if each has its own.
 std::optional<FileCopy> fileCopyOf(const clang::VarDecl &Var, const Facts &F);
 
 /// What the copies in other files must show for a report to hold.

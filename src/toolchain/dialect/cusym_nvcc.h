@@ -31,7 +31,7 @@ __attribute__((device)) const int warpSize = 32;
 // The prelude includes a cuRAND header only to adapt it to clang's index types.
 // The file of that name in this folder leaves it out.
 #define CUSYM_IN_PRELUDE
-#include <__clang_cuda_runtime_wrapper.h>
+#include "cusym_removed.h"
 #undef CUSYM_IN_PRELUDE
 
 // Clang's prelude defines it as nothing, which "#if __CUDACC__" cannot take.
@@ -69,10 +69,32 @@ __attribute__((device)) const int warpSize = 32;
 // nvcc accepts it in places where clang does not, and it changes no finding.
 #define __restrict__
 
-// nvcc's traits for its extended lambdas. Clang's lambdas need no special care.
-#define __nv_is_extended_device_lambda_closure_type(...) false
-#define __nv_is_extended_host_device_lambda_closure_type(...) false
-#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+// nvcc's traits for its extended lambdas. Clang's lambdas need no special care,
+// but the answer must wait for the type, or no template could ask.
+template <class> struct __cusym_is_extended {
+  static constexpr bool value = false;
+};
+#define __nv_is_extended_device_lambda_closure_type(...)                       \
+  (::__cusym_is_extended<__VA_ARGS__>::value)
+#define __nv_is_extended_host_device_lambda_closure_type                       \
+  __nv_is_extended_device_lambda_closure_type
+#define __nv_is_extended_device_lambda_with_preserved_return_type              \
+  __nv_is_extended_device_lambda_closure_type
+
+// Clang has it built in, so a project could not define its own.
+#define __rdtsc __cusym_rdtsc
+template <class = void> unsigned long long __cusym_rdtsc();
+
+// Clang says that it is gcc 4.2; nvcc gives the host compiler's version, which
+// is that of its library. glibc must not take that as leave to use new syntax.
+#if defined(__NVCC__) && defined(_GLIBCXX_RELEASE)
+#undef __GNUC_PREREQ
+#define __GNUC_PREREQ(Major, Minor) ((Major) * 100 + (Minor) <= 402)
+#undef __GNUC__
+#define __GNUC__ _GLIBCXX_RELEASE
+#undef __GNUG__
+#define __GNUG__ _GLIBCXX_RELEASE
+#endif
 
 #ifndef __grid_constant__
 #define __grid_constant__

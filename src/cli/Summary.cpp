@@ -1,0 +1,115 @@
+#include "cli/Summary.h"
+#include "cli/Commands.h"
+#include "cli/Configurations.h"
+#include "report/Formats.h"
+#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+std::string counted(size_t Count, StringRef Noun) {
+  return (Twine(Count) + " " + Noun + (Count == 1 ? "" : "s")).str();
+}
+
+std::function<void(size_t, size_t, StringRef)> progressShower() {
+  using Clock = std::chrono::steady_clock;
+  return [Last = Clock::now()](size_t Done, size_t Total,
+                               StringRef What) mutable {
+    const std::string Line =
+        ("cusym: " + Twine(Done) + " of " + Twine(Total) + " " + What).str();
+    if (errs().is_displayed()) {
+      errs() << "\r\033[K" << (Done < Total ? Line : "");
+    } else if (Done < Total && Clock::now() - Last > std::chrono::seconds(15)) {
+      errs() << Line << '\n';
+      Last = Clock::now();
+    }
+  };
+}
+
+void describeFiles(const Program &P) {
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes)) {
+    const std::string Name = shownPath(J->File, P.Root);
+    tell("note", Name + " is parsed with: " +
+                     join(drop_begin(J->Command, !J->Command.empty()), " "));
+    for (const std::string &Assumption : J->Assumptions)
+      tell("note", Name + ": " + Assumption);
+    for (const std::string &Error : O.AllErrors)
+      tell("note", Name + ": " + P.shortened(Error));
+  }
+}
+
+/// The first few of \p Items, and how many more there are.
+static std::string sample(ArrayRef<std::string> Items) {
+  constexpr size_t Shown = 4;
+  return join(Items.take_front(Shown), ", ") +
+         (Items.size() > Shown
+              ? " and " + utostr(Items.size() - Shown) + " more"
+              : "");
+}
+
+void describeUnread(ArrayRef<Branch> Unread, StringRef Root, bool WereTried,
+                    bool Verbose) {
+  if (Unread.empty())
+    return;
+  std::vector<std::string> Places;
+  for (const Branch &B : Unread)
+    Places.push_back(shownPath(B.File, Root) + ":" + utostr(B.FirstLine) +
+                     (B.Pins.empty() ? "" : " (" + flagsOf(B.Pins) + ")"));
+  tell("note",
+       (WereTried ? "no configuration that parses was found for the code at "
+                  : "#ifs leave out code that names a device variable or a "
+                    "symbol call, at ") +
+           (Verbose ? join(Places, ", ") : sample(Places)) +
+           (WereTried ? "" : "; --all-configurations checks it"));
+}
+
+static void describeFailures(const Results &R) {
+  // The causes that one cure is for are said together.
+  MapVector<StringRef, MapVector<StringRef, std::vector<const Failure *>>>
+      Cures;
+  for (const Failure &F : R.Failures)
+    Cures[F.Cure][F.Cause.empty() ? F.Message : F.Cause].push_back(&F);
+  for (const auto &[Cure, Causes] : Cures) {
+    for (const std::vector<const Failure *> &Alike :
+         make_second_range(Causes)) {
+      std::vector<std::string> Files;
+      for (const Failure *F : Alike)
+        Files.push_back(shownPath(F->File, R.Root));
+      tell("error", (Files.size() == 1 ? Files[0] + " was"
+                                       : counted(Files.size(), "file") + " (" +
+                                             sample(Files) + ") were") +
+                        " not analysed in full: " + Alike[0]->Message);
+    }
+    if (!Cure.empty())
+      tell("note", Cure);
+  }
+}
+
+void summarise(const Results &R, const Twine &Extra) {
+  describeFailures(R);
+  std::map<StringRef, size_t> Lacked;
+  for (const Lack &L : R.LackingHeaders)
+    ++Lacked[L.Header];
+  for (const auto &[Header, Count] : Lacked)
+    tell("note", Header + " was not found for " + counted(Count, "file") +
+                     " whose own code has no device variable or symbol call");
+  std::string Line = counted(R.Findings.size(), "finding");
+  if (const size_t Fixable = count_if(R.Findings, [](const Finding &F) {
+        return F.Fix == FixKind::Certain;
+      }))
+    Line += " (" + utostr(Fixable) + " with a fix)";
+  Line += Extra.str() + "; " + counted(R.Analysed, "file") + " analysed";
+  if (const size_t Whole = R.PassedOver - R.LackingHeaders.size())
+    Line += ", " + utostr(Whole) +
+            " passed over (no device variable or symbol call)";
+  if (!R.LackingHeaders.empty())
+    Line += ", " + utostr(R.LackingHeaders.size()) +
+            " passed over without a library's header";
+  if (!R.Failures.empty())
+    Line += ", " + utostr(R.Failures.size()) + " not analysed in full";
+  tell("", Line);
+}
+
+} // namespace cusym

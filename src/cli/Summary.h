@@ -1,0 +1,29 @@
+// What a run says on standard error of the files that it read, and did not.
+#ifndef CUSYM_CLI_SUMMARY_H
+#define CUSYM_CLI_SUMMARY_H
+
+#include "cli/Program.h"
+
+namespace cusym {
+
+/// "1 file", "2 files".
+std::string counted(size_t Count, llvm::StringRef Noun);
+
+/// Gives a function that is told how many of how many things are done. It
+/// keeps a line up to date on a terminal, and adds one now and then to a log.
+std::function<void(size_t, size_t, llvm::StringRef)> progressShower();
+
+/// For --verbose: what was assumed for each file, and all of its errors.
+void describeFiles(const Program &P);
+
+/// Names the branches of #ifs that were not read, although \p WereTried.
+void describeUnread(llvm::ArrayRef<Branch> Unread, llvm::StringRef Root,
+                    bool WereTried, bool Verbose);
+
+/// Says each cause of failure once, and then the totals, with \p Extra after
+/// the number of findings.
+void summarise(const Results &R, const llvm::Twine &Extra);
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,35 @@
+// Finds the code that a parse's #ifs left out, and the macros that bring it in.
+#ifndef CUSYM_DRIVER_BRANCHES_H
+#define CUSYM_DRIVER_BRANCHES_H
+
+#include "driver/Outcome.h"
+#include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace clang {
+class Preprocessor;
+} // namespace clang
+
+namespace cusym {
+
+class SkippedText {
+public:
+  /// Watches \p PP from now on, and so must outlive its work.
+  void watch(clang::Preprocessor &PP);
+
+  /// The skipped branches of the user's files that declare a device variable,
+  /// name one of \p Variables or make a symbol call. Those for the device pass,
+  /// or for another compiler or system, are not among them.
+  std::vector<Branch> branches(clang::Preprocessor &PP,
+                               const llvm::StringSet<> &Variables) const;
+
+private:
+  std::vector<clang::SourceRange> Ranges;
+};
+
+/// Makes each of \p Pins, in the form of Job::Pins, hold throughout the parse.
+void pinMacros(clang::Preprocessor &PP, llvm::ArrayRef<std::string> Pins);
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,103 @@
+#include "driver/Recovery.h"
+#include "cusym/runtime/Libraries.h"
+#include "cusym/runtime/RuntimeApi.h"
+#include "clang/AST/ExprCXX.h"
+#include "clang/Sema/Sema.h"
+
+using namespace clang;
+
+namespace cusym {
+namespace {
+
+class Recoverer {
+public:
+  Recoverer(Sema &S, ArrayRef<SourceLocation> Errors)
+      : S(S), SM(S.getSourceManager()), Errors(Errors) {}
+
+  void visit(const DeclContext &Scope) {
+    for (Decl *D : Scope.noload_decls()) {
+      if (D->isTemplated() || isLibrary(*D))
+        continue;
+      if (auto *Function = dyn_cast<FunctionDecl>(D))
+        visit(*Function);
+      else if (const auto *Inner = dyn_cast<DeclContext>(D))
+        visit(*Inner);
+    }
+  }
+
+private:
+  /// An unknown word before the name may be a macro for __device__.
+  bool hasSoundSpecifiers(const FunctionDecl &Function) const {
+    const SourceLocation Name = SM.getExpansionLoc(Function.getLocation());
+    const auto [File, Offset] = SM.getDecomposedLoc(Name);
+    const StringRef Before = SM.getBufferData(File).take_front(Offset);
+    const SourceLocation Start =
+        SM.getComposedLoc(File, Before.find_last_of(";{}") + 1);
+    return llvm::none_of(
+        Errors, [&](SourceLocation At) { return Start <= At && At <= Name; });
+  }
+
+  void visit(FunctionDecl &Function) {
+    if (!Function.doesThisDeclarationHaveABody())
+      return;
+    if (!hasSoundSpecifiers(Function))
+      return Function.setInvalidDecl();
+    Function.setInvalidDecl(false);
+    const Sema::ContextRAII Inside(S, &Function);
+    S.PushFunctionScope();
+    resolveIn(Function.getBody());
+    S.PopFunctionScopeInfo();
+  }
+
+  void resolveIn(Stmt *Parent) {
+    if (!Parent)
+      return;
+    for (Stmt *&Child : Parent->children()) {
+      resolveIn(Child);
+      if (auto *Call = dyn_cast_or_null<CallExpr>(Child))
+        if (Expr *Resolved = resolved(*Call))
+          Child = Resolved;
+    }
+  }
+
+  /// \p Call with values of which nothing is known for its broken arguments.
+  Expr *resolved(CallExpr &Call) {
+    auto *Name = dyn_cast<UnresolvedLookupExpr>(Call.getCallee());
+    const RuntimeFunction *Api =
+        Name ? runtimeFunction(Name->getName().getAsString()) : nullptr;
+    if (!Api || !Api->has(Role::Symbol) || !Call.containsErrors())
+      return nullptr;
+    const auto Plain =
+        llvm::find_if(Name->decls(), llvm::IsaPred<FunctionDecl>);
+    const auto *Function =
+        Plain == Name->decls_end() ? nullptr : cast<FunctionDecl>(*Plain);
+    if (!Function || Call.getNumArgs() > Function->getNumParams())
+      return nullptr;
+    SmallVector<Expr *, 6> Args(Call.arguments());
+    for (const auto &[I, Arg] : llvm::enumerate(Args)) {
+      if (!Arg->containsErrors())
+        continue;
+      if (Api->role(static_cast<int>(I)) == Role::Symbol)
+        return nullptr;
+      Arg = new (S.Context) OpaqueValueExpr(
+          Arg->getBeginLoc(), Function->getParamDecl(I)->getType(), VK_PRValue);
+    }
+    const ExprResult New = S.BuildCallExpr(nullptr, Name, Name->getEndLoc(),
+                                           Args, Call.getRParenLoc());
+    return New.isUsable() ? New.get() : nullptr;
+  }
+
+  Sema &S;
+  const SourceManager &SM;
+  ArrayRef<SourceLocation> Errors;
+};
+
+} // namespace
+
+void recover(Sema &S, ArrayRef<SourceLocation> Errors) {
+  S.getDiagnostics().setSuppressAllDiagnostics(true);
+  Recoverer(S, Errors).visit(*S.Context.getTranslationUnitDecl());
+  S.getDiagnostics().setSuppressAllDiagnostics(false);
+}
+
+} // namespace cusym

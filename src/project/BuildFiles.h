@@ -1,0 +1,56 @@
+// What a repository's build files plainly state about how a file is compiled.
+// They are only read: whatever would take running them stays unknown.
+#ifndef CUSYM_PROJECT_BUILDFILES_H
+#define CUSYM_PROJECT_BUILDFILES_H
+
+#include "project/Repository.h"
+
+namespace cusym {
+
+/// Some flags that one build file gives.
+struct Statement {
+  /// The build file, and what paths are relative to.
+  std::string Origin, Directory;
+  /// In nvcc's spelling.
+  std::vector<std::string> Words;
+  /// The names of the sources that it is for; for all if there are none.
+  std::vector<std::string> Sources;
+  /// Folders to look in for a header that is not found otherwise.
+  std::vector<std::string> Hints = {};
+};
+
+/// Marks the place of a value that only running the build would give.
+constexpr char UnknownValue = '\1';
+
+/// Each gives the statements of the file \p Path, whose content is \p Text.
+std::vector<Statement> readMakefile(llvm::StringRef Path, llvm::StringRef Text);
+std::vector<Statement> readShellScript(llvm::StringRef Path,
+                                       llvm::StringRef Text);
+std::vector<Statement>
+readCMakeLists(llvm::StringRef Path, llvm::StringRef Text, llvm::StringRef Top);
+
+/// Whether a change to \p Path can change how files are compiled.
+bool isBuildFile(llvm::StringRef Path);
+
+class BuildFiles {
+public:
+  explicit BuildFiles(const Repository &Files) : Files(Files) {}
+
+  /// The statements that hold for \p Source, the outermost first.
+  std::vector<const Statement *> about(llvm::StringRef Source);
+
+private:
+  const std::vector<Statement> &statementsOf(llvm::StringRef Path);
+
+  const Repository &Files;
+  /// The build files of each folder, and Visual Studio's, which may be
+  /// anywhere.
+  llvm::StringMap<std::vector<llvm::StringRef>> ByFolder;
+  std::vector<llvm::StringRef> Projects;
+  bool IsIndexed = false;
+  llvm::StringMap<std::vector<Statement>> Known;
+};
+
+} // namespace cusym
+
+#endif

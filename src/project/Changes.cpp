@@ -1,0 +1,49 @@
+#include "project/Changes.h"
+#include "project/BuildFiles.h"
+#include "support/Files.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+Changes::Changes(ArrayRef<std::string> Paths) {
+  for (const std::string &Path : Paths) {
+    const StringRef Name = sys::path::filename(Path);
+    Changed.insert(realPath(Path));
+    Names.insert(Name.lower());
+    // A header that a build generates from this template changes with it.
+    if (Name.ends_with(".in") || Name.ends_with(".cmake"))
+      Names.insert(sys::path::stem(Name).lower());
+    HasBuildFile |= isBuildFile(Path) || Name == "compile_commands.json";
+    HasSource |= isHeader(Path) || isCudaSource(Path) || isCxxSource(Path);
+    if (Name == ".clang-tidy" || Name == ".cusym.yaml")
+      Folders.push_back(realPath(sys::path::parent_path(Path)));
+    else if (sys::fs::is_directory(Path))
+      Folders.push_back(realPath(Path));
+  }
+}
+
+bool Changes::affect(const Job &J) const {
+  auto IsChanged = [&](StringRef File) {
+    const std::string Name = sys::path::filename(File).lower();
+    return Changed.contains(File) ||
+           (Names.contains(Name) && (Names.contains(Name + ".in") ||
+                                     Names.contains(Name + ".cmake"))) ||
+           any_of(Folders, [&](StringRef F) { return isInside(File, F); });
+  };
+  // Such an include may lead to a header that is gone, or that is on -isystem.
+  auto MayBeChanged = [&](StringRef Spelling) {
+    return Spelling.empty()
+               ? HasSource
+               : Names.contains(
+                     sys::path::filename(withSlashes(Spelling)).lower());
+  };
+  return HasBuildFile || IsChanged(realPath(J.File)) ||
+         any_of(J.Reads.Files, IsChanged) ||
+         any_of(J.Reads.Unresolved, MayBeChanged) ||
+         any_of(J.Reads.FromLibraries, MayBeChanged);
+}
+
+} // namespace cusym

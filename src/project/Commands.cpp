@@ -1,0 +1,210 @@
+// The part of Project that makes the command for one file.
+#include "Build.h"
+#include "project/Project.h"
+#include "support/Files.h"
+#include "support/Git.h"
+#include "toolchain/Python.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+Expected<Toolkit> Project::toolkitFor(StringRef Compiler, StringRef Named) {
+  const std::string Key = (Compiler + "\n" + Named).str();
+  if (const auto It = Toolkits.find(Key); It != Toolkits.end())
+    return It->second;
+  // A bare "nvcc" says less about the toolkit than --cuda-path does.
+  std::optional<Toolkit> Found = isNvcc(Compiler) && Compiler.contains('/')
+                                     ? Toolkit::of(Compiler)
+                                     : std::nullopt;
+  for (const StringRef Root : {StringRef(Options.CudaPath), Named})
+    if (!Found && !Root.empty())
+      Found = Toolkit::at(Root);
+  if (!Found)
+    if (Error E = Toolkit::find().moveInto(Found))
+      return E;
+  return Toolkits[Key] = Found.value_or(Toolkit());
+}
+
+Project::Checkout &Project::checkoutOf(StringRef File) {
+  const std::string Real = realPath(File);
+  std::string Top = workTreeOf(Real).value_or("");
+  for (const StringRef Folder :
+       {StringRef(Own.Folder), StringRef(Options.Root)})
+    if (Top.empty() && !Folder.empty() && isInside(Real, Folder))
+      Top = Folder;
+  for (const std::string &Folder : NamedFolders)
+    if (Top.empty() && isInside(Real, Folder))
+      Top = Folder;
+  if (Top.empty())
+    Top = sys::path::parent_path(Real);
+  return Checkouts.try_emplace(Top, Top).first->second;
+}
+
+/// Takes from \p Stated what is safe to assume on this machine.
+static void adopt(const Flags &Stated, StringRef Top, Flags &Into) {
+  for (size_t I = 0; I < Stated.Args.size(); ++I) {
+    const StringRef Flag = Stated.Args[I];
+    if (Flag == "-I" || Flag == "-isystem" || Flag == "-include") {
+      const std::string Path = realPath(Stated.Args[++I]);
+      if (sys::fs::exists(Path) && (isInside(Path, Top) || Flag != "-include"))
+        Into.Args.insert(
+            Into.Args.end(),
+            {isInside(Path, Top) ? Flag.str() : "-idirafter", Path});
+    } else if (Flag.starts_with("-D") || Flag.starts_with("-U") ||
+               Flag == "-fgpu-rdc" ||
+               // Today's Thrust and CUB refuse the standards before C++17.
+               Flag.ends_with("++20")) {
+      Into.Args.push_back(Flag.str());
+    }
+  }
+  if (!Stated.Language.empty())
+    Into.Language = Stated.Language;
+}
+
+/// The flags that build files state for \p J. Adds their hints to \p Path.
+Flags Project::assumeFlags(Job &J, SearchPath &Path) {
+  Checkout &C = checkoutOf(J.File);
+  Flags All;
+  for (const Statement *S : C.Builds.about(realPath(J.File))) {
+    Flags Stated;
+    consumeError(translateFlags(S->Words, Spelling::Nvcc, S->Directory,
+                                *vfs::getRealFileSystem(), Stated));
+    const size_t Before = All.Args.size();
+    adopt(Stated, C.Files.top(), All);
+    append_range(Path.Preferred, S->Hints);
+    if (All.Args.size() != Before)
+      J.Assumptions.push_back(relativePath(S->Origin, Options.Root) +
+                              " gives " +
+                              join(drop_begin(All.Args, Before), " "));
+  }
+  return All;
+}
+
+/// Adds the folders of \p Command to \p Path. The toolkit's comes first.
+static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
+                       SearchPath &Path) {
+  Path.Libraries = {Cuda.Include};
+  for (const auto &[Flag, Folder] : zip(Command, drop_begin(Command)))
+    if (Flag == "-iquote")
+      Path.Quoted.push_back(Folder);
+    else if (Flag == "-I" && !isInside(realPath(Folder), Cuda.Include))
+      Path.Angled.push_back(Folder);
+    else if (Flag == "-isystem" || Flag == "-idirafter")
+      Path.Libraries.push_back(Folder);
+  Path.Libraries.insert(
+      Path.Libraries.end(),
+      {CUSYM_RESOURCE_DIR "/include", "/usr/local/include", "/usr/include"});
+}
+
+/// Follows the includes of \p J, and adds what its command lacks for them.
+void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
+  addFolders(J.Command, Cuda, Path);
+  std::vector<std::string> Forced;
+  for (const auto &[Flag, File] : zip(J.Command, drop_begin(J.Command)))
+    if (Flag == "-include" && sys::path::is_absolute(File))
+      Forced.push_back(File);
+  J.Reads = Graph.closureOf(J.File, Forced, Path);
+  if (Path.Own && !J.Reads.Unresolved.empty()) {
+    if (!Python)
+      Python = pythonIncludeFolders();
+    if (any_of(*Python, [&](StringRef Folder) {
+          return any_of(J.Reads.Unresolved, [&](StringRef Name) {
+            return sys::fs::is_regular_file(Folder + "/" + Name);
+          });
+        }))
+      for (const std::string &Folder : *Python)
+        J.Reads.Flags.insert(J.Reads.Flags.end(), {"-idirafter", Folder});
+  }
+  append_range(J.Command, J.Reads.Flags);
+  if (!J.Reads.Flags.empty())
+    J.Assumptions.push_back("its headers are found with " +
+                            join(J.Reads.Flags, " "));
+  for (const auto &[Tried, Meant] : J.Reads.Redirections)
+    J.Assumptions.push_back(relativePath(Tried, Options.Root) + " stands for " +
+                            relativePath(Meant, Options.Root));
+  if (J.Reads.HasReferences && Cuda.Major >= 12)
+    J.Command.insert(std::next(find(J.Command, "-include"), 2),
+                     {"-include", "cusym_references.h"});
+}
+
+/// Adds the flags of the environment, the settings and the command line.
+Error Project::addFlags(const Entry &E, Flags &F) {
+  const size_t At = compilerPosition(E.Words);
+  const Spelling From = spellingOf(E.Words[At]);
+  vfs::FileSystem &FS = *vfs::getRealFileSystem();
+  auto Setting = [&](StringRef Name) {
+    return splitCommand(
+        From == Spelling::Nvcc ? sys::Process::GetEnv(Name).value_or("") : "");
+  };
+  std::vector<std::string> Words = Setting("NVCC_PREPEND_FLAGS");
+  append_range(Words, drop_begin(E.Words, At + 1));
+  append_range(Words, Setting("NVCC_APPEND_FLAGS"));
+  if (Error Failure = translateFlags(Words, From, E.Directory, FS, F))
+    return Failure;
+  if (Error Failure =
+          translateFlags(Own.Flags, Spelling::Nvcc, Own.Folder, FS, F))
+    return Failure;
+  return translateFlags(Options.ExtraFlags.value_or(std::vector<std::string>()),
+                        Spelling::Nvcc, Options.Root, FS, F);
+}
+
+Job Project::translate(const Entry &E, Origin From) {
+  Job J;
+  J.File = E.File;
+  J.Directory = sys::fs::is_directory(E.Directory) ? E.Directory : Options.Root;
+  SearchPath Path;
+  const bool IsAssumed = From == Origin::Found || From == Origin::Named;
+  if (IsAssumed || IsMoved)
+    Path.Own = &checkoutOf(E.File).Files;
+  const Flags Stated = IsAssumed ? assumeFlags(J, Path) : Flags();
+  const StringRef Compiler = E.Words[compilerPosition(E.Words)];
+  Flags F;
+  Toolkit Found;
+  Error Failure = addFlags(E, F);
+  if (!Failure)
+    Failure =
+        toolkitFor(Compiler.contains('/') ? absolutePath(Compiler, E.Directory)
+                                          : Compiler.str(),
+                   F.CudaPath)
+            .moveInto(Found);
+  if (Failure) {
+    J.Error = toString(std::move(Failure));
+    return J;
+  }
+  for (const std::string &Flag : F.Unknown)
+    note("skipping the unknown flag " + Flag);
+  J.IsHost =
+      From == Origin::HostEntry ||
+      (IsAssumed && isCxxSource(E.File) && !ExtraFlagsSayCuda &&
+       Stated.Language != "cu" && !Graph.outlineOf(E.File).HasCudaSyntax);
+
+  // A file that is named with its flags is taken to have all that it needs.
+  J.IsLinkUnknown = IsAssumed && (From == Origin::Found || !Options.ExtraFlags);
+  std::vector<std::string> Assumed = Stated.Args;
+  if (F.SaysRelocatable || J.IsHost) {
+    erase(Assumed, "-fgpu-rdc");
+    erase(Assumed, "-D__CUDACC_RDC__");
+  } else if (J.IsLinkUnknown) {
+    Assumed.emplace_back("-fgpu-rdc");
+  }
+  // What was given wins: the last of two macros, and the first of two folders.
+  for (size_t I = 0, Front = 0; I < Assumed.size(); ++I)
+    if (is_contained({"-I", "-isystem", "-idirafter", "-include"}, Assumed[I]))
+      F.Args.insert(F.Args.end(), {Assumed[I], Assumed[++I]});
+    else
+      F.Args.insert(F.Args.begin() + static_cast<long>(Front++), Assumed[I]);
+
+  J.Command = J.IsHost ? hostCommand(F, Found, Dialect)
+                       : clangCommand(F, Found, Dialect,
+                                      spellingOf(Compiler) == Spelling::Nvcc);
+  J.CudaVersion = Found.version();
+  complete(J, Found, std::move(Path));
+  return J;
+}
+
+} // namespace cusym

@@ -1,0 +1,154 @@
+#include "project/Includes.h"
+#include "support/Files.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+/// Whether a quoted \p Name still means the standard library's header.
+static bool isStandard(StringRef Name) {
+  return !Name.contains('.') ||
+         is_contained({"assert.h", "ctype.h", "errno.h", "float.h",
+                       "inttypes.h", "limits.h", "math.h", "signal.h",
+                       "stdarg.h", "stdbool.h", "stddef.h", "stdint.h",
+                       "stdio.h", "stdlib.h", "string.h", "time.h", "unistd.h"},
+                      Name);
+}
+
+StringRef IncludeGraph::fileAt(StringRef Folder, StringRef Spelling) {
+  const auto [Entry, IsNew] = Tried.try_emplace(
+      Spelling.starts_with("/") ? Spelling.str()
+                                : (Folder + "/" + Spelling).str());
+  if (IsNew && sys::fs::is_regular_file(Entry->first()))
+    Entry->second = realPath(Entry->first());
+  return Entry->second;
+}
+
+class IncludeGraph::Walk {
+public:
+  Walk(IncludeGraph &Graph, const SearchPath &Path)
+      : Graph(Graph), Path(Path) {}
+
+  Closure run(StringRef Unit, ArrayRef<std::string> Forced) {
+    add(realPath(Unit));
+    for (const std::string &File : Forced)
+      add(realPath(File));
+    for (size_t Next = 0; Next < Result.Files.size(); ++Next) {
+      const std::string File = Result.Files[Next];
+      const Outline &Text = Graph.outlineOf(File);
+      Result.HasReferences |= Text.HasReferences;
+      for (const Include &I : Text.Includes)
+        follow(I, File);
+    }
+    return std::move(Result);
+  }
+
+private:
+  void add(StringRef File) {
+    if (Seen.insert(File).second)
+      Result.Files.push_back(File.str());
+  }
+
+  StringRef search(ArrayRef<std::string> Folders, StringRef Spelling) {
+    for (const std::string &Folder : Folders)
+      if (const StringRef File = Graph.fileAt(Folder, Spelling); !File.empty())
+        return File;
+    return "";
+  }
+
+  /// The project's file that the command itself finds for \p I.
+  StringRef stated(const Include &I, StringRef Folder) {
+    StringRef File = I.IsAngled ? "" : Graph.fileAt(Folder, I.Spelling);
+    if (File.empty() && !I.IsAngled)
+      File = search(Path.Quoted, I.Spelling);
+    return File.empty() ? search(Path.Angled, I.Spelling) : File;
+  }
+
+  void follow(const Include &I, StringRef Includer) {
+    const StringRef Folder = sys::path::parent_path(Includer);
+    if (const StringRef File = stated(I, Folder); !File.empty())
+      return add(File);
+    const StringRef Library = search(Path.Libraries, I.Spelling);
+    // A project's "error.h" is its own, although glibc has one too.
+    const bool MayBeOwn =
+        Library.empty() ? !I.IsAngled || StringRef(I.Spelling).contains('.')
+                        : !I.IsAngled && !isStandard(I.Spelling) &&
+                              !isInside(Library, Path.Libraries.front());
+    if (Path.Own && MayBeOwn && assume(I, Includer))
+      return;
+    (Library.empty() ? Result.Unresolved : Result.FromLibraries)
+        .insert(I.Spelling);
+  }
+
+  /// The library's header that a loose \p Spelling stands for, or nothing.
+  StringRef inLibrary(StringRef Spelling) {
+    const std::string Plain = withSlashes(Spelling);
+    const size_t Root = StringRef(Plain).rfind("/include/");
+    const bool IsAbsolute = Plain[0] == '/' || Spelling.contains(':');
+    const StringRef Name = IsAbsolute && Root != StringRef::npos
+                               ? StringRef(Plain).substr(Root + 9)
+                               : Plain;
+    const StringRef File = search(Path.Libraries, Name);
+    return File.empty() ? search(Path.Libraries, Name.lower()) : File;
+  }
+
+  bool assume(const Include &I, StringRef Includer) {
+    if (I.Spelling.empty())
+      return false;
+    const std::string Meant = Path.Own->locate(
+        I.Spelling, Includer, Result.Files.front(), Path.Preferred);
+    if (Meant.empty() || (I.IsAngled && !inLibrary(I.Spelling).empty())) {
+      const StringRef Library = inLibrary(I.Spelling);
+      if (Library.empty() || Library == search(Path.Libraries, I.Spelling))
+        return false;
+      // Found through a library's folder, it is a system header.
+      Result.Redirections[absolutePath(I.Spelling, Path.Libraries.front())] =
+          Library;
+      Result.FromLibraries.insert(I.Spelling);
+      return true;
+    }
+    std::vector<std::string> &Folders = I.IsAngled ? Last : First;
+    StringRef Folder = Meant;
+    if (search(Folders, I.Spelling).empty() &&
+        Folder.consume_back("/" + I.Spelling))
+      addFolder(Folder, I.IsAngled);
+    if (search(Folders, I.Spelling) != realPath(Meant)) {
+      if (I.IsAngled && Last.empty())
+        addFolder(Path.Own->top(), true);
+      Result.Redirections.emplace(
+          absolutePath(I.Spelling, I.IsAngled
+                                       ? StringRef(Last.front())
+                                       : sys::path::parent_path(Includer)),
+          Meant);
+    }
+    if (const std::string Flag = "--no-system-header-prefix=" + I.Spelling;
+        I.IsAngled && !is_contained(Result.Flags, Flag))
+      Result.Flags.push_back(Flag);
+    add(realPath(Meant));
+    return true;
+  }
+
+  /// Angled names are looked for last, so that the system's headers win.
+  void addFolder(StringRef Folder, bool IsAngled) {
+    (IsAngled ? Last : First).push_back(Folder.str());
+    Result.Flags.insert(Result.Flags.end(),
+                        {IsAngled ? "-idirafter" : "-iquote", Folder.str()});
+  }
+
+  IncludeGraph &Graph;
+  const SearchPath &Path;
+  Closure Result;
+  StringSet<> Seen;
+  /// The folders that were added for quoted names, and for angled ones.
+  std::vector<std::string> First, Last;
+};
+
+Closure IncludeGraph::closureOf(StringRef Unit, ArrayRef<std::string> Forced,
+                                const SearchPath &Path) {
+  return Walk(*this, Path).run(Unit, Forced);
+}
+
+} // namespace cusym

@@ -1,0 +1,57 @@
+// Follows a unit's #include lines through the project's files, and where the
+// command does not say where a header is, works out what would find it.
+#ifndef CUSYM_PROJECT_INCLUDES_H
+#define CUSYM_PROJECT_INCLUDES_H
+
+#include "project/Outline.h"
+#include "project/Repository.h"
+#include <map>
+#include <set>
+
+namespace cusym {
+
+/// Where headers are looked for.
+struct SearchPath {
+  /// The command's folders: those of -iquote, and those of -I.
+  std::vector<std::string> Quoted, Angled;
+  /// Folders of libraries, whose headers are not followed; the toolkit's first.
+  std::vector<std::string> Libraries;
+  /// Null where the command is known to be complete.
+  const Repository *Own = nullptr;
+  /// Folders of Own to try first.
+  std::vector<std::string> Preferred;
+};
+
+/// All that a unit may include, whichever branches its #ifs take.
+struct Closure {
+  /// By real path, the unit first.
+  std::vector<std::string> Files;
+  /// The spellings that lead to a library, and those that lead nowhere. An
+  /// empty one stands for a name that a macro gives.
+  std::set<std::string> FromLibraries, Unresolved;
+  /// What the command needs to find the files: flags, and for each path that
+  /// clang will try in vain, the file that is meant.
+  std::vector<std::string> Flags;
+  std::map<std::string, std::string> Redirections;
+  bool HasReferences = false;
+};
+
+class IncludeGraph {
+public:
+  /// \p Forced are the files of -include.
+  Closure closureOf(llvm::StringRef Unit, llvm::ArrayRef<std::string> Forced,
+                    const SearchPath &Path);
+  const Outline &outlineOf(llvm::StringRef File) { return Texts.of(File); }
+
+private:
+  class Walk;
+  llvm::StringRef fileAt(llvm::StringRef Folder, llvm::StringRef Spelling);
+
+  Outlines Texts;
+  /// The real path of each path that was tried; empty if it is no file.
+  llvm::StringMap<std::string> Tried;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,36 @@
+// One file to parse, and how.
+#ifndef CUSYM_PROJECT_JOB_H
+#define CUSYM_PROJECT_JOB_H
+
+#include "project/Includes.h"
+
+namespace cusym {
+
+struct Job {
+  std::string File, Directory;
+  /// A clang command without the file.
+  std::vector<std::string> Command;
+  std::string CudaVersion;
+  /// Why there is no command, if there is none.
+  std::string Error;
+  Closure Reads;
+  /// What no database or user said, for --verbose.
+  std::vector<std::string> Assumptions;
+  /// Macros that keep a value whatever the code says: "NAME=VALUE", or "NAME"
+  /// for one that stays undefined.
+  std::vector<std::string> Pins;
+  /// Whether it is plain C++, and not CUDA.
+  bool IsHost = false;
+  /// Whether nothing says which program it is part of.
+  bool IsLinkUnknown = false;
+  /// Whether the user named this very file.
+  bool IsNamed = false;
+  /// Whether it was only found in a folder, and so may be a piece of another.
+  bool IsFound = false;
+  /// Whether it is parsed only for what it says of the files that are wanted.
+  bool IsCarrier = false;
+};
+
+} // namespace cusym
+
+#endif

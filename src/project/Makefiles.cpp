@@ -1,0 +1,230 @@
+// Reads the nvcc commands of Makefiles and shell scripts.
+#include "project/BuildFiles.h"
+#include "support/Files.h"
+#include "toolchain/Flags.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+/// The lines of \p Text, with continued ones joined and comments dropped.
+static std::vector<std::string> logicalLines(StringRef Text) {
+  std::vector<std::string> Lines;
+  bool Continues = false;
+  for (StringRef Line : split(Text, '\n')) {
+    if (!Continues)
+      Lines.emplace_back();
+    Line = Line.rtrim();
+    Continues = Line.consume_back("\\");
+    Lines.back() += Line.str() + " ";
+  }
+  for (std::string &Line : Lines)
+    Line.resize(std::min(Line.find('#'), Line.size()));
+  return Lines;
+}
+
+namespace {
+
+/// The variables of a script, as a plain run with no arguments sets them.
+class Script {
+public:
+  explicit Script(StringRef Path)
+      : Path(Path), Directory(sys::path::parent_path(Path)) {
+    Values["CURDIR"] = Values["PWD"] = Directory;
+    Values["MAKE"] = "make";
+  }
+
+  void readMake(StringRef Text, unsigned Depth = 0) {
+    static const Regex Assignment(
+        "^(export +|override +)?([A-Za-z0-9_.-]+)[ \t]*([:?+!]*)=[ \t]*(.*)");
+    std::string Rule;
+    for (const std::string &Line : logicalLines(Text)) {
+      const StringRef Code = StringRef(Line).trim();
+      SmallVector<StringRef, 5> Parts;
+      if (Code.empty() || branch(Code) || is_contained(Branches, Skipped))
+        continue;
+      if (Line[0] == '\t' && !Rule.empty()) {
+        if (isSure())
+          Recipes.emplace_back(Code, Rule);
+      } else if (Assignment.match(Code, &Parts)) {
+        assign(Parts[2], Parts[3], Parts[4]);
+        Rule.clear();
+      } else if (const auto [Verb, Name] = getToken(Code.ltrim("-s"));
+                 Verb == "include" && Depth < 4) {
+        readMake(expectedToOptional(
+                     readText(absolutePath(expand(Name.trim()), Directory),
+                              Mebibyte))
+                     .value_or(""),
+                 Depth + 1);
+      } else if (Code.contains(':')) {
+        Rule = Code.split(':').second.str() + " ";
+      }
+    }
+  }
+
+  void readShell(StringRef Text) {
+    static const Regex Assignment(
+        "^(export +)?([A-Za-z0-9_]+)=([^ ]*|[\"'].*)$");
+    for (const std::string &Line : logicalLines(Text)) {
+      const StringRef Code = StringRef(Line).trim();
+      const StringRef Verb = getToken(Code, " \t;").first;
+      if (is_contained({"if", "case"}, Verb) && !Code.ends_with("fi"))
+        Branches.push_back(Unsure);
+      else if (is_contained({"fi", "esac"}, Verb) && !Branches.empty())
+        Branches.pop_back();
+      else if (SmallVector<StringRef, 4> Parts; Assignment.match(Code, &Parts))
+        isSure() ? assign(Parts[2], ":", Parts[3].trim("\"'")) : void();
+      else if (isSure())
+        Recipes.emplace_back(expand(Code), "");
+    }
+  }
+
+  std::vector<Statement> statements() {
+    std::vector<Statement> All;
+    for (const auto &[Recipe, Needs] : Recipes) {
+      const std::vector<std::string> Words = splitCommand(expand(Recipe));
+      auto Compiler = find_if(Words, isNvcc);
+      // Its path often comes from a search, which leaves the variable's name.
+      if (Compiler == Words.end() &&
+          getToken(Recipe).first.contains_insensitive("nvcc"))
+        Compiler = Words.begin();
+      if (Compiler == Words.end() || StringRef(Words[0]).ends_with("echo"))
+        continue;
+      Statement S{Path, Directory, {std::next(Compiler), Words.end()}, {}};
+      bool IsGeneral = false;
+      const std::vector<std::string> Inputs = splitCommand(expand(Needs));
+      for (const StringRef Word : concat<const std::string>(Words, Inputs)) {
+        if (!isCudaSource(Word) && !isCxxSource(Word))
+          continue;
+        if (Word.find_first_of("%*\1") == StringRef::npos)
+          S.Sources.push_back(sys::path::filename(Word).str());
+        else
+          IsGeneral = true;
+      }
+      if (IsGeneral || (S.Sources.empty() &&
+                        (is_contained(Words, "-c") ||
+                         is_contained(Words, "-dc") || Recipes.size() == 1)))
+        All.push_back({Path, Directory, S.Words, {}});
+      if (!S.Sources.empty())
+        All.push_back(std::move(S));
+    }
+    return All;
+  }
+
+private:
+  enum Branch { Taken, Skipped, Unsure };
+
+  bool isSure() const { return !is_contained(Branches, Unsure); }
+
+  /// Under a condition that is not known, only a variable with no value yet
+  /// gets one: the first of the choices.
+  void assign(StringRef Name, StringRef How, StringRef Text) {
+    const bool IsSet = Values.contains(Name);
+    if ((IsSet && (How == "?" || !isSure())) || (How == "+" && !isSure()))
+      return;
+    const std::string Value = How == "!"          ? std::string(1, UnknownValue)
+                              : How.contains(':') ? expand(Text)
+                                                  : Text.str();
+    Values[Name] = How == "+" ? Values.lookup(Name) + " " + Value : Value;
+  }
+
+  std::string expand(StringRef Text) {
+    size_t Budget = 10000;
+    return expand(Text, Budget, 0);
+  }
+
+  /// \p Budget and \p Depth end a variable that refers to itself.
+  std::string expand(StringRef Text, size_t &Budget, unsigned Depth) {
+    std::string Result;
+    for (size_t At; (At = Text.find('$')) != StringRef::npos;) {
+      Result += Text.take_front(At);
+      Text = Text.drop_front(At + 1);
+      StringRef Name =
+          Text.take_while([](char C) { return isAlnum(C) || C == '_'; });
+      size_t Length = std::max<size_t>(Name.size(), 1);
+      if (Text.starts_with("(") || Text.starts_with("{")) {
+        for (int Open = 1; Open > 0 && Length < Text.size(); ++Length)
+          Open += StringRef("({").contains(Text[Length]) -
+                  StringRef(")}").contains(Text[Length]);
+        Name = Text.slice(1, Length - 1);
+      }
+      Text = Text.substr(Length);
+      if (Name == "shell uname" || Name == "shell uname -s")
+        Result += "Linux";
+      else if (Name.empty() || Name.find_first_of(" :$") != StringRef::npos ||
+               Budget == 0 || Depth > 16 || Result.size() > Mebibyte)
+        Result += UnknownValue;
+      else
+        Result += expand(Values.lookup(Name), --Budget, Depth + 1);
+    }
+    return Result + Text.str();
+  }
+
+  Branch decide(StringRef Test, StringRef Operands) {
+    const auto [Left, Right] =
+        Operands.trim().starts_with("(")
+            ? Operands.trim().drop_front().drop_back().split(',')
+            : getToken(Operands);
+    const bool AsksDefined = Test.ends_with("def");
+    const std::string A = expand(AsksDefined ? ("$(" + Left + ")").str()
+                                             : Left),
+                      B = expand(Right);
+    if (StringRef(A + B).contains(UnknownValue))
+      return Unsure;
+    const bool Holds = AsksDefined ? !A.empty()
+                                   : StringRef(A).trim(" \t\"'") ==
+                                         StringRef(B).trim(" \t\"'");
+    return Holds != Test.starts_with("ifn") ? Taken : Skipped;
+  }
+
+  /// Follows \p Line if it is one of make's conditionals.
+  bool branch(StringRef Line) {
+    const bool IsElse = getToken(Line).first == "else" && !Branches.empty();
+    if (IsElse)
+      Line = Line.drop_front(4).ltrim();
+    const StringRef Test = Line.take_while(isAlpha);
+    const bool IsIf = is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, Test);
+    const Branch Next = IsIf ? decide(Test, Line.substr(Test.size())) : Taken;
+    if (IsElse) {
+      Branches.back() = Earlier.back() == Taken    ? Skipped
+                        : Earlier.back() == Unsure ? Unsure
+                                                   : Next;
+      Earlier.back() = Earlier.back() == Skipped ? Next : Earlier.back();
+    } else if (IsIf || Test == "define") {
+      Branches.push_back(IsIf ? Next : Skipped);
+      Earlier.push_back(Next);
+    } else if ((Test == "endif" || Test == "endef") && !Branches.empty()) {
+      Branches.pop_back();
+      Earlier.pop_back();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::string Path, Directory;
+  StringMap<std::string> Values;
+  /// For each open conditional: the present branch, and those before it.
+  std::vector<Branch> Branches, Earlier;
+  /// Each command, with the prerequisites of its rule.
+  std::vector<std::pair<std::string, std::string>> Recipes;
+};
+
+} // namespace
+
+std::vector<Statement> readMakefile(StringRef Path, StringRef Text) {
+  Script Make(Path);
+  Make.readMake(Text);
+  return Make.statements();
+}
+
+std::vector<Statement> readShellScript(StringRef Path, StringRef Text) {
+  Script Shell(Path);
+  Shell.readShell(Text.contains("nvcc") ? Text : "");
+  return Shell.statements();
+}
+
+} // namespace cusym

@@ -1,0 +1,53 @@
+#include "project/Outline.h"
+#include "cusym/runtime/RuntimeApi.h"
+#include "support/Files.h"
+#include "clang/Basic/LangOptions.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace cusym {
+
+static Outline outlineOf(const std::string &Text) {
+  LangOptions Language;
+  Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
+  Language.LineComment = Language.RawStringLiterals = Language.CUDA = true;
+  Lexer Raw(SourceLocation(), Language, Text.data(), Text.data(),
+            Text.data() + Text.size());
+  Outline Result;
+  Token Tok;
+  StringRef Previous;
+  for (bool AfterHash = false, AtEnd = false; !AtEnd;) {
+    AtEnd = Raw.LexFromRawLexer(Tok);
+    const StringRef Word =
+        Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+    if (AfterHash && Word == "include") {
+      Raw.LexIncludeFilename(Tok);
+      const StringRef Name =
+          Tok.is(tok::header_name)
+              ? StringRef(Tok.getLiteralData(), Tok.getLength())
+              : "\"\"";
+      Result.Includes.push_back(
+          {Name.drop_front().drop_back().str(), Name.front() == '<'});
+    }
+    AfterHash = Tok.is(tok::hash) && Tok.isAtStartOfLine();
+    Result.HasCudaSyntax |= Tok.is(tok::lesslessless) || Word == "__global__" ||
+                            Word == "__device__" || Word == "__constant__";
+    Result.CallsSymbolApi |= Word.starts_with("cuda") && takesSymbol(Word);
+    Result.HasReferences |=
+        Word == "textureReference" || Word == "surfaceReference" ||
+        (Tok.is(tok::less) && (Previous == "texture" || Previous == "surface"));
+    Previous = Word;
+  }
+  return Result;
+}
+
+const Outline &Outlines::of(StringRef Path) {
+  const auto [Entry, IsNew] = Known.try_emplace(Path);
+  if (IsNew)
+    Entry->second = outlineOf(
+        llvm::expectedToOptional(readText(Path, 64 * Mebibyte)).value_or(""));
+  return Entry->second;
+}
+
+} // namespace cusym

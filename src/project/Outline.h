@@ -1,0 +1,39 @@
+// What the text of a source file shows without preprocessing: that of every
+// branch of its #ifs.
+#ifndef CUSYM_PROJECT_OUTLINE_H
+#define CUSYM_PROJECT_OUTLINE_H
+
+#include "llvm/ADT/StringMap.h"
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+struct Include {
+  /// Empty if a macro gives the name.
+  std::string Spelling;
+  bool IsAngled = false;
+};
+
+struct Outline {
+  std::vector<Include> Includes;
+  /// Whether it has a launch, a kernel or a device variable.
+  bool HasCudaSyntax = false;
+  bool CallsSymbolApi = false;
+  /// Whether it names texture or surface references, which CUDA 12 removed.
+  bool HasReferences = false;
+};
+
+/// Reads each file once.
+class Outlines {
+public:
+  /// Empty for a file that cannot be read.
+  const Outline &of(llvm::StringRef Path);
+
+private:
+  llvm::StringMap<Outline> Known;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,49 @@
+// The files of a checkout, for when no database says where they are.
+#ifndef CUSYM_PROJECT_REPOSITORY_H
+#define CUSYM_PROJECT_REPOSITORY_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringMap.h"
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+bool isCudaSource(llvm::StringRef Path);
+bool isCxxSource(llvm::StringRef Path);
+bool isHeader(llvm::StringRef Path);
+
+/// \p Path with slashes for its backslashes.
+std::string withSlashes(llvm::StringRef Path);
+
+/// The files under \p Folder in sorted order, outside hidden folders, CMake's
+/// own and virtual environments. Links to folders elsewhere are not followed,
+/// but added to \p Links.
+std::vector<std::string> listFiles(llvm::StringRef Folder,
+                                   std::vector<std::string> &Links);
+
+class Repository {
+public:
+  explicit Repository(llvm::StringRef Top);
+
+  const std::string &top() const { return Top; }
+  const std::vector<std::string> &files() const { return Files; }
+
+  /// The file that \p Includer, as part of \p Unit, most likely means by
+  /// \p Spelling; empty if there is none. Backslashes, letter case and the
+  /// start of an absolute path do not count. A file in one of \p Preferred
+  /// wins, and then the nearest.
+  std::string locate(llvm::StringRef Spelling, llvm::StringRef Includer,
+                     llvm::StringRef Unit,
+                     llvm::ArrayRef<std::string> Preferred = {}) const;
+
+private:
+  std::string Top;
+  std::vector<std::string> Files;
+  /// By the file's name in lower case.
+  llvm::StringMap<std::vector<llvm::StringRef>> ByName;
+};
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,27 @@
+// What cusym asks of git.
+#ifndef CUSYM_SUPPORT_GIT_H
+#define CUSYM_SUPPORT_GIT_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+/// The top folder of the working tree that holds \p Path, if there is one.
+std::optional<std::string> workTreeOf(llvm::StringRef Path);
+
+/// The files and folders under \p Top that git ignores and does not track, as
+/// absolute paths.
+llvm::Expected<std::vector<std::string>> ignoredPaths(llvm::StringRef Top);
+
+/// The paths under \p Top that differ from the commit \p Ref, with those that
+/// are new or gone, as absolute paths.
+llvm::Expected<std::vector<std::string>> changedPaths(llvm::StringRef Top,
+                                                      llvm::StringRef Ref);
+
+} // namespace cusym
+
+#endif

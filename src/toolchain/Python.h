@@ -1,0 +1,16 @@
+// Finds the headers that a Python environment holds, without running Python.
+#ifndef CUSYM_TOOLCHAIN_PYTHON_H
+#define CUSYM_TOOLCHAIN_PYTHON_H
+
+#include <string>
+#include <vector>
+
+namespace cusym {
+
+/// The include folders of the active environment: Python's own, and those of
+/// packages such as PyTorch, pybind11, NumPy and NVIDIA's.
+std::vector<std::string> pythonIncludeFolders();
+
+} // namespace cusym
+
+#endif

@@ -1,0 +1,4 @@
+// CUDA 12 removed this header; see cusym_references.h.
+#if __has_include_next(<cuda_texture_types.h>)
+#include_next <cuda_texture_types.h>
+#endif

@@ -1,0 +1,62 @@
+// Includes the runtime's interface, with the parts that later toolkits removed.
+// The functions are templates, so that a project may define its own.
+#ifndef CUSYM_REMOVED_H
+#define CUSYM_REMOVED_H
+#pragma clang system_header
+
+#include <cuda.h>
+
+// Static members of cudaDeviceProp leave its layout as it is.
+#if CUDA_VERSION >= 13000
+#define luidDeviceNodeMask                                                     \
+  luidDeviceNodeMask;                                                          \
+  static int clockRate, memoryClockRate, deviceOverlap, computeMode,           \
+      kernelExecTimeoutEnabled, maxTexture1DLinear,                            \
+      singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch
+#endif
+#ifdef CUSYM_IN_PRELUDE
+#include <__clang_cuda_runtime_wrapper.h>
+#else
+#include <cuda_runtime_api.h>
+#endif
+#undef luidDeviceNodeMask
+
+#define CUSYM_REMOVED template <class = void> cudaError_t
+#if CUDA_VERSION >= 13000
+CUSYM_REMOVED cudaThreadSynchronize();
+CUSYM_REMOVED cudaThreadExit();
+CUSYM_REMOVED cudaThreadSetLimit(cudaLimit, size_t);
+CUSYM_REMOVED cudaThreadGetLimit(size_t *, cudaLimit);
+CUSYM_REMOVED cudaThreadSetCacheConfig(cudaFuncCache);
+CUSYM_REMOVED cudaThreadGetCacheConfig(cudaFuncCache *);
+CUSYM_REMOVED cudaSetDoubleForDevice(double *);
+CUSYM_REMOVED cudaSetDoubleForHost(double *);
+CUSYM_REMOVED cudaMemAdvise(const void *, size_t, cudaMemoryAdvise, int);
+CUSYM_REMOVED cudaMemPrefetchAsync(const void *, size_t, int, cudaStream_t = 0);
+CUSYM_REMOVED cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t *,
+                                       const cudaGraphNode_t *, size_t);
+CUSYM_REMOVED cudaGraphRemoveDependencies(cudaGraph_t, const cudaGraphNode_t *,
+                                          const cudaGraphNode_t *, size_t);
+CUSYM_REMOVED cudaGraphGetEdges(cudaGraph_t, cudaGraphNode_t *,
+                                cudaGraphNode_t *, size_t *);
+CUSYM_REMOVED cudaGraphNodeGetDependencies(cudaGraphNode_t, cudaGraphNode_t *,
+                                           size_t *);
+CUSYM_REMOVED cudaGraphNodeGetDependentNodes(cudaGraphNode_t, cudaGraphNode_t *,
+                                             size_t *);
+CUSYM_REMOVED cudaStreamUpdateCaptureDependencies(cudaStream_t,
+                                                  cudaGraphNode_t *, size_t,
+                                                  unsigned = 0);
+
+struct cudaLaunchParams {
+  void *func;
+  dim3 gridDim, blockDim;
+  void **args;
+  size_t sharedMem;
+  cudaStream_t stream;
+};
+CUSYM_REMOVED cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *,
+                                                     unsigned, unsigned = 0);
+#endif
+#undef CUSYM_REMOVED
+
+#endif
