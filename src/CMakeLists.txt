@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT ${generated}/CheckPages.h @ONLY
   CONTENT "constexpr const char *CheckPageTexts[] = {\n@page_texts@};\n")
 
 # The build tree has the layout of an installation, so programs find these alike.
-file(GLOB dialect CONFIGURE_DEPENDS toolchain/dialect/*.h)
+file(GLOB dialect CONFIGURE_DEPENDS toolchain/dialect/*)
 foreach(header ${dialect})
   get_filename_component(name ${header} NAME)
   configure_file(${header} ${PROJECT_BINARY_DIR}/share/cusym/include/${name} COPYONLY)

@@ -229,7 +229,7 @@ Error Fixer::plan() {
   // What a file that did not parse makes of a header is unknown.
   for (const Outcome &O : Current.Outcomes)
     for (const SourceFile &S : O.Sources)
-      if (O.Is == Outcome::Failed)
+      if (O.Is == Outcome::Failed || !O.Lacks.empty())
         Frozen.insert(S.Path);
   for (const Finding &F : Shown(Current))
     if (F.Fix == FixKind::Certain && Frozen.count(F.At.File))

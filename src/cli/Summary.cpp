@@ -94,7 +94,8 @@ void summarise(const Results &R, const Twine &Extra) {
     ++Lacked[L.Header];
   for (const auto &[Header, Count] : Lacked)
     tell("note", Header + " was not found for " + counted(Count, "file") +
-                     " whose own code has no device variable or symbol call");
+                     " whose host code names no device variable and makes no "
+                     "symbol call");
   std::string Line = counted(R.Findings.size(), "finding");
   if (const size_t Fixable = count_if(R.Findings, [](const Finding &F) {
         return F.Fix == FixKind::Certain;

@@ -55,6 +55,8 @@ Error Batch::prepare(Task &T) {
   append_range(Description, T.J->Pins);
   for (const auto &[Tried, Meant] : T.J->Reads.Redirections)
     Description.insert(Description.end(), {Tried, Meant});
+  for (const auto &[Spelling, File] : T.J->Reads.Leads)
+    Description.insert(Description.end(), {Spelling, File});
   Description.insert(Description.end(),
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
                       clang::tidy::configurationAsText(T.Tidy)});

@@ -5,10 +5,9 @@ using namespace clang;
 
 namespace cusym {
 
-void nameBracedDimensions(Preprocessor &PP) {
+std::function<void(const Token &)> bracedDimensionNamer(Preprocessor &PP) {
   // Depth is 0 outside a launch's brackets, and 1 directly inside them.
-  PP.setTokenWatcher([&PP, Depth = 0,
-                      StartsArgument = false](const Token &Tok) mutable {
+  return [&PP, Depth = 0, StartsArgument = false](const Token &Tok) mutable {
     const bool IsList = StartsArgument && Tok.is(tok::l_brace);
     if (Tok.is(tok::lesslessless))
       Depth = 1;
@@ -26,7 +25,7 @@ void nameBracedDimensions(Preprocessor &PP) {
     auto &Name = const_cast<Token &>(Tok);
     Name.setKind(tok::identifier);
     Name.setIdentifierInfo(PP.getIdentifierInfo("dim3"));
-  });
+  };
 }
 
 } // namespace cusym

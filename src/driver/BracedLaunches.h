@@ -3,14 +3,19 @@
 #ifndef CUSYM_DRIVER_BRACEDLAUNCHES_H
 #define CUSYM_DRIVER_BRACEDLAUNCHES_H
 
+#include <functional>
+
 namespace clang {
 class Preprocessor;
+class Token;
 } // namespace clang
 
 namespace cusym {
 
-/// Makes \p PP hand the parser "dim3" before each such list.
-void nameBracedDimensions(clang::Preprocessor &PP);
+/// Gives a token watcher that makes \p PP hand the parser "dim3" before each
+/// such list.
+std::function<void(const clang::Token &)>
+bracedDimensionNamer(clang::Preprocessor &PP);
 
 } // namespace cusym
 

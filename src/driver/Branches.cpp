@@ -3,6 +3,7 @@
 #include "cusym/ast/Spelling.h"
 #include "cusym/runtime/RuntimeApi.h"
 #include "driver/Conditions.h"
+#include "project/Outline.h"
 #include "clang/Lex/Preprocessor.h"
 #include <set>
 
@@ -75,9 +76,9 @@ struct Skipped {
 class Finder {
 public:
   Finder(Preprocessor &PP, ArrayRef<SourceRange> Ranges,
-         const llvm::StringSet<> &Variables)
+         const llvm::StringSet<> &Names)
       : PP(PP), SM(PP.getSourceManager()), Ifs(PP), Ranges(Ranges),
-        Variables(Variables) {}
+        Names(Names) {}
 
   std::vector<Branch> run() {
     if (llvm::none_of(Ranges, [&](SourceRange R) { return matters(R); }))
@@ -134,47 +135,21 @@ private:
 
   /// Whether the text in \p Range could hold a finding, or lead to one.
   bool matters(SourceRange Range) const {
-    bool Matters = false, InDeclaration = false;
-    StringRef Previous;
+    bool Matters = false;
+    VariableSpotter Variables;
     lexFrom(PP, Range.getBegin(), [&](const Token &Tok) {
       const StringRef Word =
           Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
-      if (Previous == "include" && Tok.is(tok::string_literal))
-        Matters = includedMatters(Tok);
-      Matters |= Word == "__constant__" || Variables.contains(Word) ||
-                 (Word.starts_with("cuda") && takesSymbol(Word)) ||
-                 (InDeclaration && Tok.isOneOf(tok::semi, tok::equal));
-      InDeclaration =
-          Word == "__device__" || (InDeclaration && Word != "operator" &&
-                                   !Tok.isOneOf(tok::l_paren, tok::hash));
-      Previous = Word;
+      if (Word == "include") {
+        const StringRef Rest = SM.getCharacterData(Tok.getEndLoc());
+        Matters = Names.contains(Rest.ltrim(" \t\"<").take_until(
+            [](char C) { return StringRef("\">\n").contains(C); }));
+      }
+      Matters |= Variables.spots(Tok) || Names.contains(Word) ||
+                 (Word.starts_with("cuda") && takesSymbol(Word));
       return !Matters && Tok.getLocation() < Range.getEnd();
     });
     return Matters;
-  }
-
-  bool includedMatters(const Token &Name) const {
-    const OptionalFileEntryRef Includer =
-        SM.getFileEntryRefForID(SM.getFileID(Name.getLocation()));
-    const OptionalFileEntryRef File = PP.LookupFile(
-        Name.getLocation(),
-        StringRef(Name.getLiteralData(), Name.getLength()).trim('"'), false,
-        nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
-    // The preprocessor looks beside the main file, where it ended.
-    const OptionalFileEntryRef Beside =
-        Includer
-            ? PP.getFileManager().getOptionalFileRef(
-                  (Includer->getDir().getName() + "/" +
-                   StringRef(Name.getLiteralData(), Name.getLength()).trim('"'))
-                      .str())
-            : std::nullopt;
-    const OptionalFileEntryRef Header = Beside ? Beside : File;
-    if (!Header || PP.alreadyIncluded(*Header))
-      return false;
-    const auto Buffer = PP.getFileManager().getBufferForFile(*Header);
-    const StringRef Text = Buffer ? (*Buffer)->getBuffer() : "";
-    return Text.contains("__constant__") || Text.contains("ToSymbol") ||
-           Text.contains("FromSymbol") || Text.contains("GetSymbol");
   }
 
   /// A macro that only a skipped branch defines is one that the project derives
@@ -226,7 +201,7 @@ private:
   const SourceManager &SM;
   Conditionals Ifs;
   ArrayRef<SourceRange> Ranges;
-  const llvm::StringSet<> &Variables;
+  const llvm::StringSet<> &Names;
   std::vector<Skipped> All;
 };
 
@@ -237,9 +212,8 @@ void SkippedText::watch(Preprocessor &PP) {
 }
 
 std::vector<Branch>
-SkippedText::branches(Preprocessor &PP,
-                      const llvm::StringSet<> &Variables) const {
-  return Finder(PP, Ranges, Variables).run();
+SkippedText::branches(Preprocessor &PP, const llvm::StringSet<> &Names) const {
+  return Finder(PP, Ranges, Names).run();
 }
 
 void pinMacros(Preprocessor &PP, ArrayRef<std::string> Pins) {

@@ -18,10 +18,10 @@ public:
   void watch(clang::Preprocessor &PP);
 
   /// The skipped branches of the user's files that declare a device variable,
-  /// name one of \p Variables or make a symbol call. Those for the device pass,
-  /// or for another compiler or system, are not among them.
+  /// make a symbol call, or name a variable or a header in \p Names. Those for
+  /// the device pass, or for another compiler or system, are not among them.
   std::vector<Branch> branches(clang::Preprocessor &PP,
-                               const llvm::StringSet<> &Variables) const;
+                               const llvm::StringSet<> &Names) const;
 
 private:
   std::vector<clang::SourceRange> Ranges;

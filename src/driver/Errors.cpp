@@ -31,12 +31,14 @@ static std::string cureFor(StringRef Text, StringRef CudaVersion) {
 void ErrorLog::explain(Outcome &Result, StringRef CudaVersion) const {
   if (Messages.empty())
     return;
+  Result.Lacks = Missing.empty() ? "" : Missing.front();
+  if (Result.Is == Outcome::PassedOver)
+    return;
   Result.Is = Outcome::Failed;
   Result.Error = First.empty() ? Messages.front() : First;
   Result.Cause = Cause;
   Result.Cure = cureFor(Cause, CudaVersion);
   Result.AllErrors = Messages;
-  Result.Lacks = Missing.empty() ? "" : Missing.front();
   Result.IsRefused = IsRefused;
 }
 
@@ -81,6 +83,15 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                                            : '"' + Name + '"');
     else
       Places.push_back(SM.getExpansionLoc(Info.getLocation()));
+    if (Info.getID() == diag::err_undeclared_var_use) {
+      const StringRef After = StringRef(SM.getCharacterData(Info.getLocation()))
+                                  .substr(Name.size())
+                                  .ltrim();
+      if (After.starts_with("("))
+        CallsUndeclared = true;
+      else if (!After.starts_with("::"))
+        Undeclared.push_back(Info.getLocation());
+    }
   }
   if (First.empty() || (IsMissing && Missing.size() == 1)) {
     First = Message;

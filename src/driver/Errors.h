@@ -12,7 +12,7 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level Level,
                         const clang::Diagnostic &Info) override;
 
-  /// Makes \p Result a failure if there was an error.
+  /// Makes \p Result a failure if there was an error, unless it is passed over.
   void explain(Outcome &Result, llvm::StringRef CudaVersion) const;
 
   /// "file:line:column: text" for each error.
@@ -21,6 +21,10 @@ public:
   std::vector<clang::SourceLocation> Places;
   /// The headers that were not found, each in its quotes or angle brackets.
   std::vector<std::string> Missing;
+  /// Where an undeclared name is used as a variable could be, and whether one
+  /// is called.
+  std::vector<clang::SourceLocation> Undeclared;
+  bool CallsUndeclared = false;
   /// Whether an error may come from clang's stricter rules on __host__ and
   /// __device__.
   bool MayBeAboutSides = false;

@@ -5,8 +5,10 @@
 #include "driver/Branches.h"
 #include "driver/Collect.h"
 #include "driver/Errors.h"
+#include "driver/Harmless.h"
 #include "driver/Recovery.h"
 #include "driver/Scan.h"
+#include "project/Templates.h"
 #include "support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -26,6 +28,14 @@ static bool isSkippable(const Decl &D) {
   return !D.isTemplated() && !D.getAsFunction()->isTemplateInstantiation() &&
          D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
 }
+
+/// Only the checks themselves know the wrappers that a project names.
+static bool namesWrappers(const tidy::ClangTidyOptions &Options) {
+  return !Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers")
+              .Value.empty();
+}
+
+static bool isAngled(StringRef Header) { return Header.starts_with("<"); }
 
 namespace {
 
@@ -67,6 +77,16 @@ protected:
     return CI.getPreprocessor();
   }
 
+  /// Records what was read and what was not. \p Names are the device variables.
+  void takeStock(llvm::StringSet<> Names) {
+    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    collectSources(PP.getSourceManager(), Result);
+    for (const auto &[Spelling, File] : J.Reads.Leads)
+      if (!Result.hasRead(File))
+        Names.insert(Spelling);
+    Result.LeftOut = Skipped.branches(PP, Names);
+  }
+
   const Job &J;
   Outcome &Result;
   SkippedText Skipped;
@@ -98,7 +118,12 @@ private:
 
   void ExecuteAction() override {
     Preprocessor &PP = prepare();
-    nameBracedDimensions(PP);
+    PP.setTokenWatcher(
+        [this, Mend = bracedDimensionNamer(PP)](const Token &Tok) {
+          if (Tok.is(tok::identifier))
+            Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
+          Mend(Tok);
+        });
     if (Lenient)
       PP.addPPCallbacks(std::make_unique<MergeSides>(getCompilerInstance()));
     ASTFrontendAction::ExecuteAction();
@@ -108,16 +133,36 @@ private:
     CompilerInstance &CI = getCompilerInstance();
     if (!Errors.Messages.empty())
       recover(CI.getSema(), Errors.Places);
-    collectSources(Ctx.getSourceManager(), Result);
+    takeStock(deviceVariableNames(Ctx));
     collectFindings(Ctx, CI.getPreprocessor(), Options, Result);
-    Result.LeftOut =
-        Skipped.branches(CI.getPreprocessor(), deviceVariableNames(Ctx));
     Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
+    if (Result.Is == Outcome::Analysed && Result.Findings.empty() &&
+        lacksOnlyLibraries(Ctx))
+      Result.Is = Outcome::PassedOver;
+  }
+
+  /// Whether headers are missing, and yet there can be no finding. One in
+  /// quotes may be the project's own, with device variables, or with the macro
+  /// that lets code in. It passes for a library's if the file only calls into
+  /// it.
+  bool lacksOnlyLibraries(const ASTContext &Ctx) const {
+    if (Errors.Missing.empty() || Errors.IsRefused || namesWrappers(Options))
+      return false;
+    if (llvm::all_of(Errors.Missing, isAngled))
+      return isHarmless(Ctx, Words, {});
+    return J.IsLinkUnknown && Errors.CallsUndeclared &&
+           Result.LeftOut.empty() &&
+           llvm::none_of(Errors.Missing,
+                         [](StringRef Name) {
+                           return Name.contains_insensitive(".cu");
+                         }) &&
+           isHarmless(Ctx, Words, Errors.Undeclared);
   }
 
   const tidy::ClangTidyOptions &Options;
   const ErrorLog &Errors;
   bool Lenient;
+  std::vector<Word> Words;
 };
 
 /// Not a preprocessor action, because those cannot load a precompiled header.
@@ -135,8 +180,7 @@ private:
     Preprocessor &PP = prepare();
     if (mayHoldFinding(PP))
       return;
-    collectSources(PP.getSourceManager(), Result);
-    Result.LeftOut = Skipped.branches(PP, {});
+    takeStock({});
     Result.Is = Outcome::PassedOver;
   }
 };
@@ -200,15 +244,26 @@ static void run(std::vector<std::string> Command, StringRef File,
     Errors.Messages.emplace_back("clang could not be run on the file");
 }
 
-/// Whether the scan's word is enough, although it met \p Errors. A missing
-/// header in quotes may be the project's own, and hold device variables; and
-/// any missing one may define the macro that lets code in.
-static bool isCleared(const Outcome &Scanned, const ErrorLog &Errors) {
-  return Scanned.Is == Outcome::PassedOver &&
-         Errors.Messages.size() == Errors.Missing.size() &&
-         (Errors.Missing.empty() || Scanned.LeftOut.empty()) &&
-         llvm::all_of(Errors.Missing,
-                      [](StringRef Name) { return Name.starts_with("<"); });
+/// \p Disk, with the headers that \p J means where clang will look for them.
+static IntrusiveRefCntPtr<llvm::vfs::FileSystem>
+withRedirections(const Job &J, IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
+  using namespace llvm::vfs;
+  if (J.Reads.Redirections.empty())
+    return Disk;
+  const auto Generated = llvm::makeIntrusiveRefCnt<InMemoryFileSystem>();
+  std::vector<std::pair<std::string, std::string>> Paths;
+  for (const auto &[Tried, Meant] : J.Reads.Redirections) {
+    Paths.emplace_back(Tried, Meant);
+    if (const auto Text = isHeader(productOf(Meant))
+                              ? Disk->getBufferForFile(Meant)
+                              : std::errc::invalid_argument)
+      Generated->addFile(Meant, 0,
+                         llvm::MemoryBuffer::getMemBufferCopy(
+                             instantiate((*Text)->getBuffer())));
+  }
+  const auto Both = llvm::makeIntrusiveRefCnt<OverlayFileSystem>(Disk);
+  Both->pushOverlay(Generated);
+  return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, Both);
 }
 
 Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
@@ -220,12 +275,7 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     Unread.Error = llvm::toString(Text.takeError());
     return Unread;
   }
-  IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS = Disk;
-  if (const auto &Paths = J.Reads.Redirections; !Paths.empty())
-    FS = llvm::vfs::RedirectingFileSystem::create(
-        std::vector<std::pair<std::string, std::string>>(Paths.begin(),
-                                                         Paths.end()),
-        /*UseExternalNames=*/true, Disk);
+  const auto FS = withRedirections(J, Disk);
   auto Adjust = [&](CompilerInvocation &Invocation) {
     Invocation.getFrontendOpts().SkipFunctionBodies = Use.SkipBodies;
     PreprocessorOptions &PP = Invocation.getPreprocessorOpts();
@@ -233,14 +283,19 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     // The cache has compared contents; clang would compare times.
     PP.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
   };
-  auto Scan = [&]() -> std::optional<Outcome> {
+  // The scan would be wasted on a file that shows its interest at a glance.
+  if (Use.Scan && !namesWrappers(Options) &&
+      !StringRef(*Text).contains("__constant__")) {
     Outcome Result;
     ErrorLog Errors;
     Factory Action(std::make_unique<ScanAction>(J, Result), Adjust);
     run(J.Command, J.File, Action, Errors, FS);
     Result.Lacks = Errors.Missing.empty() ? "" : Errors.Missing.front();
-    return isCleared(Result, Errors) ? std::optional(Result) : std::nullopt;
-  };
+    if (Result.Is == Outcome::PassedOver &&
+        Errors.Messages.size() == Errors.Missing.size() &&
+        llvm::all_of(Errors.Missing, isAngled))
+      return Result;
+  }
   auto Parse = [&](bool Lenient, ErrorLog &Errors) {
     Outcome Result;
     Factory Action(
@@ -250,15 +305,6 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     Errors.explain(Result, J.CudaVersion);
     return Result;
   };
-
-  // The scan knows nothing of the wrappers that a project names, and would be
-  // wasted on a file that shows its interest at a glance.
-  const bool MayClear =
-      Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers").Value.empty();
-  const bool ScansFirst =
-      MayClear && Use.Scan && !StringRef(*Text).contains("__constant__");
-  if (std::optional<Outcome> Cleared = ScansFirst ? Scan() : std::nullopt)
-    return *Cleared;
   ErrorLog Errors;
   Outcome Result = Parse(false, Errors);
   if (Errors.Missing.empty() && Errors.MayBeAboutSides && !J.IsHost) {
@@ -267,9 +313,7 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
         Left.Messages.size() < Errors.Messages.size())
       return Merged;
   }
-  return MayClear && !ScansFirst && !Errors.Missing.empty()
-             ? Scan().value_or(Result)
-             : Result;
+  return Result;
 }
 
 std::vector<std::string> preludeCommand(ArrayRef<std::string> Command) {

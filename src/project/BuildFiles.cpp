@@ -18,7 +18,7 @@ static void eachMatch(StringRef Pattern, StringRef Text,
 }
 
 /// A project lists its settings for each configuration. Only the macros that
-/// all of them define are taken, less those that mean Windows.
+/// all of those for CUDA define are taken, less those that mean Windows.
 static std::vector<Statement> readVisualStudio(StringRef Path, StringRef Text) {
   Statement S{Path.str(), sys::path::parent_path(Path).str(), {"-x", "cu"}, {}};
   eachMatch("<CudaCompile +Include=\"([^\"]+)\"", Text, [&](auto Groups) {
@@ -29,6 +29,8 @@ static std::vector<Statement> readVisualStudio(StringRef Path, StringRef Text) {
   std::optional<std::vector<StringRef>> Common;
   for (const StringRef Piece :
        drop_begin(split(Text, "<ItemDefinitionGroup"))) {
+    if (!Piece.contains("<CudaCompile>") && Text.contains("<CudaCompile>"))
+      continue;
     std::vector<StringRef> Macros;
     eachMatch("<(PreprocessorDefinitions|Defines)>([^<]*)",
               Piece.split("</ItemDefinitionGroup").first, [&](auto Groups) {

@@ -1,5 +1,6 @@
 #include "project/Changes.h"
 #include "project/BuildFiles.h"
+#include "project/Templates.h"
 #include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -14,8 +15,8 @@ Changes::Changes(ArrayRef<std::string> Paths) {
     Changed.insert(realPath(Path));
     Names.insert(Name.lower());
     // A header that a build generates from this template changes with it.
-    if (Name.ends_with(".in") || Name.ends_with(".cmake"))
-      Names.insert(sys::path::stem(Name).lower());
+    if (!productOf(Name).empty())
+      Products.insert(productOf(Name));
     HasBuildFile |= isBuildFile(Path) || Name == "compile_commands.json";
     HasSource |= isHeader(Path) || isCudaSource(Path) || isCxxSource(Path);
     if (Name == ".clang-tidy" || Name == ".cusym.yaml")
@@ -27,10 +28,8 @@ Changes::Changes(ArrayRef<std::string> Paths) {
 
 bool Changes::affect(const Job &J) const {
   auto IsChanged = [&](StringRef File) {
-    const std::string Name = sys::path::filename(File).lower();
     return Changed.contains(File) ||
-           (Names.contains(Name) && (Names.contains(Name + ".in") ||
-                                     Names.contains(Name + ".cmake"))) ||
+           Products.contains(sys::path::filename(File)) ||
            any_of(Folders, [&](StringRef F) { return isInside(File, F); });
   };
   // Such an include may lead to a header that is gone, or that is on -isystem.

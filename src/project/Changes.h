@@ -18,6 +18,8 @@ public:
 private:
   /// The real paths, and the names of the files in lower case.
   llvm::StringSet<> Changed, Names;
+  /// The names of the headers whose templates changed.
+  llvm::StringSet<> Products;
   /// Folders in which every file is affected.
   std::vector<std::string> Folders;
   bool HasBuildFile = false, HasSource = false;

@@ -213,7 +213,9 @@ Error Project::discover() {
       return isInside(realPath(E.File), Options.Root) ||
              isInside(realPath(E.Directory), Options.Root);
     });
-    if (!IsOwn && !bringHere()) {
+    const bool IsRunInBuild =
+        Build == Options.Root && sys::fs::exists(Cuda.begin()->first);
+    if (!IsOwn && !bringHere() && !IsRunInBuild) {
       note(Shown + " describes a project elsewhere, with " +
            Cuda.begin()->first + "; it is not used");
       Cuda.clear();

@@ -1,5 +1,7 @@
 #include "project/Includes.h"
+#include "project/Templates.h"
 #include "support/Files.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -43,6 +45,10 @@ public:
       for (const Include &I : Text.Includes)
         follow(I, File);
     }
+    for (const std::string &File : drop_begin(Result.Files))
+      if (const Outline &Text = Graph.outlineOf(File);
+          Text.CallsSymbolApi || Text.HasDeviceVariable)
+        addLeads(File);
     return std::move(Result);
   }
 
@@ -50,6 +56,21 @@ private:
   void add(StringRef File) {
     if (Seen.insert(File).second)
       Result.Files.push_back(File.str());
+  }
+
+  void include(StringRef File, const Include &I, StringRef Includer) {
+    Includers[File].emplace_back(Includer, I.Spelling);
+    add(File);
+  }
+
+  void addLeads(const std::string &Goal) {
+    SetVector<StringRef> Way;
+    Way.insert(Goal);
+    for (size_t Next = 0; Next < Way.size(); ++Next)
+      for (const auto &[Includer, Spelling] : Includers[Way[Next]]) {
+        Result.Leads.emplace(Spelling, Goal);
+        Way.insert(Includer);
+      }
   }
 
   StringRef search(ArrayRef<std::string> Folders, StringRef Spelling) {
@@ -70,7 +91,7 @@ private:
   void follow(const Include &I, StringRef Includer) {
     const StringRef Folder = sys::path::parent_path(Includer);
     if (const StringRef File = stated(I, Folder); !File.empty())
-      return add(File);
+      return include(File, I, Includer);
     const StringRef Library = search(Path.Libraries, I.Spelling);
     // A project's "error.h" is its own, although glibc has one too.
     const bool MayBeOwn =
@@ -98,15 +119,19 @@ private:
   bool assume(const Include &I, StringRef Includer) {
     if (I.Spelling.empty())
       return false;
-    const std::string Meant = Path.Own->locate(
-        I.Spelling, Includer, Result.Files.front(), Path.Preferred);
+    std::string Meant = Path.Own->locate(I.Spelling, Includer,
+                                         Result.Files.front(), Path.Preferred);
+    for (const StringRef Suffix : TemplateSuffixes)
+      if (Meant.empty() && isHeader(I.Spelling) &&
+          inLibrary(I.Spelling).empty())
+        Meant = Path.Own->locate(I.Spelling + Suffix.str(), Includer,
+                                 Result.Files.front());
     if (Meant.empty() || (I.IsAngled && !inLibrary(I.Spelling).empty())) {
       const StringRef Library = inLibrary(I.Spelling);
       if (Library.empty() || Library == search(Path.Libraries, I.Spelling))
         return false;
       // Found through a library's folder, it is a system header.
-      Result.Redirections[absolutePath(I.Spelling, Path.Libraries.front())] =
-          Library;
+      redirect(I.Spelling, Path.Libraries.front(), Library);
       Result.FromLibraries.insert(I.Spelling);
       return true;
     }
@@ -118,17 +143,22 @@ private:
     if (search(Folders, I.Spelling) != realPath(Meant)) {
       if (I.IsAngled && Last.empty())
         addFolder(Path.Own->top(), true);
-      Result.Redirections.emplace(
-          absolutePath(I.Spelling, I.IsAngled
-                                       ? StringRef(Last.front())
-                                       : sys::path::parent_path(Includer)),
-          Meant);
+      redirect(I.Spelling,
+               I.IsAngled ? StringRef(Last.front())
+                          : sys::path::parent_path(Includer),
+               Meant);
     }
     if (const std::string Flag = "--no-system-header-prefix=" + I.Spelling;
         I.IsAngled && !is_contained(Result.Flags, Flag))
       Result.Flags.push_back(Flag);
-    add(realPath(Meant));
+    include(realPath(Meant), I, Includer);
     return true;
+  }
+
+  void redirect(StringRef Spelling, StringRef Folder, StringRef Meant) {
+    SmallString<256> Tried(absolutePath(Spelling, Folder));
+    sys::path::remove_dots(Tried, /*remove_dot_dot=*/true);
+    Result.Redirections.emplace(Tried, Meant);
   }
 
   /// Angled names are looked for last, so that the system's headers win.
@@ -142,6 +172,8 @@ private:
   const SearchPath &Path;
   Closure Result;
   StringSet<> Seen;
+  /// For each file, who includes it and by what spelling.
+  StringMap<std::vector<std::pair<std::string, std::string>>> Includers;
   /// The folders that were added for quoted names, and for angled ones.
   std::vector<std::string> First, Last;
 };

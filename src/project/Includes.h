@@ -33,6 +33,9 @@ struct Closure {
   /// clang will try in vain, the file that is meant.
   std::vector<std::string> Flags;
   std::map<std::string, std::string> Redirections;
+  /// Each file with a device variable or a symbol call, after each spelling
+  /// that leads to it, directly or not.
+  std::set<std::pair<std::string, std::string>> Leads;
   bool HasReferences = false;
 };
 

@@ -8,6 +8,16 @@ using namespace clang;
 
 namespace cusym {
 
+bool VariableSpotter::spots(const Token &Tok) {
+  const StringRef Word =
+      Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+  const bool Ends = AfterDevice && Tok.isOneOf(tok::semi, tok::equal);
+  AfterDevice =
+      Word == "__device__" || (AfterDevice && !Ends && Word != "operator" &&
+                               !Tok.isOneOf(tok::l_paren, tok::hash));
+  return Ends || Word == "__constant__";
+}
+
 static Outline outlineOf(const std::string &Text) {
   LangOptions Language;
   Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
@@ -16,6 +26,7 @@ static Outline outlineOf(const std::string &Text) {
             Text.data() + Text.size());
   Outline Result;
   Token Tok;
+  VariableSpotter Variables;
   StringRef Previous;
   for (bool AfterHash = false, AtEnd = false; !AtEnd;) {
     AtEnd = Raw.LexFromRawLexer(Tok);
@@ -33,7 +44,10 @@ static Outline outlineOf(const std::string &Text) {
     AfterHash = Tok.is(tok::hash) && Tok.isAtStartOfLine();
     Result.HasCudaSyntax |= Tok.is(tok::lesslessless) || Word == "__global__" ||
                             Word == "__device__" || Word == "__constant__";
-    Result.CallsSymbolApi |= Word.starts_with("cuda") && takesSymbol(Word);
+    Result.HasDeviceVariable |= Variables.spots(Tok);
+    Result.CallsSymbolApi |= Tok.isOneOf(tok::l_paren, tok::less) &&
+                             Previous.starts_with("cuda") &&
+                             takesSymbol(Previous);
     Result.HasReferences |=
         Word == "textureReference" || Word == "surfaceReference" ||
         (Tok.is(tok::less) && (Previous == "texture" || Previous == "surface"));

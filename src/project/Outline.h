@@ -7,6 +7,10 @@
 #include <string>
 #include <vector>
 
+namespace clang {
+class Token;
+} // namespace clang
+
 namespace cusym {
 
 struct Include {
@@ -17,11 +21,21 @@ struct Include {
 
 struct Outline {
   std::vector<Include> Includes;
-  /// Whether it has a launch, a kernel or a device variable.
+  /// Whether it has a launch, or a function or a variable for the device.
   bool HasCudaSyntax = false;
-  bool CallsSymbolApi = false;
+  bool HasDeviceVariable = false, CallsSymbolApi = false;
   /// Whether it names texture or surface references, which CUDA 12 removed.
   bool HasReferences = false;
+};
+
+/// Is shown raw tokens in turn, and says yes at one that a device variable's
+/// declaration has and a function's has not.
+class VariableSpotter {
+public:
+  bool spots(const clang::Token &Tok);
+
+private:
+  bool AfterDevice = false;
 };
 
 /// Reads each file once.

@@ -338,7 +338,7 @@ private:
   ///   launch<<<params.nx, 1>>>();     // the reader, which comes after the
   ///   upload
   std::optional<Mirror> overRun(const Use &U) {
-    constexpr int64_t LargestShared = 1024, LongestGap = 2;
+    constexpr int64_t LargestShared = 1024, LongestGap = 2, LongestRetried = 32;
     const Node *Start = anchorAround(*U.Ref, S.Src);
     // Another instantiation may not be as quiet.
     if (!Start || !Start->parentAs<CompoundStmt>() ||
@@ -352,15 +352,18 @@ private:
     M.First = M.Last = Start;
     M.Where = {Start, true};
     const ArrayRef<const Node *> Block = Start->Parent->Children;
-    const auto *Last = llvm::partition_point(
+    const auto *const Begin = llvm::partition_point(
         Block, [&](const Node *N) { return N->First < Start->First; });
-    const auto *Next = Last + 1;
+    const auto *Last = Begin, *Next = Last + 1;
     for (; Next != Block.end() && Next - Last <= LongestGap + 1 &&
            isQuiet(**Next);
          ++Next)
       if (!usesIn(**Next, **Next).empty())
         Last = Next;
     M.Last = *Last;
+    // If this run is refused, its ends are tried in turn, unless they are many.
+    if (Last - Begin > LongestRetried)
+      Tried.insert(Begin, Last);
     M.Uses = usesIn(*M.First, *M.Last);
     const size_t InFirst = usesIn(*Start, *Start).size();
     if (Next != Block.end() && U.Ref->In->Declared == Side::Host)

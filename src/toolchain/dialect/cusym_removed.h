@@ -21,6 +21,9 @@
 #endif
 #undef luidDeviceNodeMask
 
+// Stands for each value that a build would fill into a header's template.
+extern const int __cusym_configured;
+
 #define CUSYM_REMOVED template <class = void> cudaError_t
 #if CUDA_VERSION >= 13000
 CUSYM_REMOVED cudaThreadSynchronize();
