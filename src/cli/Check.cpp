@@ -2,15 +2,13 @@
 #include "cli/Commands.h"
 #include "cli/Configurations.h"
 #include "cli/Fixer.h"
+#include "cli/Selection.h"
 #include "cli/Summary.h"
-#include "project/Changes.h"
 #include "report/Baseline.h"
 #include "report/Formats.h"
 #include "support/Files.h"
-#include "support/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -24,44 +22,6 @@ Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O) {
   if (Jobs && Jobs->empty() && !O.followsChange())
     return failure("there is no CUDA file to check");
   return Jobs;
-}
-
-/// The top of the repository that is being checked, or the working directory.
-static std::string topOf(ArrayRef<Job> Jobs) {
-  const std::string Here = realPath(".");
-  const std::string First = Jobs.empty() ? Here : realPath(Jobs[0].File);
-  const std::optional<std::string> Own = workTreeOf(Here);
-  return Own && isInside(First, *Own) ? *Own : workTreeOf(First).value_or(Here);
-}
-
-/// Leaves in \p Jobs those that the change affects, and gives the others.
-static Expected<std::vector<Job>>
-keepAffected(std::vector<Job> &Jobs, StringRef Top, const Options &O) {
-  std::vector<std::string> Paths;
-  if (!O.Changed.empty())
-    if (Error E = changedPaths(Top, O.Changed).moveInto(Paths))
-      return failure("--changed " + O.Changed + ": " + toString(std::move(E)));
-  if (O.PathsChanged)
-    for (const std::string &Path : O.Paths)
-      Paths.push_back(absolutePath(Path));
-  const Changes Made(Paths);
-  std::vector<Job> Unaffected;
-  for (Job &J : std::exchange(Jobs, {}))
-    (Made.affect(J) ? Jobs : Unaffected).push_back(std::move(J));
-  return Unaffected;
-}
-
-/// Dealing out the sorted files spreads each folder's heavy ones evenly.
-static void keepShard(std::vector<Job> &Jobs, const Options &O) {
-  sort(Jobs, [](const Job &A, const Job &B) {
-    return std::tie(A.File, A.Command) < std::tie(B.File, B.Command);
-  });
-  size_t Number = 0;
-  erase_if(Jobs,
-           [&](const Job &) { return Number++ % O.Shards != O.Shard - 1; });
-  tell("note",
-       "cuda-symbol-separate-copies compares only the files of this shard; "
-       "it needs a run over all shards' files to be complete");
 }
 
 static Error checkSomethingIsEnabled(ArrayRef<Job> Jobs, const Options &O) {
@@ -154,67 +114,6 @@ static Error checkReplaceable(StringRef Option, StringRef Path,
     return Error::success();
   return failure(Path + " was not written by " + Option +
                  ", so it is left as it is; name another file, or remove it");
-}
-
-/// Parses \p Jobs, which must outlive \p P, for what they say of the others.
-static Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
-                         Program &P) {
-  std::vector<const Job *> Added;
-  for (Job &J : Jobs) {
-    J.IsCarrier = true;
-    Added.push_back(&J);
-  }
-  Expected<std::vector<Outcome>> Outcomes = Parser.run(Added, What);
-  if (!Outcomes)
-    return Outcomes.takeError();
-  append_range(P.Jobs, Added);
-  append_range(P.Outcomes, *Outcomes);
-  P.dropFragments();
-  return Error::success();
-}
-
-/// Whether \p J may include one of \p Files.
-static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
-  const Closure &C = J.Reads;
-  auto HasName = [&](StringRef Spelling) {
-    return any_of(Files, [&](StringRef File) {
-      return Spelling.empty() ||
-             sys::path::filename(File) == sys::path::filename(Spelling);
-    });
-  };
-  return any_of(C.Files,
-                [&](const std::string &F) { return Files.count(F); }) ||
-         any_of(C.Unresolved, HasName) || any_of(C.FromLibraries, HasName);
-}
-
-/// The files among \p Others that have a copy of a variable of \p P.
-static void keepPeers(std::vector<Job> &Others, const Program &P) {
-  std::set<std::string> Headers;
-  for (const Outcome &O : P.Outcomes)
-    for (const FileCopy &Copy : O.Copies)
-      Headers.insert(Copy.DeclaredIn);
-  erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
-}
-
-/// A fix in a header also changes the files that were not asked for but include
-/// it, so they must be heard.
-static std::vector<Job> includersOf(Project &Sources, const Program &P) {
-  std::set<std::string> Units, Headers;
-  for (const Job *J : P.Jobs)
-    Units.insert(realPath(J->File));
-  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
-    for (const UnitFinding &F : O.Findings)
-      for (const TextEdit &E : F.Shown.Edits)
-        if (E.File != realPath(J->File))
-          Headers.insert(E.File);
-  std::set<std::string> Around = Headers;
-  Around.insert(Units.begin(), Units.end());
-  std::vector<Job> Others =
-      Headers.empty() ? std::vector<Job>() : Sources.jobsAround(Around);
-  erase_if(Others, [&](const Job &J) {
-    return Units.count(realPath(J.File)) || !mayInclude(J, Headers);
-  });
-  return Others;
 }
 
 Expected<ExitStatus> check(const Options &O) {

@@ -72,12 +72,13 @@ std::vector<Finding> Program::findings() const {
     });
     if (Mine == Outcomes[Own].Copies.end())
       return nullptr;
+    // A copy that no kernel of its own file uses is in vain in any program.
+    const bool NeedsProof =
+        Jobs[Own]->IsLinkUnknown ? Mine->KernelsUse : Mine->IsLinked;
     for (const auto &[Other, Theirs] : Copies[F.Identity])
       if (Jobs[Other]->File != Jobs[Own]->File &&
           Mine->DeclaredIn == Theirs->DeclaredIn &&
-          areOneProgram(Outcomes[Own], Outcomes[Other],
-                        Mine->IsLinked || Jobs[Own]->IsLinkUnknown ||
-                            Jobs[Other]->IsLinkUnknown) &&
+          areOneProgram(Outcomes[Own], Outcomes[Other], NeedsProof) &&
           (F.Holds == Proviso::UploadIsMissed ? missesUpload(*Mine, *Theirs)
                                               : missesDownload(*Mine, *Theirs)))
         return Jobs[Other];

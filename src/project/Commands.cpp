@@ -185,6 +185,7 @@ Job Project::translate(const Entry &E, Origin From) {
 
   // A file that is named with its flags is taken to have all that it needs.
   J.IsLinkUnknown = IsAssumed && (From == Origin::Found || !Options.ExtraFlags);
+  Path.SeeksOptional = J.IsLinkUnknown;
   std::vector<std::string> Assumed = Stated.Args;
   if (F.SaysRelocatable || J.IsHost) {
     erase(Assumed, "-fgpu-rdc");

@@ -98,7 +98,8 @@ private:
         Library.empty() ? !I.IsAngled || StringRef(I.Spelling).contains('.')
                         : !I.IsAngled && !isStandard(I.Spelling) &&
                               !isInside(Library, Path.Libraries.front());
-    if (Path.Own && MayBeOwn && assume(I, Includer))
+    if (Path.Own && MayBeOwn && (Path.SeeksOptional || !I.IsOptional) &&
+        assume(I, Includer))
       return;
     (Library.empty() ? Result.Unresolved : Result.FromLibraries)
         .insert(I.Spelling);
@@ -147,6 +148,10 @@ private:
                I.IsAngled ? StringRef(Last.front())
                           : sys::path::parent_path(Includer),
                Meant);
+      // Clang looks for the header's neighbours beside the path that it tried.
+      if (const StringRef Home = sys::path::parent_path(Meant);
+          !is_contained(First, Home))
+        addFolder(Home, false);
     }
     if (const std::string Flag = "--no-system-header-prefix=" + I.Spelling;
         I.IsAngled && !is_contained(Result.Flags, Flag))

@@ -18,6 +18,8 @@ struct SearchPath {
   std::vector<std::string> Libraries;
   /// Null where the command is known to be complete.
   const Repository *Own = nullptr;
+  /// Whether to look there even for a header that the code can do without.
+  bool SeeksOptional = true;
   /// Folders of Own to try first.
   std::vector<std::string> Preferred;
 };

@@ -28,18 +28,23 @@ static Outline outlineOf(const std::string &Text) {
   Token Tok;
   VariableSpotter Variables;
   StringRef Previous;
+  std::vector<StringRef> Probed;
   for (bool AfterHash = false, AtEnd = false; !AtEnd;) {
     AtEnd = Raw.LexFromRawLexer(Tok);
     const StringRef Word =
         Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
-    if (AfterHash && Word == "include") {
+    const bool IsProbe = Previous == "__has_include" && Tok.is(tok::l_paren);
+    if (IsProbe || (AfterHash && Word == "include")) {
       Raw.LexIncludeFilename(Tok);
       const StringRef Name =
           Tok.is(tok::header_name)
               ? StringRef(Tok.getLiteralData(), Tok.getLength())
               : "\"\"";
-      Result.Includes.push_back(
-          {Name.drop_front().drop_back().str(), Name.front() == '<'});
+      if (IsProbe)
+        Probed.push_back(Name);
+      Result.Includes.push_back({Name.drop_front().drop_back().str(),
+                                 Name.front() == '<',
+                                 llvm::is_contained(Probed, Name)});
     }
     AfterHash = Tok.is(tok::hash) && Tok.isAtStartOfLine();
     Result.HasCudaSyntax |= Tok.is(tok::lesslessless) || Word == "__global__" ||

@@ -17,6 +17,8 @@ struct Include {
   /// Empty if a macro gives the name.
   std::string Spelling;
   bool IsAngled = false;
+  /// Whether the file first asks for it with __has_include.
+  bool IsOptional = false;
 };
 
 struct Outline {

@@ -14,8 +14,9 @@ def test_example_of_check(page):
     text = page.read_text()
     before, *after = re.findall(r"```cuda\n(.*?)```", text, re.S)
     file = write("example.cu", before)
-    assert [name for _, _, name in reports(cusym(file, status=1))] == [page.stem]
-    cusym("--fix-notes" if "with `--fix-notes`" in text else "--fix", file, status=int(not after))
+    assert [name for _, _, name in reports(cusym(file, "--", status=1))] == [page.stem]
+    option = "--fix-notes" if "with `--fix-notes`" in text else "--fix"
+    cusym(option, file, "--", status=int(not after))
     assert file.read_text() == (after[0] if after else before)
     assert cusym("--explain", page.stem, status=0).stdout == text
 

@@ -52,13 +52,16 @@ def test_prefers_the_build_that_compiles_cuda():
     cusym(status=1)
 
 
-def test_refuses_the_database_of_the_project_that_this_was_copied_from():
+def test_brings_along_the_database_of_the_project_that_this_was_copied_from():
     write("old/a.cu", "")
-    write("new/a.cu", FAULTY)
-    database({"old/a.cu": ""}, "new/build/compile_commands.json")
-    assert "a project elsewhere" in cusym(cwd="new", status=2).stderr
-    cusym("--", cwd="new", status=1)
+    write("new/a.cu", '#include "wanted.h"\n' + GUARDED)
+    write("new/include/wanted.h", "")
+    entry = {"directory": os.path.abspath("old"), "file": "a.cu", "command": "nvcc -DWANTED a.cu"}
+    write("new/build/compile_commands.json", json.dumps([entry]))
+    assert "was written for" in cusym(cwd="new", status=1).stderr
     cusym("-p", "build", cwd="new", status=0)
+    Path("new/a.cu").rename("new/b.cu")
+    assert "a project elsewhere" in cusym(cwd="new", status=0).stderr
 
 
 def test_names_the_links_that_it_does_not_follow():
@@ -106,20 +109,15 @@ def test_finds_the_database_of_a_project_above():
     cusym(cwd="project/unlisted", status=0)
 
 
-@pytest.mark.parametrize(
-    ("script", "text", "status"),
-    [
-        ("Makefile", "%.o: %.cu\n\tnvcc -dc $<\n", 0),
-        ("src/rules.mk", "NVCCFLAGS += --relocatable-device-code true\n", 0),
-        ("CMakeLists.txt", "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\n", 0),
-        ("Makefile", "NVCCFLAGS = -rdc=false -o my-dc # not -rdc=true\n", 1),
-    ],
-)
-def test_without_a_database_learns_of_relocatable_code(script, text, status):
-    write("src/a.cu", EXTERN)
-    write(script, text)
-    assert (script in cusym(status=status).stderr) == (status == 0)
+def test_reports_an_extern_variable_only_where_the_linking_is_known():
+    write("a.cu", EXTERN)
+    cusym(status=0)
+    cusym("a.cu", status=0)
+    cusym("--", "-DX", status=0)
     cusym("--", "-rdc=false", status=1)
+    cusym("a.cu", "--", status=1)
+    database({"a.cu": ""})
+    cusym(status=1)
 
 
 def test_reads_what_findcuda_leaves():
@@ -296,12 +294,12 @@ def test_compdb_serves_stock_clang_tidy():
 
 
 def test_a_file_with_errors_is_named_and_still_reported():
-    write("a.cu", "texture<float, 1> t;\n" + FAULTY)
+    write("a.cu", "Unknown t;\n" + FAULTY)
     write("b.cu", '#include "missing.h"\n')
     write("c.cu", "void f() {\n")
     result = cusym(status=2)
     assert reports(result) == WRITE
-    assert "removed texture references" in result.stderr and "-I FOLDER" in result.stderr
+    assert "unknown type name" in result.stderr and "-I FOLDER" in result.stderr
     assert "3 not analysed in full" in result.stderr
     cusym("--allow-errors", status=1)
 
@@ -399,10 +397,13 @@ DOWNLOAD = "void get(int *v) { cudaMemcpyFromSymbol(v, c, sizeof *v); }\n"
         (UPLOAD.format(1), READER + UPLOAD.format(2), False),
         (UPLOAD.format(1), "static " + READER, False),
         (UPLOAD.format(1) + "int main() {}", READER + "int main() {}", False),
+        (UPLOAD.format(1) + READER, READER.replace(" k(", " k2("), False),
+        (UPLOAD.format(1) + READER, "void set1(int);" + READER.replace(" k(", " k2("), True),
     ],
 )
-def test_compares_each_files_copy(first, second, is_fault):
-    write("h.cuh", "static __device__ int c;\n")
+@pytest.mark.parametrize("linkage", ["static", ""])
+def test_compares_each_files_copy(first, second, is_fault, linkage):
+    write("h.cuh", linkage + " __device__ int c;\n")
     write("a.cu", '#include "h.cuh"\n' + first)
     write("b.cu", '#include "h.cuh"\n' + second)
     assert reports(cusym(status=int(is_fault))) == [("a.cu", 2, "separate-copies")] * is_fault

@@ -1,0 +1,105 @@
+#include "cli/Selection.h"
+#include "cli/Commands.h"
+#include "project/Changes.h"
+#include "support/Files.h"
+#include "support/Git.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+std::string topOf(ArrayRef<Job> Jobs) {
+  const std::string Here = realPath(".");
+  const std::string First = Jobs.empty() ? Here : realPath(Jobs[0].File);
+  const std::optional<std::string> Own = workTreeOf(Here);
+  return Own && isInside(First, *Own) ? *Own : workTreeOf(First).value_or(Here);
+}
+
+Expected<std::vector<Job>> keepAffected(std::vector<Job> &Jobs, StringRef Top,
+                                        const Options &O) {
+  std::vector<std::string> Paths;
+  if (!O.Changed.empty())
+    if (Error E = changedPaths(Top, O.Changed).moveInto(Paths))
+      return failure("--changed " + O.Changed + ": " + toString(std::move(E)));
+  if (O.PathsChanged)
+    for (const std::string &Path : O.Paths)
+      Paths.push_back(absolutePath(Path));
+  const Changes Made(Paths);
+  std::vector<Job> Unaffected;
+  for (Job &J : std::exchange(Jobs, {}))
+    (Made.affect(J) ? Jobs : Unaffected).push_back(std::move(J));
+  return Unaffected;
+}
+
+/// Dealing out the sorted files spreads each folder's heavy ones evenly.
+void keepShard(std::vector<Job> &Jobs, const Options &O) {
+  sort(Jobs, [](const Job &A, const Job &B) {
+    return std::tie(A.File, A.Command) < std::tie(B.File, B.Command);
+  });
+  size_t Number = 0;
+  erase_if(Jobs,
+           [&](const Job &) { return Number++ % O.Shards != O.Shard - 1; });
+  tell("note",
+       "cuda-symbol-separate-copies compares only the files of this shard; "
+       "it needs a run over all shards' files to be complete");
+}
+
+Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
+                  Program &P) {
+  std::vector<const Job *> Added;
+  for (Job &J : Jobs) {
+    J.IsCarrier = true;
+    Added.push_back(&J);
+  }
+  Expected<std::vector<Outcome>> Outcomes = Parser.run(Added, What);
+  if (!Outcomes)
+    return Outcomes.takeError();
+  append_range(P.Jobs, Added);
+  append_range(P.Outcomes, *Outcomes);
+  P.dropFragments();
+  return Error::success();
+}
+
+/// Whether \p J may include one of \p Files.
+static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
+  const Closure &C = J.Reads;
+  auto HasName = [&](StringRef Spelling) {
+    return any_of(Files, [&](StringRef File) {
+      return Spelling.empty() ||
+             sys::path::filename(File) == sys::path::filename(Spelling);
+    });
+  };
+  return any_of(C.Files,
+                [&](const std::string &F) { return Files.count(F); }) ||
+         any_of(C.Unresolved, HasName) || any_of(C.FromLibraries, HasName);
+}
+
+void keepPeers(std::vector<Job> &Others, const Program &P) {
+  std::set<std::string> Headers;
+  for (const Outcome &O : P.Outcomes)
+    for (const FileCopy &Copy : O.Copies)
+      Headers.insert(Copy.DeclaredIn);
+  erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
+}
+
+std::vector<Job> includersOf(Project &Sources, const Program &P) {
+  std::set<std::string> Units, Headers;
+  for (const Job *J : P.Jobs)
+    Units.insert(realPath(J->File));
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
+    for (const UnitFinding &F : O.Findings)
+      for (const TextEdit &E : F.Shown.Edits)
+        if (E.File != realPath(J->File))
+          Headers.insert(E.File);
+  std::set<std::string> Around = Headers;
+  Around.insert(Units.begin(), Units.end());
+  std::vector<Job> Others =
+      Headers.empty() ? std::vector<Job>() : Sources.jobsAround(Around);
+  erase_if(Others, [&](const Job &J) {
+    return Units.count(realPath(J.File)) || !mayInclude(J, Headers);
+  });
+  return Others;
+}
+
+} // namespace cusym
