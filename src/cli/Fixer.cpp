@@ -18,6 +18,17 @@ namespace cusym {
 
 constexpr uint64_t SourceLimit = 64 * Mebibyte;
 
+/// Whether one of \p Identities may be the variable \p Identity. One whose
+/// definition was not seen may be any of that name.
+static bool mayHold(const std::set<std::string> &Identities,
+                    const std::string &Identity) {
+  const auto Defined = Identities.lower_bound(Identity + "#");
+  return Identities.count(Identity) ||
+         Identities.count(StringRef(Identity).split('#').first.str()) ||
+         (Defined != Identities.end() &&
+          StringRef(*Defined).starts_with(Identity + "#"));
+}
+
 std::vector<Fixer::Group> Fixer::groups() const {
   std::set<FindingKey> Visible;
   for (const Finding &F : Shown(Current))
@@ -48,11 +59,13 @@ std::vector<Fixer::Group> Fixer::groups() const {
   for (size_t Before = 0; Before != Certain.size();) {
     Before = Certain.size();
     erase_if(Certain, [&](const Group &G) {
-      const bool Stays =
-          any_of(G.Converts,
-                 [&](const std::string &V) { return Unconverted.count(V); }) ||
-          any_of(G.Findings,
-                 [&](const Finding *F) { return Frozen.count(F->At.File); });
+      const bool Stays = any_of(G.Converts,
+                                [&](const std::string &V) {
+                                  return mayHold(Unconverted, V);
+                                }) ||
+                         any_of(G.Findings, [&](const Finding *F) {
+                           return Frozen.count(F->At.File);
+                         });
       if (Stays)
         Unconverted.insert(G.Converts.begin(), G.Converts.end());
       return Stays;

@@ -118,12 +118,16 @@ private:
 
   void ExecuteAction() override {
     Preprocessor &PP = prepare();
-    PP.setTokenWatcher(
-        [this, Mend = bracedDimensionNamer(PP)](const Token &Tok) {
-          if (Tok.is(tok::identifier))
-            Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
-          Mend(Tok);
-        });
+    PP.setTokenWatcher([this, Mend = bracedDimensionNamer(PP),
+                        IsQualified = false](const Token &Tok) mutable {
+      if (Tok.is(tok::identifier))
+        Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
+      if (!Errors.Missing.empty() && !IsQualified)
+        joinUnknownQualifier(getCompilerInstance().getSema(),
+                             const_cast<Token &>(Tok));
+      IsQualified = Tok.isOneOf(tok::coloncolon, tok::period, tok::arrow);
+      Mend(Tok);
+    });
     if (Lenient)
       PP.addPPCallbacks(std::make_unique<MergeSides>(getCompilerInstance()));
     ASTFrontendAction::ExecuteAction();

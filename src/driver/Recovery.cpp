@@ -2,6 +2,7 @@
 #include "cusym/runtime/Libraries.h"
 #include "cusym/runtime/RuntimeApi.h"
 #include "clang/AST/ExprCXX.h"
+#include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/Sema.h"
 
 using namespace clang;
@@ -93,6 +94,32 @@ private:
 };
 
 } // namespace
+
+void joinUnknownQualifier(Sema &S, Token &Tok) {
+  const SourceManager &SM = S.getSourceManager();
+  if (Tok.isNot(tok::identifier) || S.CurContext->isFileContext() ||
+      SM.isInSystemHeader(Tok.getLocation()))
+    return;
+  const char *Start = SM.getCharacterData(Tok.getLocation());
+  StringRef Name(Start, Tok.getLength());
+  size_t Parts = 0;
+  for (const char *End = Name.end();
+       End[0] == ':' && End[1] == ':' && isAsciiIdentifierStart(End[2]);
+       ++Parts) {
+    for (End += 2; isAsciiIdentifierContinue(*End);)
+      ++End;
+    Name = StringRef(Start, End - Start);
+  }
+  if (Parts == 0 || S.LookupSingleName(S.getCurScope(), Tok.getIdentifierInfo(),
+                                       Tok.getLocation(),
+                                       Sema::LookupNestedNameSpecifierName))
+    return;
+  Token Swallowed;
+  for (size_t I = 0; I < 2 * Parts; ++I)
+    S.PP.LexUnexpandedToken(Swallowed);
+  Tok.setIdentifierInfo(S.PP.getIdentifierInfo(Name));
+  Tok.setLength(Name.size());
+}
 
 void recover(Sema &S, ArrayRef<SourceLocation> Errors) {
   S.getDiagnostics().setSuppressAllDiagnostics(true);

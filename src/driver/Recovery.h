@@ -8,9 +8,15 @@
 
 namespace clang {
 class Sema;
+class Token;
 } // namespace clang
 
 namespace cusym {
+
+/// Clang drops a whole statement for an unknown namespace, but only an operand
+/// for an unknown name. So if \p Tok, which the parser is about to get, begins
+/// "cv::count" and there is no "cv", this makes all of it one identifier.
+void joinUnknownQualifier(clang::Sema &S, clang::Token &Tok);
 
 /// Revives each function whose only fault is a parameter's type, and resolves
 /// each symbol call whose symbol is sound. \p Errors are where the errors were.

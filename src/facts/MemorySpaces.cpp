@@ -44,13 +44,15 @@ std::string identityOf(const VarDecl &Var) {
   llvm::raw_string_ostream OS(Identity);
   Var.getNameForDiagnostic(OS, Var.getASTContext().getPrintingPolicy(),
                            /*Qualified=*/true);
-  if (isLinkedAcrossFiles(Var))
+  const bool IsLinked = isLinkedAcrossFiles(Var);
+  const VarDecl *Home = IsLinked ? Var.getDefinition() : Var.getCanonicalDecl();
+  if (!Home)
     return Identity;
   const SourceManager &SM = Var.getASTContext().getSourceManager();
-  const FileID File =
-      SM.getFileID(SM.getExpansionLoc(Var.getCanonicalDecl()->getLocation()));
+  const FileID File = SM.getFileID(SM.getExpansionLoc(Home->getLocation()));
   if (const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File))
-    OS << '@' << SM.getFileManager().getCanonicalName(*Entry);
+    OS << (IsLinked ? '#' : '@')
+       << SM.getFileManager().getCanonicalName(*Entry);
   return Identity;
 }
 

@@ -43,7 +43,9 @@ inline bool isDefinedHere(const clang::VarDecl &Var) {
 /// Whether all files that declare \p Var share one object on the device.
 bool isLinkedAcrossFiles(const clang::VarDecl &Var);
 
-/// A name for \p Var that is the same in every file that declares it.
+/// A name for \p Var that is the same in every file that declares it. That of
+/// a linked variable ends in "#FILE" where its definition in FILE is seen,
+/// since two programs may each define one.
 std::string identityOf(const clang::VarDecl &Var);
 
 /// Tells the memory space of variables, as nvcc would see it.

@@ -1,0 +1,145 @@
+"""A team's day: settings, other people's code, changes, and paths in reports."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import FAULTY, FIXED, cusym, database, reports, run, write
+
+WRITE = [("a.cu", 3, "host-write")]
+UPLOAD = '#include "params.h"\nvoid f(float *h) { cudaMemcpyToSymbol(w, h, 3 * sizeof *h); }\n'
+
+
+def commit():
+    run("git", "init", status=0)
+    run("git", "add", "-A", status=0)
+    run("git", "-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-ma", status=0)
+
+
+@pytest.mark.parametrize(
+    ("glob", "left"),
+    [
+        ("lib", ["a.cu"]),
+        ("/lib", ["a.cu", "c.cu"]),
+        ("lib/**", ["a.cu", "c.cu"]),
+        ("./lib/", ["a.cu", "c.cu"]),
+        ("*/c.cu", ["a.cu", "b.cu", "c.cu"]),
+        ("**/[bc].cu", ["a.cu"]),
+    ],
+)
+def test_excludes_as_gitignore_would(glob, left):
+    for name in ("src/a.cu", "lib/deep/b.cu", "src/lib/c.cu"):
+        write(name, FAULTY)
+    assert [file for file, _, _ in reports(cusym("--exclude", glob, status=1))] == left
+
+
+@pytest.mark.parametrize(
+    ("folder", "mark", "text"),
+    [
+        ("other", ".cusym.yaml", "Exclude: [other/**]"),
+        ("other", ".gitignore", "other/"),
+        ("other", "other/pyvenv.cfg", ""),
+        ("out/_deps/dep-src", "out/CMakeCache.txt", ""),
+    ],
+)
+def test_other_peoples_code_is_checked_and_fixed_only_if_named(folder, mark, text):
+    theirs = [write(f"{folder}/b.cu", FAULTY), write(f"{folder}/h.cuh", FAULTY)]
+    write("a.cu", FAULTY)
+    write("c.cu", f'#include "{folder}/h.cuh"\n')
+    write(mark, text)
+    commit()
+    cusym("--fix", status=0)
+    assert [file.read_text() for file in theirs] == [FAULTY, FAULTY]
+    assert Path("a.cu").read_text() == FIXED
+    for named in (folder, *theirs):
+        cusym(named, status=1)
+    cusym(cwd=folder, status=1)
+
+
+def test_checks_what_is_tracked_or_generated_although_git_would_ignore_it():
+    write("a.cu", FAULTY)
+    commit()
+    write(".gitignore", "*.cu\nbuild/\n")
+    assert reports(cusym(status=1)) == WRITE
+    write("build/b.cu", FAULTY)
+    database({"build/b.cu": ""})
+    assert reports(cusym(status=1)) == [("b.cu", 3, "host-write")]
+
+
+def test_settings_hold_from_any_folder():
+    write("src/a.cu", "#include <both.h>\n")
+    write("inc/both.h", "#if A && B\n" + FAULTY + "#endif\n")
+    database({"src/a.cu": "-DA"}, "elsewhere/compile_commands.json")
+    write(".cusym.yaml", "\ufeffBuildDir: elsewhere\r\nFlags: -DB -Iinc\r\n")
+    cusym(cwd="src", status=1)
+    write(".cusym.yaml", "BuildDir: elsewhere\nFlags: [-DB, -Iinc]\nBaseline: known.json\n")
+    cusym("--write-baseline", "known.json", status=0)
+    assert "1 more in the baseline" in cusym(cwd="src", status=0).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Exclud: [a]", "unknown key 'Exclud'"),
+        ("Exclude: {a: b}", "must be a list"),
+        ("Exclude: [", ".cusym.yaml:"),
+        ("Exclude: ['[']", "cannot exclude"),
+        ("BuildDir: none", "none"),
+    ],
+)
+def test_bad_settings_name_their_cause(text, message):
+    write("a.cu", FAULTY)
+    write(".cusym.yaml", text)
+    assert message in cusym(status=2).stderr
+
+
+@pytest.fixture
+def committed():
+    write("include/params.h", "__constant__ float w[3];\n")
+    write("upload.cu", UPLOAD)
+    write("old.cu", FAULTY)
+    commit()
+
+
+@pytest.mark.usefixtures("committed")
+def test_a_change_is_judged_by_the_files_that_it_affects():
+    write("README.md", "")
+    write("unused.cuh", "")
+    cusym("--changed", "HEAD", status=0)
+    cusym("--affected", "README.md", "unused.cuh", status=0)
+    write("include/params.h", "__constant__ float w[2];\n")
+    for options in (["--changed", "HEAD"], ["--affected", "include/params.h"]):
+        assert reports(cusym(*options, status=1)) == [("upload.cu", 2, "copy-overflow")]
+    Path("include/params.h").unlink()
+    assert "upload.cu was not" in cusym("--changed", "HEAD", status=2).stderr
+    assert "git failed" in cusym("--changed", "no-such-commit", status=2).stderr
+
+
+@pytest.mark.usefixtures("committed")
+@pytest.mark.parametrize("name", ["Makefile", ".clang-tidy", ".cusym.yaml"])
+def test_a_change_of_configuration_affects_every_file(name):
+    write(name, "")
+    assert reports(cusym("--changed", "HEAD", status=1)) == [("old.cu", 3, "host-write")]
+
+
+@pytest.mark.usefixtures("committed")
+def test_a_new_kernel_can_make_an_unchanged_upload_wrong():
+    write("kernel.cu", '#include "params.h"\n__global__ void k(float *o) { *o = w[0]; }\n')
+    assert reports(cusym("--changed", "HEAD", status=1)) == [("upload.cu", 2, "separate-copies")]
+
+
+def test_reports_for_a_code_host_name_files_from_the_top():
+    write("src/a.cu", FAULTY)
+    commit()
+    assert "file=src/a.cu," in cusym("--format=github", cwd="src", status=1).stdout
+    gitlab = json.loads(cusym("--format=gitlab", cwd="src", status=1).stdout)
+    assert gitlab[0]["location"]["path"] == "src/a.cu"
+    sarif = json.loads(cusym("--format=sarif", cwd="src", status=1).stdout)
+    result = sarif["runs"][0]["results"][0]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "src/a.cu"
+    assert "['x' is declared here](0)" in result["message"]["text"]
+    patch = cusym("--diff", cwd="src", status=1).stdout
+    for folder in (".", "src"):
+        write("src/a.cu", FAULTY)
+        run("git", "apply", input=patch, cwd=folder, status=0)
+        assert Path("src/a.cu").read_text() == FIXED
