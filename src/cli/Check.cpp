@@ -7,6 +7,7 @@
 #include "report/Baseline.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "support/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -116,6 +117,26 @@ static Error checkReplaceable(StringRef Option, StringRef Path,
                  ", so it is left as it is; name another file, or remove it");
 }
 
+static Expected<Project> projectOf(const Options &O) {
+  ProjectOptions Wanted = O.Project;
+  Wanted.FollowsLibraries = O.followsChange();
+  if (!O.followsChange() || (!O.PathsChanged && !O.Paths.empty()))
+    return Project::openAround(Wanted, O.Paths);
+  // A change reaches beyond the working directory.
+  Expected<Project> Here = Project::open(Wanted);
+  const std::optional<std::string> Top = workTreeOf(realPath("."));
+  if (!Here || !Top || Wanted.ExtraFlags ||
+      (Here->hasCudaEntries() && !Here->isAbove()))
+    return Here;
+  Wanted.Root =
+      Here->settings().Folder.empty() ? *Top : Here->settings().Folder;
+  Expected<Project> Around = Project::openAround(O.Project, {});
+  if (Around && Around->hasCudaEntries() && Wanted.Build.empty())
+    Wanted.Build = Around->buildFolder();
+  consumeError(Around.takeError());
+  return Project::open(Wanted);
+}
+
 Expected<ExitStatus> check(const Options &O) {
   if (Error E = checkReplaceable("--write-baseline", O.WriteBaseline,
                                  "\"cusymBaseline\""))
@@ -123,30 +144,30 @@ Expected<ExitStatus> check(const Options &O) {
   if (Error E = checkReplaceable("--export-fixes", O.ExportFixes,
                                  "\nMainSourceFile:"))
     return E;
-  Expected<Project> Sources = Project::openAround(
-      O.Project, O.PathsChanged ? std::vector<std::string>() : O.Paths);
+  Expected<Project> Sources = projectOf(O);
   if (!Sources)
     return Sources.takeError();
   std::optional<Baseline> Accepted;
-  if (const std::string &Path =
-          O.Baseline.empty() ? Sources->settings().Baseline : O.Baseline;
-      !Path.empty() && O.WriteBaseline.empty())
-    if (Error E = Baseline::read(Path).moveInto(Accepted))
+  const std::string BaselinePath =
+      O.Baseline.empty() ? Sources->settings().Baseline : O.Baseline;
+  if (!BaselinePath.empty() && O.WriteBaseline.empty())
+    if (Error E = Baseline::read(BaselinePath).moveInto(Accepted))
       return E;
   Expected<std::vector<Job>> Jobs = jobsOf(*Sources, O);
   if (!Jobs)
     return Jobs.takeError();
-  Program P{{},
-            {},
-            Sources->headers(),
-            realPath("."),
-            topOf(*Jobs),
-            &Sources->exclusions(),
-            O.followsChange()};
+  Program P{{},           {},        Sources->headers(), realPath("."),
+            topOf(*Jobs), &*Sources, O.followsChange()};
   std::vector<Job> Peers, Includers;
-  if (O.followsChange())
-    if (Error E = keepAffected(*Jobs, P.Top, O).moveInto(Peers))
-      return E;
+  std::vector<std::string> Changed;
+  if (Error E = changedFiles(P.Top, O).moveInto(Changed))
+    return E;
+  if (O.PathsChanged || O.Paths.empty())
+    addNewSources(*Jobs, Changed, *Sources);
+  const Changes Made(Changed);
+  // What an older baseline hid may now be shown in any file.
+  if (O.followsChange() && !(Accepted && Made.include(realPath(BaselinePath))))
+    Peers = keepAffected(*Jobs, Made);
   if (Error E = checkSomethingIsEnabled(*Jobs, O))
     return E;
   if (O.Shards > 1 && !Sources->headers().empty())
@@ -162,6 +183,11 @@ Expected<ExitStatus> check(const Options &O) {
     P.Jobs.push_back(&J);
   if (Error E = Parser.run(P.Jobs, "files").moveInto(P.Outcomes))
     return E;
+  for (auto [J, Result] : zip(*Jobs, P.Outcomes))
+    if (Made.mayAffect(J) && any_of(Result.Sources, [&](const SourceFile &S) {
+          return Made.include(S.Path);
+        }))
+      J.IsCarrier = false;
   keepPeers(Peers, P);
   if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
     return E;
@@ -179,9 +205,9 @@ Expected<ExitStatus> check(const Options &O) {
   };
   std::string Extra;
   if (O.plansFixes()) {
-    Includers = includersOf(*Sources, P);
-    if (Error E = addCarriers(Includers, "files that include a header to fix",
-                              Parser, P))
+    Includers = partiesToFixes(*Sources, P);
+    if (Error E =
+            addCarriers(Includers, "files that a fix concerns", Parser, P))
       return E;
     Fixer Fixes(P, Parser, Shown, O.FixNotes, O.Fix);
     if (Error E = fix(Fixes, O).moveInto(Extra))

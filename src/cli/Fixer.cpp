@@ -1,4 +1,5 @@
 #include "cli/Fixer.h"
+#include "project/Templates.h"
 #include "report/Formats.h"
 #include "report/Patch.h"
 #include "support/Files.h"
@@ -86,6 +87,10 @@ bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
     return false;
   if (Current.isLeftOut(File))
     return Freeze("it is left out of the check");
+  if (Current.Sources->exclusions().isOutside(File))
+    return Freeze("it is outside the repository; name it to fix it");
+  if (isHeader(productOf(File)))
+    return Freeze("it is a template, from which the build makes the header");
   if (!Texts.count(File)) {
     Expected<std::string> Text = readText(File, SourceLimit);
     if (!Text)
@@ -213,13 +218,23 @@ Expected<bool> Fixer::round() {
 
   const size_t FrozenBefore = Frozen.size();
   for (const auto &[I, O] : zip(Affected, *Outcomes))
-    for (const SourceFile &S : Current.Outcomes[I].Sources)
-      if (O.Is == Outcome::Failed && IsEdited(S) &&
+    for (const SourceFile &S : Current.Outcomes[I].Sources) {
+      auto IsHere = [&](const UnitFinding &F) {
+        return F.Shown.At.File == S.Path && F.Holds == Proviso::None;
+      };
+      // Shared text may mean something else in a file that had no fault in it.
+      const bool IsHarmed = any_of(O.Findings, IsHere) &&
+                            none_of(Current.Outcomes[I].Findings, IsHere);
+      if ((O.Is == Outcome::Failed || IsHarmed) && IsEdited(S) &&
           Frozen.insert(S.Path).second)
         Obstacles.insert(
             shownPath(S.Path, Current.Root) +
-            " is left as it is: the fixed code would not compile (" + O.Error +
-            ")");
+            " is left as it is: the fixed code would " +
+            (O.Is == Outcome::Failed
+                 ? "not compile (" + Current.shortened(O.Error) + ")"
+                 : "be wrong in " +
+                       shownPath(Current.Jobs[I]->File, Current.Root)));
+    }
   if (Frozen.size() != FrozenBefore)
     return true;
 
@@ -257,7 +272,8 @@ Error Fixer::plan() {
     if (F.Fix == FixKind::Certain && Frozen.empty() && !F.Variable.empty())
       Obstacles.insert(
           "'" + F.Variable +
-          "' is left as it is: it has another use that this run does not fix");
+          "' is left as it is: it has another use that this run does not fix, "
+          "perhaps in a file that was not asked for");
   return Error::success();
 }
 

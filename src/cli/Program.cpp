@@ -44,17 +44,22 @@ bool Program::counts(size_t I) const {
          });
 }
 
-static bool overlap(ArrayRef<std::string> A, ArrayRef<std::string> B) {
-  return any_of(
-      A, [&](const std::string &Name) { return binary_search(B, Name); });
-}
-
-/// Whether \p A and \p B may be linked together. If that \p NeedsProof, one
-/// must declare a function that the other defines.
-static bool areOneProgram(const Outcome &A, const Outcome &B, bool NeedsProof) {
-  return !overlap(A.Defines, B.Defines) &&
-         (!NeedsProof || overlap(A.Declares, B.Defines) ||
-          overlap(B.Declares, A.Defines));
+/// Whether the files \p A and \p B may be linked together. If that \p
+/// NeedsProof, one must declare a function that only the other defines.
+bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
+  auto Needs = [&](size_t User, size_t Definer) {
+    return any_of(Outcomes[User].Declares, [&](const std::string &Function) {
+      const StringRef Name = StringRef(Function).split(' ').first;
+      return binary_search(Outcomes[Definer].Defines, Function) &&
+             Sources->countDefinitions(Name.substr(Name.rfind(':') + 1),
+                                       Jobs[Definer]->File) <= 1;
+    });
+  };
+  return none_of(Outcomes[A].Defines,
+                 [&](const std::string &Function) {
+                   return binary_search(Outcomes[B].Defines, Function);
+                 }) &&
+         (!NeedsProof || Needs(A, B) || Needs(B, A));
 }
 
 std::vector<Finding> Program::findings() const {
@@ -78,9 +83,10 @@ std::vector<Finding> Program::findings() const {
     for (const auto &[Other, Theirs] : Copies[F.Identity])
       if (Jobs[Other]->File != Jobs[Own]->File &&
           Mine->DeclaredIn == Theirs->DeclaredIn &&
-          areOneProgram(Outcomes[Own], Outcomes[Other], NeedsProof) &&
-          (F.Holds == Proviso::UploadIsMissed ? missesUpload(*Mine, *Theirs)
-                                              : missesDownload(*Mine, *Theirs)))
+          (F.Holds == Proviso::UploadIsMissed
+               ? missesUpload(*Mine, *Theirs)
+               : missesDownload(*Mine, *Theirs)) &&
+          areOneProgram(Own, Other, NeedsProof))
         return Jobs[Other];
     return nullptr;
   };

@@ -19,12 +19,12 @@ struct Program {
   std::vector<std::string> Headers;
   /// The working directory, and the top of the repository.
   std::string Root, Top;
-  const Exclusions *Others = nullptr;
+  Project *Sources = nullptr;
   /// Whether a carrier is heard on a fault that a wanted file is a party to.
   bool HearsPeers = false;
 
   bool isLeftOut(llvm::StringRef File) const {
-    return !Others->reasonFor(File).empty();
+    return !Sources->exclusions().reasonFor(File).empty();
   }
   /// \p Error, which starts with a path, with that seen from the root.
   std::string shortened(llvm::StringRef Error) const {
@@ -38,6 +38,9 @@ struct Program {
   bool counts(size_t I) const;
   /// Every finding once, in the order of files and lines.
   std::vector<Finding> findings() const;
+
+private:
+  bool areOneProgram(size_t A, size_t B, bool NeedsProof) const;
 };
 
 } // namespace cusym

@@ -1,8 +1,8 @@
 #include "cli/Selection.h"
 #include "cli/Commands.h"
-#include "project/Changes.h"
 #include "support/Files.h"
 #include "support/Git.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -16,19 +16,40 @@ std::string topOf(ArrayRef<Job> Jobs) {
   return Own && isInside(First, *Own) ? *Own : workTreeOf(First).value_or(Here);
 }
 
-Expected<std::vector<Job>> keepAffected(std::vector<Job> &Jobs, StringRef Top,
-                                        const Options &O) {
+Expected<std::vector<std::string>> changedFiles(StringRef Top,
+                                                const Options &O) {
   std::vector<std::string> Paths;
+  if (!O.Changed.empty() && !workTreeOf(Top))
+    return failure("--changed needs a git repository, and there is none here");
   if (!O.Changed.empty())
     if (Error E = changedPaths(Top, O.Changed).moveInto(Paths))
       return failure("--changed " + O.Changed + ": " + toString(std::move(E)));
   if (O.PathsChanged)
     for (const std::string &Path : O.Paths)
       Paths.push_back(absolutePath(Path));
-  const Changes Made(Paths);
+  return Paths;
+}
+
+void addNewSources(std::vector<Job> &Jobs, ArrayRef<std::string> Paths,
+                   Project &Sources) {
+  std::set<std::string> Known;
+  for (const Job &J : Jobs)
+    Known.insert(J.Reads.Files.begin(), J.Reads.Files.end());
+  for (const std::string &Path : Paths)
+    if (isCudaSource(Path) && sys::fs::exists(Path) && Sources.isWanted(Path) &&
+        Known.insert(realPath(Path)).second)
+      Jobs.emplace_back(Sources.jobFor(Path)).IsFound = true;
+}
+
+std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
   std::vector<Job> Unaffected;
-  for (Job &J : std::exchange(Jobs, {}))
-    (Made.affect(J) ? Jobs : Unaffected).push_back(std::move(J));
+  for (Job &J : std::exchange(Jobs, {})) {
+    if (!sys::fs::exists(J.File))
+      continue;
+    const bool IsSure = Made.affect(J);
+    J.IsCarrier |= !IsSure;
+    (IsSure || Made.mayAffect(J) ? Jobs : Unaffected).push_back(std::move(J));
+  }
   return Unaffected;
 }
 
@@ -66,7 +87,7 @@ static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
   const Closure &C = J.Reads;
   auto HasName = [&](StringRef Spelling) {
     return any_of(Files, [&](StringRef File) {
-      return Spelling.empty() ||
+      return (Spelling.empty() && !isCudaSource(File)) ||
              sys::path::filename(File) == sys::path::filename(Spelling);
     });
   };
@@ -83,21 +104,37 @@ void keepPeers(std::vector<Job> &Others, const Program &P) {
   erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
 }
 
-std::vector<Job> includersOf(Project &Sources, const Program &P) {
-  std::set<std::string> Units, Headers;
-  for (const Job *J : P.Jobs)
+std::vector<Job> partiesToFixes(Project &Sources, const Program &P) {
+  std::set<std::string> Units, Edited, Names;
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes)) {
     Units.insert(realPath(J->File));
-  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
     for (const UnitFinding &F : O.Findings)
       for (const TextEdit &E : F.Shown.Edits)
-        if (E.File != realPath(J->File))
-          Headers.insert(E.File);
-  std::set<std::string> Around = Headers;
+        Edited.insert(E.File);
+    for (const Conversion &C : O.Conversions)
+      if (!C.LinkedName.empty())
+        Names.insert(C.LinkedName);
+  }
+  if (Edited.empty())
+    return {};
+  std::set<std::string> Around = Edited;
   Around.insert(Units.begin(), Units.end());
-  std::vector<Job> Others =
-      Headers.empty() ? std::vector<Job>() : Sources.jobsAround(Around);
+  StringMap<bool> Known;
+  auto HasName = [&](const std::string &File) {
+    const auto [Entry, IsNew] = Known.try_emplace(File);
+    if (IsNew && !Names.empty()) {
+      const std::string Text =
+          expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+      Entry->second = any_of(
+          Names, [&](StringRef N) { return StringRef(Text).contains(N); });
+    }
+    return Entry->second;
+  };
+  std::vector<Job> Others = Sources.jobsAround(Around);
   erase_if(Others, [&](const Job &J) {
-    return Units.count(realPath(J.File)) || !mayInclude(J, Headers);
+    return Units.count(realPath(J.File)) ||
+           !(mayInclude(J, Edited) ||
+             (!J.IsHost && any_of(J.Reads.Files, HasName)));
   });
   return Others;
 }

@@ -4,15 +4,24 @@
 
 #include "cli/Options.h"
 #include "cli/Program.h"
+#include "project/Changes.h"
 
 namespace cusym {
 
 /// The top of the repository that is being checked, or the working directory.
 std::string topOf(llvm::ArrayRef<Job> Jobs);
 
-/// Leaves in \p Jobs those that the change affects, and gives the others.
-llvm::Expected<std::vector<Job>>
-keepAffected(std::vector<Job> &Jobs, llvm::StringRef Top, const Options &O);
+/// The paths that --changed or --affected says have changed.
+llvm::Expected<std::vector<std::string>> changedFiles(llvm::StringRef Top,
+                                                      const Options &O);
+
+/// Adds a job for each CUDA file among \p Paths that none of \p Jobs reads.
+void addNewSources(std::vector<Job> &Jobs, llvm::ArrayRef<std::string> Paths,
+                   Project &Sources);
+
+/// Leaves in \p Jobs those that a change affects, and gives the others. Those
+/// for which only a parse can tell stay, as carriers.
+std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made);
 
 /// Leaves in \p Jobs those of the shard that \p O names.
 void keepShard(std::vector<Job> &Jobs, const Options &O);
@@ -24,9 +33,9 @@ llvm::Error addCarriers(std::vector<Job> &Jobs, llvm::StringRef What,
 /// Leaves in \p Others the files that may have a copy of a variable of \p P.
 void keepPeers(std::vector<Job> &Others, const Program &P);
 
-/// A fix in a header also changes the files that were not asked for but include
-/// it, so they must be heard.
-std::vector<Job> includersOf(Project &Sources, const Program &P);
+/// The files that were not asked for, but must be heard on the fixes: they may
+/// include a header to be changed, or share a variable to be converted.
+std::vector<Job> partiesToFixes(Project &Sources, const Program &P);
 
 } // namespace cusym
 

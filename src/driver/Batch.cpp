@@ -55,10 +55,12 @@ Error Batch::prepare(Task &T) {
   append_range(Description, T.J->Pins);
   for (const auto &[Tried, Meant] : T.J->Reads.Redirections)
     Description.insert(Description.end(), {Tried, Meant});
-  for (const auto &[Spelling, File] : T.J->Reads.Leads)
-    Description.insert(Description.end(), {Spelling, File});
+  append_range(Description, T.J->Reads.Files);
+  append_range(Description, make_second_range(T.J->Reads.Generated));
+  Description.push_back(T.J->Reads.Doubt);
   Description.insert(Description.end(),
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
+                      T.J->IsLinkUnknown ? "assumed" : "",
                       clang::tidy::configurationAsText(T.Tidy)});
   T.Key = Store.key(pack(std::move(Description))) + ".result";
   return Error::success();

@@ -10,6 +10,22 @@
 using namespace clang;
 
 namespace cusym {
+
+static bool isTelling(StringRef Word, const llvm::StringSet<> &Names) {
+  return Names.contains(Word) ||
+         (Word.starts_with("cuda") && takesSymbol(Word));
+}
+
+bool namesAny(StringRef Text, const llvm::StringSet<> &Names) {
+  bool Does = false;
+  VariableSpotter Variables;
+  eachRawToken(Text, [&](const Token &Tok, Lexer &) {
+    Does |= Variables.spots(Tok) || (Tok.is(tok::raw_identifier) &&
+                                     isTelling(Tok.getRawIdentifier(), Names));
+  });
+  return Does;
+}
+
 namespace {
 
 class Watcher : public PPCallbacks {
@@ -142,11 +158,12 @@ private:
           Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
       if (Word == "include") {
         const StringRef Rest = SM.getCharacterData(Tok.getEndLoc());
-        Matters = Names.contains(Rest.ltrim(" \t\"<").take_until(
-            [](char C) { return StringRef("\">\n").contains(C); }));
+        const StringRef Path = Rest.ltrim(" \t\"<").take_until(
+            [](char C) { return StringRef("\">\n").contains(C); });
+        Matters =
+            Names.contains(Path.substr(Path.find_last_of("/\\") + 1).lower());
       }
-      Matters |= Variables.spots(Tok) || Names.contains(Word) ||
-                 (Word.starts_with("cuda") && takesSymbol(Word));
+      Matters |= Variables.spots(Tok) || isTelling(Word, Names);
       return !Matters && Tok.getLocation() < Range.getEnd();
     });
     return Matters;

@@ -27,6 +27,9 @@ private:
   std::vector<clang::SourceRange> Ranges;
 };
 
+/// Whether \p Text has a device variable, a symbol call or one of \p Names.
+bool namesAny(llvm::StringRef Text, const llvm::StringSet<> &Names);
+
 /// Makes each of \p Pins, in the form of Job::Pins, hold throughout the parse.
 void pinMacros(clang::Preprocessor &PP, llvm::ArrayRef<std::string> Pins);
 

@@ -143,7 +143,9 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
             return !Ctx.getSourceManager().isInMainFile(
                 Edit.RemoveRange.getBegin());
           }))
-        Result.Conversions.push_back({Group, identityOf(*Var)});
+        Result.Conversions.push_back(
+            {Group, identityOf(*Var),
+             isLinkedAcrossFiles(*Var) ? Var->getNameAsString() : ""});
   for (const VarDecl *Var : Plan.Unconverted)
     Result.Unconverted.push_back(identityOf(*Var));
   for (const VarDecl *Var : Known->variables())

@@ -25,8 +25,12 @@ struct UnitFinding {
 struct Conversion {
   uint32_t Group = 0;
   std::string Identity;
+  /// Its name, if any other file could declare and share it.
+  std::string LinkedName;
 
-  template <class Archive> void visit(Archive &A) { A(Group, Identity); }
+  template <class Archive> void visit(Archive &A) {
+    A(Group, Identity, LinkedName);
+  }
 };
 
 struct StoredCopy : FileCopy {

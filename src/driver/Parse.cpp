@@ -8,7 +8,6 @@
 #include "driver/Harmless.h"
 #include "driver/Recovery.h"
 #include "driver/Scan.h"
-#include "project/Templates.h"
 #include "support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
@@ -18,6 +17,7 @@
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -81,9 +81,17 @@ protected:
   void takeStock(llvm::StringSet<> Names) {
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
     collectSources(PP.getSourceManager(), Result);
-    for (const auto &[Spelling, File] : J.Reads.Leads)
-      if (!Result.hasRead(File))
-        Names.insert(Spelling);
+    // Which skipped #include leads to which file is not known, so if one of the
+    // unread files matters, they all do.
+    std::vector<StringRef> Unread;
+    llvm::copy_if(J.Reads.Files, std::back_inserter(Unread),
+                  [&](StringRef File) { return !Result.hasRead(File); });
+    if (llvm::any_of(Unread, [&](StringRef File) {
+          const auto Text = PP.getFileManager().getBufferForFile(File);
+          return Text && namesAny((*Text)->getBuffer(), Names);
+        }))
+      for (const StringRef File : Unread)
+        Names.insert(llvm::sys::path::filename(File).lower());
     Result.LeftOut = Skipped.branches(PP, Names);
   }
 
@@ -255,19 +263,23 @@ withRedirections(const Job &J, IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
   if (J.Reads.Redirections.empty())
     return Disk;
   const auto Generated = llvm::makeIntrusiveRefCnt<InMemoryFileSystem>();
-  std::vector<std::pair<std::string, std::string>> Paths;
-  for (const auto &[Tried, Meant] : J.Reads.Redirections) {
-    Paths.emplace_back(Tried, Meant);
-    if (const auto Text = isHeader(productOf(Meant))
-                              ? Disk->getBufferForFile(Meant)
-                              : std::errc::invalid_argument)
-      Generated->addFile(Meant, 0,
-                         llvm::MemoryBuffer::getMemBufferCopy(
-                             instantiate((*Text)->getBuffer())));
-  }
+  for (const auto &[Path, Text] : J.Reads.Generated)
+    Generated->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Text));
+  const std::vector<std::pair<std::string, std::string>> Paths(
+      J.Reads.Redirections.begin(), J.Reads.Redirections.end());
   const auto Both = llvm::makeIntrusiveRefCnt<OverlayFileSystem>(Disk);
   Both->pushOverlay(Generated);
   return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, Both);
+}
+
+static void withdrawFixes(Outcome &Result, const std::string &Why) {
+  for (UnitFinding &F : Result.Findings)
+    if (std::exchange(F.Shown.Fix, FixKind::None) != FixKind::None) {
+      F.Shown.Edits.clear();
+      F.Shown.Notes.push_back({F.Shown.At, "no fix: " + Why});
+    }
+  for (const Conversion &C : std::exchange(Result.Conversions, {}))
+    Result.Unconverted.push_back(C.Identity);
 }
 
 Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
@@ -307,6 +319,8 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
         Adjust);
     run(J.Command, J.File, Action, Errors, FS);
     Errors.explain(Result, J.CudaVersion);
+    if (!J.Reads.Doubt.empty())
+      withdrawFixes(Result, J.Reads.Doubt);
     return Result;
   };
   ErrorLog Errors;

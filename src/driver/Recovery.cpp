@@ -4,6 +4,7 @@
 #include "clang/AST/ExprCXX.h"
 #include "clang/Lex/Preprocessor.h"
 #include "clang/Sema/Sema.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -27,15 +28,18 @@ public:
   }
 
 private:
-  /// An unknown word before the name may be a macro for __device__.
+  /// An unknown word before the name may be a macro for __device__, unless it
+  /// is all of the result type, and not in capitals.
   bool hasSoundSpecifiers(const FunctionDecl &Function) const {
     const SourceLocation Name = SM.getExpansionLoc(Function.getLocation());
     const auto [File, Offset] = SM.getDecomposedLoc(Name);
     const StringRef Before = SM.getBufferData(File).take_front(Offset);
     const SourceLocation Start =
         SM.getComposedLoc(File, Before.find_last_of(";{}") + 1);
-    return llvm::none_of(
-        Errors, [&](SourceLocation At) { return Start <= At && At <= Name; });
+    return llvm::none_of(Errors, [&](SourceLocation At) {
+      return Start <= At && At <= Name &&
+             !TypeAlone.match(Before.substr(SM.getFileOffset(At)));
+    });
   }
 
   void visit(FunctionDecl &Function) {
@@ -91,6 +95,8 @@ private:
   Sema &S;
   const SourceManager &SM;
   ArrayRef<SourceLocation> Errors;
+  const llvm::Regex TypeAlone{
+      "^[A-Z]*[a-z][[:alnum:]_:]*(<.*>)?[[:space:]*&]+([[:alnum:]_]+::)*$"};
 };
 
 } // namespace

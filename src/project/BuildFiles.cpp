@@ -20,7 +20,12 @@ static void eachMatch(StringRef Pattern, StringRef Text,
 /// A project lists its settings for each configuration. Only the macros that
 /// all of those for CUDA define are taken, less those that mean Windows.
 static std::vector<Statement> readVisualStudio(StringRef Path, StringRef Text) {
-  Statement S{Path.str(), sys::path::parent_path(Path).str(), {"-x", "cu"}, {}};
+  Statement S{Path.str(),
+              sys::path::parent_path(Path).str(),
+              {"-x", "cu", "-D__int64=long long"},
+              {}};
+  const std::string Unescaped = join(split(Text, "&quot;"), "\"");
+  Text = Unescaped;
   eachMatch("<CudaCompile +Include=\"([^\"]+)\"", Text, [&](auto Groups) {
     S.Sources.push_back(realPath(withSlashes(Groups[1]), S.Directory));
   });
@@ -77,7 +82,8 @@ static std::vector<Statement> readSetupScript(StringRef Path, StringRef Text) {
     BranchIndent = Branch.match(Code) && !Code.contains("__name__")
                        ? Indent
                        : StringRef::npos;
-    if (!Code.contains(" if "))
+    if (!Code.contains(" if ") &&
+        (!Code.contains("cxx") || Code.contains("nvcc")))
       Plain += Code.str() + "\n";
   }
   eachMatch(R"(["'](-[DUI][^"'{%]+|--?std=[^"'{%]+|--e[a-z-]+|-rdc=true)["'])",
@@ -91,8 +97,12 @@ static std::vector<Statement> readSetupScript(StringRef Path, StringRef Text) {
               });
   });
   eachMatch(R"(include_dirs[^[]*\[([^]]*))", Plain, [&](auto List) {
-    eachMatch(R"(["']([^"']+)["'])", List[1], [&](auto Groups) {
-      S.Hints.push_back(realPath(Groups[1], S.Directory));
+    // The texts of one call, as to os.path.join, are parts of one path.
+    eachMatch(R"(\([^()]*\)|["'][^"']+["'])", List[1], [&](auto Item) {
+      SmallString<128> Folder(S.Directory);
+      eachMatch(R"(["']([^"']+)["'])", Item[0],
+                [&](auto Part) { sys::path::append(Folder, Part[1]); });
+      S.Hints.push_back(realPath(Folder));
     });
   });
   // PyTorch adds these to every extension's command.
@@ -143,9 +153,25 @@ const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
                                           : readVisualStudio(Path, Text);
   for (Statement &S : Entry->second)
     for (std::string &Word : S.Words)
-      if (StringRef(Word).contains(UnknownValue))
+      if (const size_t At = Word.rfind(UnknownValue); At != std::string::npos) {
+        // The end of a folder's path may still tell two headers apart.
+        if (StringRef(Word).starts_with("-I") && Word.size() > At + 2)
+          S.Hints.push_back(
+              StringRef(Word).substr(At + 1).ltrim("./").rtrim('/').str());
         Word = "-w";
+      }
   return Entry->second;
+}
+
+const std::vector<std::string> &BuildFiles::exportedFolders() {
+  if (Exported)
+    return *Exported;
+  Exported.emplace();
+  for (const StringRef File : Files.files())
+    if (toolOf(File) == Tool::CMake)
+      for (const Statement &S : statementsOf(File))
+        append_range(*Exported, S.Exports);
+  return *Exported;
 }
 
 std::vector<const Statement *> BuildFiles::about(StringRef Source) {
@@ -177,14 +203,17 @@ std::vector<const Statement *> BuildFiles::about(StringRef Source) {
   // nearest command for this very file is taken, or else the nearest for all.
   std::vector<const Statement *> Found;
   const Statement *General = nullptr;
+  auto HasFlags = [&] {
+    return any_of(Found, [](const Statement *S) { return !S->Words.empty(); });
+  };
   for (const StringRef Path : Paths)
     for (const Statement &S : reverse(statementsOf(Path))) {
       if (toolOf(Path) == Tool::CMake) {
         if (!General && (S.Sources.empty() || Names(S)))
           Found.insert(Found.begin(), &S);
-      } else if (Found.empty() && Names(S)) {
+      } else if (!HasFlags() && Names(S)) {
         return {&S};
-      } else if (Found.empty() && S.Sources.empty() &&
+      } else if (!HasFlags() && S.Sources.empty() &&
                  (!General || General->Origin == S.Origin)) {
         General = &S;
       }

@@ -17,6 +17,10 @@ struct Statement {
   std::vector<std::string> Sources;
   /// Folders to look in for a header that is not found otherwise.
   std::vector<std::string> Hints = {};
+  /// The include folders that a CMake target hands on to those that link it.
+  std::vector<std::string> Exports = {};
+  /// CMake's variables.
+  llvm::StringMap<std::string> Values = {};
 };
 
 /// Marks the place of a value that only running the build would give.
@@ -39,6 +43,9 @@ public:
   /// The statements that hold for \p Source, the outermost first.
   std::vector<const Statement *> about(llvm::StringRef Source);
 
+  /// The Exports of all CMake files. Who links what is not worked out.
+  const std::vector<std::string> &exportedFolders();
+
 private:
   const std::vector<Statement> &statementsOf(llvm::StringRef Path);
 
@@ -47,6 +54,7 @@ private:
   /// anywhere.
   llvm::StringMap<std::vector<llvm::StringRef>> ByFolder;
   std::vector<llvm::StringRef> Projects;
+  std::optional<std::vector<std::string>> Exported;
   bool IsIndexed = false;
   llvm::StringMap<std::vector<Statement>> Known;
 };

@@ -1,5 +1,6 @@
 // Reads the macros, folders and flags that a CMakeLists.txt gives.
 #include "project/BuildFiles.h"
+#include "project/Templates.h"
 #include "support/Files.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
@@ -41,9 +42,8 @@ public:
          {"CMAKE_CUDA_SEPARABLE_COMPILATION", "CUDA_SEPARABLE_COMPILATION"})
       if (isOn(Values.lookup(Name)))
         General.Words.emplace_back("-rdc=true");
-    std::vector<Statement> All;
-    if (!General.Words.empty())
-      All.push_back(General);
+    General.Values = Values;
+    std::vector<Statement> All{General};
     append_range(All, Particular);
     for (const std::string &Target : TargetOrder)
       if (!Targets[Target].Words.empty())
@@ -52,8 +52,20 @@ public:
   }
 
 private:
-  static bool isOn(StringRef Value) {
-    return is_contained({"on", "true", "yes", "1"}, Value.lower());
+  /// CMake keeps the quotes inside an argument, as in NAME="x".
+  static std::string withQuotesKept(StringRef Text) {
+    std::string Kept;
+    for (size_t Open; (Open = Text.find('"')) != StringRef::npos;) {
+      size_t Close = Open + 1;
+      for (; Close < Text.size() && Text[Close] != '"'; ++Close)
+        Close += Text[Close] == '\\';
+      const StringRef Mark = Open > 0 && Text[Open - 1] == '=' ? "'" : "";
+      Kept +=
+          (Text.take_front(Open) + Mark + Text.slice(Open, Close + 1) + Mark)
+              .str();
+      Text = Text.substr(Close + 1);
+    }
+    return Kept + Text.str();
   }
 
   std::vector<std::string> argumentsOf(StringRef Text) {
@@ -69,7 +81,7 @@ private:
     }
     Plain += Text;
     std::replace(Plain.begin(), Plain.end(), ';', ' ');
-    std::vector<std::string> Words = splitCommand(Plain);
+    std::vector<std::string> Words = splitCommand(withQuotesKept(Plain));
     for (std::string &Word : Words) {
       StringRef Inner = Word;
       if (Inner.consume_front("$<BUILD_INTERFACE:") ||
@@ -150,6 +162,9 @@ private:
           S.Sources.push_back(sys::path::filename(Word).str());
     };
     Name.consume_front("cuda_");
+    if (Name == "target_include_directories" && !is_contained(Rest, "PRIVATE"))
+      for (const StringRef Folder : Rest)
+        General.Exports.push_back(realPath(Folder, General.Directory));
     if (Name == "project")
       Values["PROJECT_SOURCE_DIR"] = Values[Words[0] + "_SOURCE_DIR"] =
           General.Directory;

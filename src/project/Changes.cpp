@@ -17,9 +17,15 @@ Changes::Changes(ArrayRef<std::string> Paths) {
     // A header that a build generates from this template changes with it.
     if (!productOf(Name).empty())
       Products.insert(productOf(Name));
-    HasBuildFile |= isBuildFile(Path) || Name == "compile_commands.json";
+    // These hold for their own folder. What they include may be anywhere.
+    const bool IsLocal =
+        Name.contains_insensitive("makefile") ||
+        is_contained(
+            {"CMakeLists.txt", "setup.py", ".clang-tidy", ".cusym.yaml"}, Name);
+    HasBuildFile |=
+        !IsLocal && (isBuildFile(Path) || Name == "compile_commands.json");
     HasSource |= isHeader(Path) || isCudaSource(Path) || isCxxSource(Path);
-    if (Name == ".clang-tidy" || Name == ".cusym.yaml")
+    if (IsLocal)
       Folders.push_back(realPath(sys::path::parent_path(Path)));
     else if (sys::fs::is_directory(Path))
       Folders.push_back(realPath(Path));
@@ -34,10 +40,7 @@ bool Changes::affect(const Job &J) const {
   };
   // Such an include may lead to a header that is gone, or that is on -isystem.
   auto MayBeChanged = [&](StringRef Spelling) {
-    return Spelling.empty()
-               ? HasSource
-               : Names.contains(
-                     sys::path::filename(withSlashes(Spelling)).lower());
+    return Names.contains(sys::path::filename(withSlashes(Spelling)).lower());
   };
   return HasBuildFile || IsChanged(realPath(J.File)) ||
          any_of(J.Reads.Files, IsChanged) ||

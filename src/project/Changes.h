@@ -14,6 +14,13 @@ public:
 
   /// Whether \p J may read one of the paths, or be configured by one.
   bool affect(const Job &J) const;
+  /// Whether only a parse can tell, because a macro names one of its headers.
+  bool mayAffect(const Job &J) const {
+    return HasSource && J.Reads.Unresolved.count("");
+  }
+  bool include(llvm::StringRef RealPath) const {
+    return Changed.contains(RealPath);
+  }
 
 private:
   /// The real paths, and the names of the files in lower case.

@@ -56,9 +56,7 @@ static void adopt(const Flags &Stated, StringRef Top, Flags &Into) {
             Into.Args.end(),
             {isInside(Path, Top) ? Flag.str() : "-idirafter", Path});
     } else if (Flag.starts_with("-D") || Flag.starts_with("-U") ||
-               Flag == "-fgpu-rdc" ||
-               // Today's Thrust and CUB refuse the standards before C++17.
-               Flag.ends_with("++20")) {
+               Flag == "-fgpu-rdc" || Flag.starts_with("-std=")) {
       Into.Args.push_back(Flag.str());
     }
   }
@@ -77,11 +75,14 @@ Flags Project::assumeFlags(Job &J, SearchPath &Path) {
     const size_t Before = All.Args.size();
     adopt(Stated, C.Files.top(), All);
     append_range(Path.Preferred, S->Hints);
+    for (const auto &Value : S->Values)
+      Path.Values[Value.first()] = Value.second;
     if (All.Args.size() != Before)
       J.Assumptions.push_back(relativePath(S->Origin, Options.Root) +
                               " gives " +
                               join(drop_begin(All.Args, Before), " "));
   }
+  append_range(Path.Preferred, C.Builds.exportedFolders());
   return All;
 }
 
@@ -104,9 +105,13 @@ static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
 /// Follows the includes of \p J, and adds what its command lacks for them.
 void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
   addFolders(J.Command, Cuda, Path);
+  for (const auto &[Flag, Folder] : zip(J.Command, drop_begin(J.Command)))
+    if (Options.FollowsLibraries && Flag == "-isystem" && Folder != Dialect &&
+        !isInside(realPath(Folder), Cuda.Include))
+      Path.Angled.push_back(Folder);
   std::vector<std::string> Forced;
   for (const auto &[Flag, File] : zip(J.Command, drop_begin(J.Command)))
-    if (Flag == "-include" && sys::path::is_absolute(File))
+    if (Flag == "-include")
       Forced.push_back(File);
   J.Reads = Graph.closureOf(J.File, Forced, Path);
   if (Path.Own && !J.Reads.Unresolved.empty()) {
@@ -127,9 +132,32 @@ void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
   for (const auto &[Tried, Meant] : J.Reads.Redirections)
     J.Assumptions.push_back(relativePath(Tried, Options.Root) + " stands for " +
                             relativePath(Meant, Options.Root));
+  if (!J.Reads.Doubt.empty())
+    J.Assumptions.push_back(J.Reads.Doubt);
   if (J.Reads.HasReferences && Cuda.Major >= 12)
     J.Command.insert(std::next(find(J.Command, "-include"), 2),
                      {"-include", "cusym_references.h"});
+}
+
+/// The libraries of CUDA 13 need C++17. A fix might then use it too, and break
+/// the project's own build.
+static void raiseStandard(Job &J, const Flags &Stated, const Toolkit &Cuda) {
+  auto IsOld = [](StringRef Flag) {
+    return Flag.starts_with("-std=") &&
+           is_contained({"11", "0x", "14", "1y"}, Flag.take_back(2));
+  };
+  const auto Old = find_if(Stated.Args, IsOld);
+  if (Old == Stated.Args.end() ||
+      none_of(J.Reads.FromLibraries, [&](StringRef Name) {
+        return Name.starts_with("cooperative_groups") ||
+               sys::fs::exists(Cuda.Include + "/cccl/" + Name);
+      }))
+    return;
+  J.Reads.Doubt = "the build states " + *Old +
+                  ", but this toolkit's libraries need C++17; pass --cuda-path "
+                  "for the project's own";
+  J.Assumptions.push_back(J.Reads.Doubt);
+  erase(J.Command, *Old);
 }
 
 /// Adds the flags of the environment, the settings and the command line.
@@ -146,8 +174,12 @@ Error Project::addFlags(const Entry &E, Flags &F) {
   append_range(Words, Setting("NVCC_APPEND_FLAGS"));
   if (Error Failure = translateFlags(Words, From, E.Directory, FS, F))
     return Failure;
+  Expected<const Settings &> Nearest = settingsOf(E.File);
+  if (!Nearest)
+    return Nearest.takeError();
+  const Settings &Used = Nearest->Folder.empty() ? Own : *Nearest;
   if (Error Failure =
-          translateFlags(Own.Flags, Spelling::Nvcc, Own.Folder, FS, F))
+          translateFlags(Used.Flags, Spelling::Nvcc, Used.Folder, FS, F))
     return Failure;
   return translateFlags(Options.ExtraFlags.value_or(std::vector<std::string>()),
                         Spelling::Nvcc, Options.Root, FS, F);
@@ -205,6 +237,7 @@ Job Project::translate(const Entry &E, Origin From) {
                                       spellingOf(Compiler) == Spelling::Nvcc);
   J.CudaVersion = Found.version();
   complete(J, Found, std::move(Path));
+  raiseStandard(J, Stated, Found);
   return J;
 }
 

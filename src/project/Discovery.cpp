@@ -80,22 +80,38 @@ Expected<Project> Project::open(ProjectOptions Options,
   const std::string Start =
       Paths.empty() ? Options.Root : realPath(Paths[0], Options.Root);
   Project P(std::move(Options));
-  if (Error E =
-          P.load(isInside(Start, P.Options.Root) ? P.Options.Root : Start))
+  if (Error E = P.load(Start))
     return E;
-  if (P.BuildFolder != P.Options.Root)
-    P.Others.keepGenerated(P.BuildFolder);
+  if (!P.BuildFolder.empty())
+    P.Others.followBuild(P.BuildFolder, P.BuildFolder != P.Options.Root);
   return P;
 }
 
+/// The nearest settings. What they exclude is left out from now on.
+Expected<const Settings &> Project::settingsOf(StringRef Path) {
+  const std::string File = settingsFileFor(Path);
+  if (const auto Known = AllSettings.find(File); Known != AllSettings.end())
+    return Known->second;
+  Expected<Settings> Read = File.empty() ? Settings() : Settings::read(File);
+  if (!Read)
+    return Read.takeError();
+  for (const std::string &Glob : Read->Exclude)
+    if (Error E = Others.exclude(Glob, Read->Folder))
+      return failure(File + ": " + toString(std::move(E)));
+  return AllSettings[File] = std::move(*Read);
+}
+
 Error Project::load(StringRef Start) {
-  if (Error E = Settings::find(Start).moveInto(Own))
-    return E;
+  Expected<const Settings &> Nearest = settingsOf(Start);
+  if (Nearest && Nearest->Folder.empty() && !isInside(Start, Options.Root))
+    Nearest = settingsOf(Options.Root);
+  if (!Nearest)
+    return Nearest.takeError();
+  Own = *Nearest;
   const std::string Top = !Own.Folder.empty()
                               ? Own.Folder
                               : workTreeOf(Start).value_or(Options.Root);
-  for (const std::string &Glob :
-       concat<std::string>(Own.Exclude, Options.Exclude))
+  for (const std::string &Glob : Options.Exclude)
     if (Error E = Others.exclude(Glob, Top))
       return E;
   // A shell completes a path from the working directory.
@@ -116,6 +132,9 @@ Error Project::load(StringRef Start) {
     Options.Build = Own.BuildDir;
   if (Options.Build.empty())
     return discover();
+  if (IsFromSettings && !sys::fs::exists(Options.Build))
+    return failure(Options.Build + ", the BuildDir of .cusym.yaml, does not "
+                                   "exist; configure the build first");
   if (Error E = read(absolutePath(Options.Build, Options.Root)))
     return E;
   if (Database.empty() && Cuda.empty())

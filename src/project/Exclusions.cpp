@@ -14,13 +14,50 @@ bool isEnvironment(StringRef Folder) {
          sys::fs::exists(Folder + "/conda-meta");
 }
 
-/// The places where FetchContent, ExternalProject and vcpkg put downloads.
+/// The places where CMake, Meson and package managers put downloads.
 static bool isFetched(StringRef Folder) {
-  const StringRef Name = sys::path::filename(Folder);
-  return Name == "_deps" || Name == "vcpkg_installed" ||
-         (Name.ends_with("-prefix") &&
-          sys::fs::exists(Folder + "/src/" + Name.rsplit('-').first +
-                          "-stamp"));
+  const StringRef Name = sys::path::filename(Folder),
+                  Parent = sys::path::parent_path(Folder);
+  const StringRef Stem = Name.rsplit('-').first;
+  if (Parent.ends_with("/_deps"))
+    return Name.ends_with("-src") || Name.ends_with("-build");
+  if (Parent.ends_with("/subprojects"))
+    return sys::fs::exists(Folder + ".wrap") ||
+           sys::fs::exists(Parent + "/" + Stem + ".wrap");
+  if (Name == "_deps")
+    return sys::fs::exists(Parent + "/CMakeCache.txt");
+  if (Name.ends_with("-prefix"))
+    return sys::fs::exists(Folder + "/src/" + Stem);
+  return is_contained({"vcpkg_installed", "node_modules", "site-packages",
+                       ".conan", ".conan2", ".cpm", ".pixi"},
+                      Name);
+}
+
+/// Whether \p Folder is a checkout in one of \p Trees that is no submodule.
+static bool isForeignCheckout(StringRef Folder, const StringSet<> &Trees) {
+  if (!sys::fs::exists(Folder + "/.git"))
+    return false;
+  const std::optional<std::string> Outer =
+      workTreeOf(sys::path::parent_path(Folder));
+  return Outer && Trees.contains(*Outer) &&
+         !StringRef(
+              expectedToOptional(readText(*Outer + "/.gitmodules", Mebibyte))
+                  .value_or(""))
+              .contains(relativePath(Folder, *Outer));
+}
+
+void Exclusions::followBuild(StringRef Folder, bool KeepsGenerated) {
+  Build = KeepsGenerated ? Folder : "";
+  const std::string Cache =
+      expectedToOptional(
+          readText(Folder.str() + "/CMakeCache.txt", 16 * Mebibyte))
+          .value_or("");
+  for (const StringRef Line : split(Cache, '\n'))
+    if (const auto [Key, Value] = Line.rtrim().split('=');
+        (Key.starts_with("FETCHCONTENT_BASE_DIR:") ||
+         Key.starts_with("CPM_SOURCE_CACHE:")) &&
+        sys::path::is_absolute(Value))
+      Downloads.insert(realPath(Value));
 }
 
 Error Exclusions::exclude(StringRef Glob, StringRef Folder) {
@@ -33,6 +70,10 @@ Error Exclusions::exclude(StringRef Glob, StringRef Folder) {
     R.Parts.emplace_back();
   if (isInside(Rest, Folder))
     Rest.consume_front(Folder);
+  else if (Rest.starts_with("/") && Rest.count('/') > 1 &&
+           sys::fs::exists(Rest.take_front(Rest.find('/', 1))) &&
+           !sys::fs::exists(Folder + Rest.take_front(Rest.find('/', 1))))
+    R.Folder = "/";
   for (; Rest.consume_front("../");)
     R.Folder = sys::path::parent_path(R.Folder).str();
   for (const StringRef Part : split(Rest, '/')) {
@@ -46,6 +87,7 @@ Error Exclusions::exclude(StringRef Glob, StringRef Folder) {
   }
   if (!Rest.empty())
     Rules.push_back(std::move(R));
+  Known.clear();
   return Error::success();
 }
 
@@ -55,7 +97,11 @@ Error Exclusions::followGit(StringRef Top) {
   Expected<std::vector<std::string>> Paths = ignoredPaths(Top);
   if (!Paths)
     return Paths.takeError();
-  Ignored.insert(Paths->begin(), Paths->end());
+  for (const std::string &Path : *Paths) {
+    Ignored.insert(Path);
+    if (sys::fs::is_symlink_file(Path) && !isInside(realPath(Path), Top))
+      Ignored.insert(realPath(Path));
+  }
   Known.clear();
   return Error::success();
 }
@@ -84,14 +130,22 @@ StringRef Exclusions::ownReason(StringRef Path) const {
                matches(R.Parts, relativePath(Path, R.Folder));
       }))
     return Entry->second = "excluded";
-  if (isFetched(Path))
+  if (isFetched(Path) || Downloads.contains(Path))
     return Entry->second = "fetched by the build";
+  if (isForeignCheckout(Path, Trees))
+    return Entry->second = "part of another repository";
   if (isEnvironment(Path))
     return Entry->second = "in a virtual environment";
   if (Ignored.contains(Path) &&
       (Build.empty() || !(isInside(Path, Build) || isInside(Build, Path))))
     return Entry->second = "ignored by git";
   return "";
+}
+
+bool Exclusions::isOutside(StringRef Path) const {
+  auto Holds = [&](StringRef Folder) { return isInside(Path, Folder); };
+  return !Trees.empty() && none_of(Trees.keys(), Holds) &&
+         none_of(Named, Holds);
 }
 
 StringRef Exclusions::reasonFor(StringRef Path) const {

@@ -22,10 +22,13 @@ public:
   llvm::Error followGit(llvm::StringRef Top);
   /// Lifts all that would leave out \p Path itself, for all that is in it.
   void name(llvm::StringRef Path);
-  /// Keeps the sources that a build generates in \p Folder, ignored or not.
-  void keepGenerated(llvm::StringRef Folder) { Build = Folder; }
+  /// Leaves out what the build in \p Folder downloads, and if it \p
+  /// KeepsGenerated keeps the sources that it makes there, ignored or not.
+  void followBuild(llvm::StringRef Folder, bool KeepsGenerated);
 
-  /// Why the file with the real path \p Path is left out; empty if it is not.
+  /// Whether \p Path is neither in a working tree that is followed, nor named.
+  bool isOutside(llvm::StringRef Path) const;
+  /// Why the file \p Path is left out; empty if it is not.
   llvm::StringRef reasonFor(llvm::StringRef Path) const;
 
 private:
@@ -40,7 +43,7 @@ private:
   /// The patterns refer to these.
   std::deque<std::string> Globs;
   std::vector<Rule> Rules;
-  llvm::StringSet<> Ignored, Trees;
+  llvm::StringSet<> Ignored, Trees, Downloads;
   std::vector<std::string> Named;
   std::string Build;
   mutable llvm::StringMap<llvm::StringRef> Known;

@@ -1,7 +1,6 @@
 #include "project/Includes.h"
 #include "project/Templates.h"
 #include "support/Files.h"
-#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -37,7 +36,8 @@ public:
   Closure run(StringRef Unit, ArrayRef<std::string> Forced) {
     add(realPath(Unit));
     for (const std::string &File : Forced)
-      add(realPath(File));
+      if (const StringRef Found = stated({File}, "/"); !Found.empty())
+        add(Found);
     for (size_t Next = 0; Next < Result.Files.size(); ++Next) {
       const std::string File = Result.Files[Next];
       const Outline &Text = Graph.outlineOf(File);
@@ -45,10 +45,6 @@ public:
       for (const Include &I : Text.Includes)
         follow(I, File);
     }
-    for (const std::string &File : drop_begin(Result.Files))
-      if (const Outline &Text = Graph.outlineOf(File);
-          Text.CallsSymbolApi || Text.HasDeviceVariable)
-        addLeads(File);
     return std::move(Result);
   }
 
@@ -56,21 +52,6 @@ private:
   void add(StringRef File) {
     if (Seen.insert(File).second)
       Result.Files.push_back(File.str());
-  }
-
-  void include(StringRef File, const Include &I, StringRef Includer) {
-    Includers[File].emplace_back(Includer, I.Spelling);
-    add(File);
-  }
-
-  void addLeads(const std::string &Goal) {
-    SetVector<StringRef> Way;
-    Way.insert(Goal);
-    for (size_t Next = 0; Next < Way.size(); ++Next)
-      for (const auto &[Includer, Spelling] : Includers[Way[Next]]) {
-        Result.Leads.emplace(Spelling, Goal);
-        Way.insert(Includer);
-      }
   }
 
   StringRef search(ArrayRef<std::string> Folders, StringRef Spelling) {
@@ -91,7 +72,7 @@ private:
   void follow(const Include &I, StringRef Includer) {
     const StringRef Folder = sys::path::parent_path(Includer);
     if (const StringRef File = stated(I, Folder); !File.empty())
-      return include(File, I, Includer);
+      return add(File);
     const StringRef Library = search(Path.Libraries, I.Spelling);
     // A project's "error.h" is its own, although glibc has one too.
     const bool MayBeOwn =
@@ -120,13 +101,14 @@ private:
   bool assume(const Include &I, StringRef Includer) {
     if (I.Spelling.empty())
       return false;
-    std::string Meant = Path.Own->locate(I.Spelling, Includer,
-                                         Result.Files.front(), Path.Preferred);
+    Repository::Match Found = Path.Own->locate(
+        I.Spelling, Includer, Result.Files.front(), Path.Preferred);
     for (const StringRef Suffix : TemplateSuffixes)
-      if (Meant.empty() && isHeader(I.Spelling) &&
+      if (Found.File.empty() && isHeader(I.Spelling) &&
           inLibrary(I.Spelling).empty())
-        Meant = Path.Own->locate(I.Spelling + Suffix.str(), Includer,
+        Found = Path.Own->locate(I.Spelling + Suffix.str(), Includer,
                                  Result.Files.front());
+    const std::string &Meant = Found.File;
     if (Meant.empty() || (I.IsAngled && !inLibrary(I.Spelling).empty())) {
       const StringRef Library = inLibrary(I.Spelling);
       if (Library.empty() || Library == search(Path.Libraries, I.Spelling))
@@ -156,7 +138,16 @@ private:
     if (const std::string Flag = "--no-system-header-prefix=" + I.Spelling;
         I.IsAngled && !is_contained(Result.Flags, Flag))
       Result.Flags.push_back(Flag);
-    include(realPath(Meant), I, Includer);
+    if (isHeader(productOf(Meant)))
+      Result.Generated[Meant] = instantiate(
+          expectedToOptional(readText(Meant, Mebibyte)).value_or(""),
+          Path.Values);
+    if (!Found.Rival.empty() && Result.Doubt.empty())
+      Result.Doubt = "'" + I.Spelling + "' was taken for " +
+                     relativePath(Meant, Path.Own->top()) + ", but may be " +
+                     relativePath(Found.Rival, Path.Own->top()) +
+                     "; give its folder with -I";
+    add(realPath(Meant));
     return true;
   }
 
@@ -177,8 +168,6 @@ private:
   const SearchPath &Path;
   Closure Result;
   StringSet<> Seen;
-  /// For each file, who includes it and by what spelling.
-  StringMap<std::vector<std::pair<std::string, std::string>>> Includers;
   /// The folders that were added for quoted names, and for angled ones.
   std::vector<std::string> First, Last;
 };

@@ -22,6 +22,8 @@ struct SearchPath {
   bool SeeksOptional = true;
   /// Folders of Own to try first.
   std::vector<std::string> Preferred;
+  /// The values that the build has for a header's template.
+  llvm::StringMap<std::string> Values;
 };
 
 /// All that a unit may include, whichever branches its #ifs take.
@@ -35,9 +37,10 @@ struct Closure {
   /// clang will try in vain, the file that is meant.
   std::vector<std::string> Flags;
   std::map<std::string, std::string> Redirections;
-  /// Each file with a device variable or a symbol call, after each spelling
-  /// that leads to it, directly or not.
-  std::set<std::pair<std::string, std::string>> Leads;
+  /// For each template among the files, the header that it gives.
+  std::map<std::string, std::string> Generated;
+  /// What was chosen at a guess that a fix could depend on; empty if nothing.
+  std::string Doubt;
   bool HasReferences = false;
 };
 

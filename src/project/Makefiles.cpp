@@ -154,6 +154,8 @@ private:
       Text = Text.substr(Length);
       if (Name == "shell uname" || Name == "shell uname -s")
         Result += "Linux";
+      else if (Name == "shell pwd" || Name == "pwd")
+        Result += Directory;
       else if (Name.empty() || Name.find_first_of(" :$") != StringRef::npos ||
                Budget == 0 || Depth > 16 || Result.size() > Mebibyte)
         Result += UnknownValue;

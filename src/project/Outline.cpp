@@ -18,19 +18,24 @@ bool VariableSpotter::spots(const Token &Tok) {
   return Ends || Word == "__constant__";
 }
 
-static Outline outlineOf(const std::string &Text) {
+void eachRawToken(StringRef Text,
+                  llvm::function_ref<void(const Token &, Lexer &)> Visit) {
   LangOptions Language;
   Language.CPlusPlus = Language.CPlusPlus11 = Language.CPlusPlus14 = true;
   Language.LineComment = Language.RawStringLiterals = Language.CUDA = true;
-  Lexer Raw(SourceLocation(), Language, Text.data(), Text.data(),
-            Text.data() + Text.size());
-  Outline Result;
+  Lexer Raw(SourceLocation(), Language, Text.begin(), Text.begin(), Text.end());
   Token Tok;
+  for (Raw.LexFromRawLexer(Tok); Tok.isNot(tok::eof); Raw.LexFromRawLexer(Tok))
+    Visit(Tok, Raw);
+}
+
+static Outline outlineOf(const std::string &Text) {
+  Outline Result;
   VariableSpotter Variables;
   StringRef Previous;
   std::vector<StringRef> Probed;
-  for (bool AfterHash = false, AtEnd = false; !AtEnd;) {
-    AtEnd = Raw.LexFromRawLexer(Tok);
+  bool AfterHash = false;
+  eachRawToken(Text, [&](Token Tok, Lexer &Raw) {
     const StringRef Word =
         Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
     const bool IsProbe = Previous == "__has_include" && Tok.is(tok::l_paren);
@@ -57,7 +62,7 @@ static Outline outlineOf(const std::string &Text) {
         Word == "textureReference" || Word == "surfaceReference" ||
         (Tok.is(tok::less) && (Previous == "texture" || Previous == "surface"));
     Previous = Word;
-  }
+  });
   return Result;
 }
 

@@ -3,11 +3,13 @@
 #ifndef CUSYM_PROJECT_OUTLINE_H
 #define CUSYM_PROJECT_OUTLINE_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include <string>
 #include <vector>
 
 namespace clang {
+class Lexer;
 class Token;
 } // namespace clang
 
@@ -29,6 +31,11 @@ struct Outline {
   /// Whether it names texture or surface references, which CUDA 12 removed.
   bool HasReferences = false;
 };
+
+/// Lexes \p Text, which a null character must follow, without preprocessing.
+void eachRawToken(
+    llvm::StringRef Text,
+    llvm::function_ref<void(const clang::Token &, clang::Lexer &)> Visit);
 
 /// Is shown raw tokens in turn, and says yes at one that a device variable's
 /// declaration has and a function's has not.

@@ -3,6 +3,7 @@
 #include "support/Git.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -44,18 +45,32 @@ Job Project::jobFor(StringRef File, Origin From) {
           : Origin::CudaEntry);
 }
 
-bool Project::callsSymbolApi(StringRef File) {
+bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
+  if (!isCxxSource(File))
+    return false;
   // Most C++ files are ruled out faster than they could be lexed.
-  return isCxxSource(File) &&
-         StringRef(
-             expectedToOptional(readText(File, 64 * Mebibyte)).value_or(""))
-             .contains("Symbol") &&
-         Graph.outlineOf(File).CallsSymbolApi;
+  const std::string Content =
+      WantsAll ? ""
+               : expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+  const StringRef Text = Content;
+  if (WantsAll ||
+      (Text.contains("Symbol") && Graph.outlineOf(File).CallsSymbolApi))
+    return true;
+  Job Unused;
+  Unused.File = File;
+  SearchPath Path;
+  return MayBeCuda && (assumeFlags(Unused, Path).Language == "cu" ||
+                       (Text.contains("__global__") &&
+                        Graph.outlineOf(File).HasDeviceVariable));
 }
 
 bool Project::isWanted(StringRef File) {
   const std::string Real = realPath(File);
-  const StringRef Why = WantsAll ? "" : Others.reasonFor(Real);
+  // Its job reports a fault in the settings.
+  consumeError(settingsOf(File).takeError());
+  StringRef Why = WantsAll ? "" : Others.reasonFor(Real);
+  if (Why.empty() && !WantsAll && File != Real)
+    Why = Others.reasonFor(File);
   if (!Why.empty())
     LeftOut[Why].insert(Real);
   return Why.empty();
@@ -80,24 +95,33 @@ void Project::addEntries(StringRef Folder, std::vector<Job> &Jobs) {
   };
   // Bazel lists each header with the command of a file that includes it.
   for (const auto &[Path, E] : Cuda)
-    if (IsHere(Path, E) && isWanted(Path))
+    if (IsHere(Path, E) && isWanted(E.File))
       Jobs.emplace_back(translate(E, Origin::CudaEntry)).IsFound =
           isHeader(Path);
   for (const Entry &E : Host)
-    if (callsSymbolApi(E.File) && IsHere(realPath(E.File), E) &&
+    if (isCxxToCheck(E.File, false) && IsHere(realPath(E.File), E) &&
         !Cuda.count(realPath(E.File)) && isWanted(E.File))
       Jobs.push_back(translate(E, Origin::HostEntry));
 }
 
-void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
-  const StringRef Where = Folder.empty() ? StringRef(Options.Root) : Folder;
-  if (const std::optional<std::string> Top =
-          workTreeOf(Folder.empty() && !Cuda.empty() && !workTreeOf(Where)
-                         ? StringRef(Cuda.begin()->first)
-                         : Where))
+void Project::followGit(StringRef Path) {
+  if (const std::optional<std::string> Top = workTreeOf(Path))
     if (Error E = Others.followGit(*Top))
       note("the files that git ignores are not left out: " +
            toString(std::move(E)));
+}
+
+void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
+  const StringRef Where = Folder.empty() ? StringRef(Options.Root) : Folder;
+  followGit(Folder.empty() && !Cuda.empty() &&
+                    !isInside(Cuda.begin()->first, Where) && !workTreeOf(Where)
+                ? StringRef(Cuda.begin()->first)
+                : Where);
+  // A database that was named may be that of another repository.
+  if (!Cuda.empty() && all_of(make_first_range(Cuda), [&](StringRef File) {
+        return Others.isOutside(File);
+      }))
+    followGit(Cuda.begin()->first);
   const size_t Before = Jobs.size();
   addEntries(Folder, Jobs);
   // A database that was named may belong to a project somewhere else.
@@ -111,7 +135,8 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
       any_of(drop_begin(Jobs, Before), [](const Job &J) { return !J.IsHost; });
   std::vector<std::string> Links, Files = listFiles(Where, Links);
   erase_if(Files, [&](const std::string &File) {
-    return !(isCudaSource(File) || (!HasEntries && callsSymbolApi(File))) ||
+    return !(isCudaSource(File) ||
+             (!HasEntries && isCxxToCheck(File, Cuda.empty()))) ||
            Listed.count(realPath(File)) || !isWanted(File);
   });
   if (HasEntries) {
@@ -133,6 +158,18 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
     Jobs.emplace_back(jobFor(File)).IsFound = true;
 }
 
+size_t Project::countDefinitions(StringRef Function, StringRef Near) {
+  const Regex Definition("[^[:alnum:]_.>]" + Regex::escape(Function) +
+                         "[[:space:]]*\\([^;{}()]*\\)[[:alpha:][:space:]]*\\{");
+  return count_if(checkoutOf(Near).Files.files(), [&](StringRef File) {
+    if (!isCudaSource(File) && !isCxxSource(File))
+      return false;
+    const std::string Text =
+        expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+    return StringRef(Text).contains(Function) && Definition.match(Text);
+  });
+}
+
 std::vector<Job> Project::jobsAround(const std::set<std::string> &Files) {
   std::set<std::string> Folders;
   for (const std::string &File : Files)
@@ -149,6 +186,7 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
   for (const std::string &Given : Paths) {
     const std::string Path = realPath(Given, Options.Root);
     Others.name(Path);
+    Others.name(absolutePath(Given, Options.Root));
     if (sys::fs::is_directory(Path))
       NamedFolders.push_back(Path);
   }
@@ -164,14 +202,15 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
       addFolder(realPath(Path), Jobs);
       continue;
     }
-    if (!isHeader(Path) && (isCudaSource(Path) || Cuda.count(realPath(Path)) ||
-                            ExtraFlagsSayCuda || callsSymbolApi(Path)))
+    if (!isHeader(Path) &&
+        (isCudaSource(Path) || Cuda.count(realPath(Path)) ||
+         ExtraFlagsSayCuda || isCxxToCheck(Path, Cuda.empty())))
       addFile(Path, Jobs);
     else if (isHeader(Path))
       Headers.push_back(realPath(Path));
     else
-      note(Given + " is not compiled as CUDA, and makes no symbol call; "
-                   "passing over it");
+      note(Given + " is not compiled as CUDA, and is no C++ file with a symbol "
+                   "call in its own text; passing over it");
     for (Job &J : drop_begin(Jobs, Before))
       J.IsNamed = true;
   }

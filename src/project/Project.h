@@ -21,6 +21,8 @@ struct ProjectOptions {
   /// a file that the database lacks borrows none from its neighbours.
   std::optional<std::vector<std::string>> ExtraFlags;
   std::vector<std::string> Exclude = {};
+  /// Whether a job's closure goes on through the headers of -isystem.
+  bool FollowsLibraries = false;
 };
 
 class Project {
@@ -38,6 +40,11 @@ public:
   /// The jobs of the whole database or, without one, of the checkouts that hold
   /// \p Files. Those that are left out of a check are among them.
   std::vector<Job> jobsAround(const std::set<std::string> &Files);
+  /// How many source files of the checkout that holds \p Near seem, from their
+  /// text, to define a function with the unqualified name \p Function.
+  size_t countDefinitions(llvm::StringRef Function, llvm::StringRef Near);
+  /// Whether \p File is not left out.
+  bool isWanted(llvm::StringRef File);
   /// The job for \p File, whether or not the database has it.
   Job jobFor(llvm::StringRef File);
 
@@ -70,6 +77,7 @@ private:
 
   // In Discovery.cpp.
   llvm::Error load(llvm::StringRef Start);
+  llvm::Expected<const Settings &> settingsOf(llvm::StringRef Path);
   llvm::Error discover();
   llvm::Error read(std::string Build);
   bool bringHere();
@@ -84,15 +92,19 @@ private:
                                      llvm::StringRef Named);
 
   Job jobFor(llvm::StringRef File, Origin From);
-  bool callsSymbolApi(llvm::StringRef File);
-  bool isWanted(llvm::StringRef File);
+  /// Whether \p File is C++ that makes a symbol call or, where no database says
+  /// otherwise and it \p MayBeCuda, is compiled as CUDA.
+  bool isCxxToCheck(llvm::StringRef File, bool MayBeCuda);
+  void followGit(llvm::StringRef Path);
   void addEntries(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFolder(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFile(llvm::StringRef File, std::vector<Job> &Jobs);
   void note(const llvm::Twine &Text);
 
   ProjectOptions Options;
+  /// Those of the run, and all that were met, by their file.
   Settings Own;
+  std::map<std::string, Settings> AllSettings;
   std::string Database, BuildFolder, Dialect;
   /// The folder to check when no path is given; empty for the whole database.
   std::string Scope;

@@ -63,9 +63,9 @@ static std::pair<size_t, size_t> distance(StringRef From, StringRef To) {
   return {Up, StringRef(Way).count('/') - Up};
 }
 
-std::string Repository::locate(StringRef Spelling, StringRef Includer,
-                               StringRef Unit,
-                               ArrayRef<std::string> Preferred) const {
+Repository::Match Repository::locate(StringRef Spelling, StringRef Includer,
+                                     StringRef Unit,
+                                     ArrayRef<std::string> Preferred) const {
   SmallString<128> Wanted(withSlashes(Spelling));
   const bool IsAbsolute = Wanted.starts_with("/") || Wanted.str().contains(':');
   sys::path::remove_dots(Wanted, /*remove_dot_dot=*/true);
@@ -75,7 +75,7 @@ std::string Repository::locate(StringRef Spelling, StringRef Includer,
   const auto Candidates =
       Parts.empty() ? ByName.end() : ByName.find(Parts.back().lower());
   if (Candidates == ByName.end())
-    return "";
+    return {};
 
   auto Unmatched = [&](StringRef File) {
     ArrayRef<StringRef> Left = Parts;
@@ -86,7 +86,10 @@ std::string Repository::locate(StringRef Spelling, StringRef Includer,
     return Left.size();
   };
   auto IsIn = [&](StringRef File, StringRef Folder) {
-    return File.equals_insensitive(realPath(Wanted, Folder));
+    return Folder.starts_with("/")
+               ? File.equals_insensitive(realPath(Wanted, Folder))
+               : File.ends_with_insensitive(
+                     ("/" + Folder + "/" + Wanted).str());
   };
   auto Rank = [&](StringRef File) {
     return std::tuple(
@@ -100,10 +103,21 @@ std::string Repository::locate(StringRef Spelling, StringRef Includer,
   for (const StringRef File : Candidates->second)
     if (File != Includer && (IsAbsolute || Unmatched(File) == 0))
       Fitting.push_back(File);
-  return Fitting.empty() ? ""
-                         : min_element(Fitting, [&](StringRef A, StringRef B) {
-                             return Rank(A) < Rank(B);
-                           })->str();
+  if (Fitting.empty())
+    return {};
+  const StringRef Best = *min_element(
+      Fitting, [&](StringRef A, StringRef B) { return Rank(A) < Rank(B); });
+  auto TextOf = [](StringRef File) {
+    return expectedToOptional(readText(File, 64 * Mebibyte));
+  };
+  const bool IsStated =
+      IsIn(Best, sys::path::parent_path(Includer)) ||
+      any_of(Preferred, [&](StringRef F) { return IsIn(Best, F); });
+  const auto Rival = find_if(Fitting, [&](StringRef File) {
+    return !IsStated && File != Best && Unmatched(File) == Unmatched(Best) &&
+           TextOf(File) != TextOf(Best);
+  });
+  return {Best.str(), Rival == Fitting.end() ? "" : Rival->str()};
 }
 
 } // namespace cusym

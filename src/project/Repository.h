@@ -29,13 +29,21 @@ public:
   const std::string &top() const { return Top; }
   const std::vector<std::string> &files() const { return Files; }
 
+  struct Match {
+    /// Empty if there is none.
+    std::string File;
+    /// Another that may be meant, and has other contents; or empty.
+    std::string Rival;
+  };
+
   /// The file that \p Includer, as part of \p Unit, most likely means by
-  /// \p Spelling; empty if there is none. Backslashes, letter case and the
+  /// \p Spelling. Backslashes, letter case and the
   /// start of an absolute path do not count. A file in one of \p Preferred
-  /// wins, and then the nearest.
-  std::string locate(llvm::StringRef Spelling, llvm::StringRef Includer,
-                     llvm::StringRef Unit,
-                     llvm::ArrayRef<std::string> Preferred = {}) const;
+  /// wins, and then the nearest. A relative one of those is only the end of
+  /// a folder's path.
+  Match locate(llvm::StringRef Spelling, llvm::StringRef Includer,
+               llvm::StringRef Unit,
+               llvm::ArrayRef<std::string> Preferred = {}) const;
 
 private:
   std::string Top;

@@ -45,7 +45,7 @@ template <> struct yaml::MappingTraits<cusym::Settings> {
 
 namespace cusym {
 
-static Expected<Settings> read(StringRef Path) {
+Expected<Settings> Settings::read(StringRef Path) {
   Expected<std::string> Text = readText(Path, Mebibyte);
   if (!Text)
     return Text.takeError();
@@ -60,7 +60,9 @@ static Expected<Settings> read(StringRef Path) {
   Settings S;
   In >> S;
   if (In.error())
-    return failure(Path + ":" + Complaint);
+    return failure(Path + ":" + Complaint +
+                   "; the keys are Exclude, BuildDir, Flags and Baseline, and "
+                   "a glob that starts with '*' needs quotes");
   S.Folder = sys::path::parent_path(Path);
   for (std::string *Given : {&S.BuildDir, &S.Baseline})
     if (!Given->empty())
@@ -68,15 +70,14 @@ static Expected<Settings> read(StringRef Path) {
   return S;
 }
 
-Expected<Settings> Settings::find(StringRef Folder) {
-  for (; !Folder.empty(); Folder = sys::path::parent_path(Folder)) {
-    if (const std::string Path = absolutePath(".cusym.yaml", Folder);
-        sys::fs::exists(Path))
-      return read(Path);
-    if (sys::fs::exists(Folder + "/.git"))
+std::string settingsFileFor(StringRef Path) {
+  for (; !Path.empty(); Path = sys::path::parent_path(Path)) {
+    if (sys::fs::exists(Path + "/.cusym.yaml"))
+      return absolutePath(".cusym.yaml", Path);
+    if (sys::fs::exists(Path + "/.git"))
       break;
   }
-  return Settings();
+  return "";
 }
 
 } // namespace cusym

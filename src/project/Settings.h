@@ -16,9 +16,11 @@ struct Settings {
   /// Absolute, or empty.
   std::string BuildDir, Baseline;
 
-  /// Reads the file in \p Folder, or the nearest above it in the repository.
-  static llvm::Expected<Settings> find(llvm::StringRef Folder);
+  static llvm::Expected<Settings> read(llvm::StringRef Path);
 };
+
+/// The nearest settings at or above \p Path in its repository; empty if none.
+std::string settingsFileFor(llvm::StringRef Path);
 
 } // namespace cusym
 

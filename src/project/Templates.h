@@ -2,7 +2,7 @@
 #ifndef CUSYM_PROJECT_TEMPLATES_H
 #define CUSYM_PROJECT_TEMPLATES_H
 
-#include "llvm/ADT/StringRef.h"
+#include "llvm/ADT/StringMap.h"
 #include <string>
 
 namespace cusym {
@@ -13,9 +13,14 @@ constexpr llvm::StringLiteral TemplateSuffixes[] = {".cmake.in", ".in",
 /// The path of the header that \p Path is a template for; empty if it is none.
 llvm::StringRef productOf(llvm::StringRef Path);
 
-/// The header that \p Template gives with every option off. Each value that the
-/// build would fill in becomes a variable, of which nothing is known.
-std::string instantiate(llvm::StringRef Template);
+/// Whether CMake takes \p Value for true.
+bool isOn(llvm::StringRef Value);
+
+/// The header that \p Template gives with \p Values. An option that they lack
+/// is off, and any other value that they lack becomes a variable, of which
+/// nothing is known.
+std::string instantiate(llvm::StringRef Template,
+                        const llvm::StringMap<std::string> &Values);
 
 } // namespace cusym
 

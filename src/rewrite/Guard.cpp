@@ -105,7 +105,30 @@ static bool mayLackRuntime(const VarDecl &Var, const Node &Ref,
     return isa<CUDADeviceAttr, CUDAConstantAttr>(Space) && Choice &&
            llvm::count(Choice->Defines, Name) > 1;
   };
-  if (llvm::none_of(Var.attrs(), HasOtherDefinition))
+  // The choice may also be made around the keyword, or the whole declaration.
+  auto IsChosen = [&](const Attr *Space) {
+    const Conditional *Choice =
+        Ifs.around(SM.getExpansionLoc(Space->getLocation()));
+    if (!isa<CUDADeviceAttr, CUDAConstantAttr>(Space) || !Choice)
+      return false;
+    std::vector<SourceLocation> Bounds = Choice->Branches;
+    Bounds.push_back(Choice->Range.getEnd());
+    return Choice != Ifs.around(SM.getExpansionLoc(Var.getLocation())) ||
+           llvm::any_of(
+               llvm::zip(Bounds, llvm::drop_begin(Bounds)),
+               [&](const auto &Ends) {
+                 const SourceRange Branch(std::get<0>(Ends), std::get<1>(Ends));
+                 return mentions(PP, Branch,
+                                 [&](StringRef Word) {
+                                   return Word == Var.getName();
+                                 }) &&
+                        !mentions(PP, Branch, [](StringRef Word) {
+                          return Word == "__device__" || Word == "__constant__";
+                        });
+               });
+  };
+  if (llvm::none_of(Var.attrs(), HasOtherDefinition) &&
+      llvm::none_of(Var.attrs(), IsChosen))
     return false;
   const SourceLocation Loc = SM.getExpansionLoc(Ref.S->getBeginLoc());
   // An #if round the use alone, or a call to the runtime under the same ones,

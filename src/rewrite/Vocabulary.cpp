@@ -41,7 +41,12 @@ Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
       return;
     const SourceLocation Loc = SM.getFileLoc(Ref->getLocation());
     const StringRef Written = Src.spelling(Loc).value_or("");
-    if (Written == withoutSuffixes(Function->getName()))
+    // Old code is often ported by giving a removed name to its successor.
+    if (Written == withoutSuffixes(Function->getName()) ||
+        (!Written.empty() &&
+         llvm::any_of(Known.context().getTranslationUnitDecl()->lookup(
+                          PP.getIdentifierInfo(Written)),
+                      [](const NamedDecl *D) { return isLibrary(*D); })))
       Direct.insert(SM.getFileID(Loc));
     else if (const MacroInfo *Macro =
                  Written.empty() ? nullptr

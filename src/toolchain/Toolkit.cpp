@@ -99,6 +99,7 @@ static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,
       {"-D__NVCC__", "-D__CUDACC_VER_MAJOR__=" + Major,
        "-D__CUDACC_VER_MINOR__=" + Minor, "-D__CUDACC_VER_BUILD__=0",
        "-D__CUDA_API_VER_MAJOR__=" + Major, "-D__CUDA_API_VER_MINOR__=" + Minor,
+       "-U__CUDA_ARCH_LIST__",
        "-D__CUDA_ARCH_LIST__=" +
            join(map_range(Architectures, [](unsigned A) { return utostr(A); }),
                 ",")});
@@ -118,6 +119,8 @@ static std::vector<std::string> finish(std::vector<std::string> Command,
                   "-Wno-missing-template-arg-list-after-template-kw",
                   "-Wno-dynamic-exception-spec",
                   "-Wno-pragma-once-outside-header"});
+  Command.push_back("-DCUSYM_CUDA_VERSION=" +
+                    utostr((Cuda.Major * 1000) + (Cuda.Minor * 10)));
   append_range(Command, Translated.Args);
   // Listing /usr/include early would break the C++ library's #include_next.
   if (Cuda.Include != "/usr/include")

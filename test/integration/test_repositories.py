@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import FAULTY, FIXED, TIDY, cusym, database, reports, run, write
+from support import FAULTY, FIXED, NVCC, TIDY, cusym, database, reports, run, write
 
 USE = "void f() {\n  x = 1;\n}\n"
 VARIABLE = "__device__ int x;\n"
@@ -40,6 +40,9 @@ def test_takes_the_nearest_header_and_prefers_it_to_the_systems():
     write("windows/stdint.h", "#error\n")
     write("b.cu", '#include "stdint.h"\n#include <stdint.h>\n')
     assert "-iquote" in cusym("--verbose", status=1).stderr
+    assert "but may be two/include/error.h" in cusym("--fix", status=1).stdout
+    write("one/Makefile", "TOP := $(shell git rev-parse)\n%.o: %.cu\n\tnvcc -I$(TOP)/one/include $<\n")
+    assert "1 fixed" in cusym("--fix", status=1).stderr
 
 
 def test_a_new_nearer_header_is_noticed_despite_the_cache():
@@ -54,8 +57,10 @@ def test_reads_a_generated_header_from_its_template():
     write("config.h.in", "#cmakedefine FAST\n#cmakedefine01 SLOW\n#define LEVEL @LEVEL@\n")
     write("a.cu", '#include "config.h"\n' + USE.replace("1", "LEVEL + SLOW").replace("void", VARIABLE.strip() + " void"))
     assert reports(cusym(status=1)) == WRITE
-    write("a.cu", '#include "config.h"\n__constant__ int a[LEVEL];\n')
+    write("a.cu", '#include "config.h"\n__constant__ int a[LEVEL * SLOW];\n')
     cusym(status=2)
+    write("CMakeLists.txt", 'set(LEVEL 4 CACHE STRING "")\noption(SLOW "" ON)\n')
+    cusym(status=0)
 
 
 VCXPROJ = """<Project><ItemDefinitionGroup><ClCompile>
@@ -77,6 +82,7 @@ VCXPROJ = """<Project><ItemDefinitionGroup><ClCompile>
         ("CMakeLists.txt", "add_library(t a.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)", True),
         ("CMakeLists.txt", "add_library(t b.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)", False),
         ("CMakeLists.txt", 'option(A "" OFF)\nif(A)\nadd_definitions(-DWANTED=2)\nendif()', False),
+        ("CMakeLists.txt", 'add_definitions(-DWANTED=2 -DNAME="a b")\n', True),
         ("setup.py", "setup(define_macros=[('WANTED', '2')])\n", True),
         ("setup.py", "if debug:\n    flags += ['-DWANTED=2']\n", False),
         ("build.sh", 'F="-DWANTED=2 -O2"\nnvcc $F src/a.cu\n', True),
@@ -84,7 +90,7 @@ VCXPROJ = """<Project><ItemDefinitionGroup><ClCompile>
     ],
 )
 def test_takes_the_macros_that_a_build_file_states(name, text, is_stated):
-    write("src/a.cu", "#ifdef WIN32\n#error\n#endif\n" + GUARDED)
+    write("src/a.cu", "#ifdef WIN32\n#error\n#elif defined NAME\nauto n = NAME;\n#endif\n" + GUARDED)
     write(name, text.replace("\n", "\r\n"))
     assert (f"{name} gives" in cusym("--verbose", status=int(is_stated)).stderr) == is_stated
     cusym("--", "-DWANTED=1", status=0)
@@ -125,6 +131,8 @@ def test_reads_and_fixes_code_for_an_older_toolkit():
     ("code", "check"),
     [
         ("void f(cv::Mat m) { x = 1; }", "host-write"),
+        ("cv::Mat f() { x = 1; return {}; }", "host-write"),
+        ("KERNEL f() { x = 1; }", None),
         ("void f() { x = cv::count(); }", "host-write"),
         ("struct S : cv::Base { cv::Mat m; int f() { return x; } };", "host-read"),
         ("void f(cv::Mat m) { CHECK(cudaMemcpyToSymbol(&x, m.data, 4)); }", "invalid-argument"),
@@ -172,6 +180,46 @@ def test_programs_that_share_a_name_are_fixed_apart():
     assert Path("a.cu").read_text() == FIXED
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"b.cu": 'int x;\n#include "use.h"\n'},
+        {"b.cpp": 'int x;\n#include "use.h"\n'},
+        {"a.cu": f'#ifndef CPU\n{VARIABLE}#else\nint x;\n#endif\n#include "use.h"\n'},
+    ],
+)
+def test_text_that_another_build_reads_otherwise_is_not_fixed(files):
+    write("use.h", USE)
+    for name, text in ({"a.cu": VARIABLE + '#include "use.h"\n'} | files).items():
+        write(name, text)
+    cusym("--fix", status=1)
+    assert Path("use.h").read_text() == USE
+
+
+def test_a_fix_keeps_to_the_standard_and_the_macros_of_the_build():
+    write("Makefile", "a: a.cu\n\tnvcc -std=c++11 -DN=4 -DcudaThreadExit=cudaDeviceReset a.cu\n")
+    write("a.cu", VARIABLE + "void f() {\n  while (x < N) {}\n  cudaThreadExit();\n}\n")
+    cusym("--fix", status=0)
+    run(NVCC, "-std=c++11", "-DN=4", "-DcudaThreadExit=cudaDeviceReset", "-cuda", "a.cu", status=0)
+
+
+def test_checks_the_cxx_files_that_a_build_file_makes_cuda():
+    write("a.cpp", FAULTY)
+    cusym(status=2)
+    write("CMakeLists.txt", "set_source_files_properties(a.cpp PROPERTIES LANGUAGE CUDA)\n")
+    cusym(status=1)
+
+
+def test_a_function_with_two_definitions_shows_no_link():
+    write("h.cuh", "static " + VARIABLE + "void run();\n")
+    kernel = '#include "h.cuh"\n__global__ void %s(int *v) { *v = x; }\n'
+    write("a.cu", kernel % "j" + "void set(int v) { cudaMemcpyToSymbol(x, &v, 4); }\n")
+    write("b.cu", kernel % "k" + "void run() {}\n")
+    cusym(status=1)
+    write("c.cpp", "void run() {}\n")
+    cusym(status=0)
+
+
 def test_an_included_source_is_no_unit():
     write("kernels.cu", VARIABLE + "__global__ void k(int *v) { *v = x; }\n")
     write("a.cu", '#include "kernels.cu"\nvoid f(int v) { cudaMemcpyToSymbol(x, &v, 4); }\n')
@@ -216,8 +264,8 @@ def test_checks_the_branches_that_this_build_leaves_out(before, after, flags):
 
 def test_follows_a_left_out_include_and_names_what_cannot_be_read():
     write("outer.h", '#include "inner.h"\n')
-    write("inner.h", FAULTY)
-    write("a.cu", '#ifdef A\n#include "outer.h"\n#endif\n')
+    write("inner.h", "\n" + USE)
+    write("a.cu", VARIABLE + '#ifdef A\n#include "outer.h"\n#endif\n')
     write("b.cu", f"#ifdef B\n#error\n{FAULTY}#endif\n")
     result = cusym("--all-configurations", status=1)
     assert reports(result) == [("inner.h", 3, "host-write")] and "b.cu:1 (-DB=1)" in result.stderr

@@ -40,6 +40,8 @@ def test_excludes_as_gitignore_would(glob, left):
         ("other", ".gitignore", "other/"),
         ("other", "other/pyvenv.cfg", ""),
         ("out/_deps/dep-src", "out/CMakeCache.txt", ""),
+        ("subprojects/dep-1.0", "subprojects/dep.wrap", ""),
+        ("part/other", "part/.cusym.yaml", "Exclude: other"),
     ],
 )
 def test_other_peoples_code_is_checked_and_fixed_only_if_named(folder, mark, text):
@@ -54,6 +56,28 @@ def test_other_peoples_code_is_checked_and_fixed_only_if_named(folder, mark, tex
     for named in (folder, *theirs):
         cusym(named, status=1)
     cusym(cwd=folder, status=1)
+
+
+def test_fixes_nothing_outside_the_repository():
+    header = write("../sdk/h.cuh", FAULTY)
+    linked = write("../sdk/b.cu", FAULTY)
+    write("a.cu", '#include "../sdk/h.cuh"\n')
+    Path("b.cu").symlink_to(linked)
+    commit()
+    clone = write("clone/c.cu", FAULTY)
+    run("git", "init", "clone", status=0)
+    result = cusym("--fix", "--exclude", "b.cu", status=1)
+    assert reports(result) == [("h.cuh", 3, "host-write")] and "outside the" in result.stderr
+    assert [file.read_text() for file in (header, linked, clone)] == [FAULTY] * 3
+
+
+@pytest.mark.parametrize("options", [["a.cu"], ["--exclude", "b.cu"], ["--shard", "1/2"]])
+def test_a_shared_variable_is_not_converted_in_a_part_of_the_program(options):
+    write("a.cu", FAULTY)
+    write("b.cu", "extern __device__ int x;\nint g() { return x; }\n")
+    cusym("--fix", *options, status=1)
+    assert Path("a.cu").read_text() == FAULTY
+    cusym("--fix", status=0)
 
 
 def test_checks_what_is_tracked_or_generated_although_git_would_ignore_it():
@@ -84,7 +108,7 @@ def test_settings_hold_from_any_folder():
         ("Exclude: {a: b}", "must be a list"),
         ("Exclude: [", ".cusym.yaml:"),
         ("Exclude: ['[']", "cannot exclude"),
-        ("BuildDir: none", "none"),
+        ("BuildDir: none", "configure the build"),
     ],
 )
 def test_bad_settings_name_their_cause(text, message):
@@ -120,6 +144,31 @@ def test_a_change_is_judged_by_the_files_that_it_affects():
 def test_a_change_of_configuration_affects_every_file(name):
     write(name, "")
     assert reports(cusym("--changed", "HEAD", status=1)) == [("old.cu", 3, "host-write")]
+
+
+@pytest.mark.usefixtures("committed")
+def test_a_change_counts_whatever_the_database_and_the_working_directory():
+    database({"old.cu": "", "upload.cu": "-Iinclude"})
+    write(".git/info/exclude", "build\n")
+    Path("old.cu").rename("a.cu")
+    assert reports(cusym("--changed", "HEAD", cwd="include", status=1)) == WRITE
+
+
+@pytest.mark.parametrize(
+    ("head", "flags"),
+    [
+        ("", "-include params.h"),
+        ("#include <library.h>", "-isystem lib"),
+        ('#define NAME "params.h"\n#include NAME', ""),
+    ],
+)
+def test_a_change_is_followed_by_every_way_of_including(head, flags):
+    write("include/params.h", "__constant__ float w[2];\n")
+    write("lib/library.h", '#include "params.h"\n')
+    write("a.cu", UPLOAD.replace('#include "params.h"', head))
+    database({"a.cu": "-Iinclude " + flags})
+    cusym("--affected", "include/params.h", status=1)
+    cusym("--affected", write("new.h", ""), write("docs/Makefile", ""), status=0)
 
 
 @pytest.mark.usefixtures("committed")

@@ -26,6 +26,9 @@ CUSYM_STORE(__stwt)
 
 template <class __T> CUSYM_DEVICE float __tanhf(__T);
 template <class __T> CUSYM_DEVICE int __signbit(__T);
+// Names that old toolkits had without the underscores.
+template <class = void> CUSYM_DEVICE int float_as_int(float);
+template <class = void> CUSYM_DEVICE float int_as_float(int);
 CUSYM_DEVICE void *__nv_aligned_device_malloc(size_t, size_t);
 
 #define CUSYM_PAIRS(Mode)                                                      \

@@ -31,7 +31,11 @@ __attribute__((device)) const int warpSize = 32;
 // The prelude includes a cuRAND header only to adapt it to clang's index types.
 // The file of that name in this folder leaves it out.
 #define CUSYM_IN_PRELUDE
+// Its templates have a parameter N, which is a common macro in builds.
+#pragma push_macro("N")
+#undef N
 #include "cusym_removed.h"
+#pragma pop_macro("N")
 #undef CUSYM_IN_PRELUDE
 
 // Clang's prelude defines it as nothing, which "#if __CUDACC__" cannot take.

@@ -4,6 +4,7 @@
 #define CUSYM_REMOVED_H
 #pragma clang system_header
 
+#define CUSYM_WANTS_VERSION
 #include <cuda.h>
 
 // Static members of cudaDeviceProp leave its layout as it is.
@@ -60,6 +61,10 @@ struct cudaLaunchParams {
 CUSYM_REMOVED cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *,
                                                      unsigned, unsigned = 0);
 #endif
+CUSYM_REMOVED cudaSetupArgument(const void *, size_t, size_t);
+template <class Kernel> cudaError_t cudaLaunch(Kernel);
 #undef CUSYM_REMOVED
+
+#undef CUSYM_WANTS_VERSION
 
 #endif
