@@ -4,6 +4,7 @@
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/Config/llvm-config.h"
+#include "llvm/Support/Regex.h"
 
 using namespace clang;
 
@@ -83,6 +84,13 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                                            : '"' + Name + '"');
     else
       Places.push_back(SM.getExpansionLoc(Info.getLocation()));
+    if (Info.getID() == diag::err_unknown_typename)
+      MayHideVariable |=
+          llvm::Regex(
+              "^[A-Z0-9_]+ +[[:alnum:]_:<> ]+[ *]+[[:alnum:]_]+ *[[;=,]")
+              .match(StringRef(SM.getCharacterData(Info.getLocation()))
+                         .split('\n')
+                         .first);
     if (Info.getID() == diag::err_undeclared_var_use) {
       const StringRef After = StringRef(SM.getCharacterData(Info.getLocation()))
                                   .substr(Name.size())

@@ -25,6 +25,8 @@ public:
   /// is called.
   std::vector<clang::SourceLocation> Undeclared;
   bool CallsUndeclared = false;
+  /// Whether an unknown macro stands before the declaration of a variable.
+  bool MayHideVariable = false;
   /// Whether an error may come from clang's stricter rules on __host__ and
   /// __device__.
   bool MayBeAboutSides = false;

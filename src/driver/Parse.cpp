@@ -35,8 +35,6 @@ static bool namesWrappers(const tidy::ClangTidyOptions &Options) {
               .Value.empty();
 }
 
-static bool isAngled(StringRef Header) { return Header.starts_with("<"); }
-
 namespace {
 
 /// nvcc merges the __host__ and __device__ of a function's declarations, where
@@ -158,9 +156,11 @@ private:
   /// that lets code in. It passes for a library's if the file only calls into
   /// it.
   bool lacksOnlyLibraries(const ASTContext &Ctx) const {
-    if (Errors.Missing.empty() || Errors.IsRefused || namesWrappers(Options))
+    if (Errors.Missing.empty() || Errors.IsRefused || Errors.MayHideVariable ||
+        namesWrappers(Options))
       return false;
-    if (llvm::all_of(Errors.Missing, isAngled))
+    if (llvm::all_of(Errors.Missing,
+                     [](StringRef Name) { return Name.starts_with("<"); }))
       return isHarmless(Ctx, Words, {});
     return J.IsLinkUnknown && Errors.CallsUndeclared &&
            Result.LeftOut.empty() &&
@@ -306,10 +306,7 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     ErrorLog Errors;
     Factory Action(std::make_unique<ScanAction>(J, Result), Adjust);
     run(J.Command, J.File, Action, Errors, FS);
-    Result.Lacks = Errors.Missing.empty() ? "" : Errors.Missing.front();
-    if (Result.Is == Outcome::PassedOver &&
-        Errors.Messages.size() == Errors.Missing.size() &&
-        llvm::all_of(Errors.Missing, isAngled))
+    if (Result.Is == Outcome::PassedOver && Errors.Messages.empty())
       return Result;
   }
   auto Parse = [&](bool Lenient, ErrorLog &Errors) {

@@ -158,7 +158,12 @@ const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
         if (StringRef(Word).starts_with("-I") && Word.size() > At + 2)
           S.Hints.push_back(
               StringRef(Word).substr(At + 1).ltrim("./").rtrim('/').str());
-        Word = "-w";
+        // A text that is not known is as good as any other.
+        if (StringRef(Word).starts_with("-D") && Word.back() == '"' &&
+            Word.find('"') < Word.find(UnknownValue))
+          erase(Word, UnknownValue);
+        else
+          Word = "-w";
       }
   return Entry->second;
 }

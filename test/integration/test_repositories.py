@@ -112,7 +112,7 @@ int bind(cudaArray *a, cudaDeviceProp p) {
   cudaBindTextureToArray(image, a);
   cudaBindSurfaceToArray(canvas, a);
   cudaThreadSynchronize();
-  return p.clockRate + p.deviceOverlap;
+  return p.clockRate + p.deviceOverlap + cudaPointerAttributes().isManaged;
 }
 """
 
@@ -156,6 +156,7 @@ def test_a_missing_library_hides_only_what_depends_on_it(code, check):
         ("#include <absent.h>\n" + VARIABLE + "__global__ void k(Image) { x = 1; }\n", True),
         ('#include "absent.h"\nvoid f() { check(cudaFree(0)); }\n', True),
         ('#include "absent.h"\nvoid f() { check(gain); }\n', False),
+        ("#include <absent.h>\nLIB_CONSTANT float c[4];\nvoid f() { c[0] = 1; }\n", False),
         ('#include "absent.cuh"\nvoid f() { check(0); }\n', False),
     ],
 )

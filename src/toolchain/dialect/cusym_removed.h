@@ -7,7 +7,8 @@
 #define CUSYM_WANTS_VERSION
 #include <cuda.h>
 
-// Static members of cudaDeviceProp leave its layout as it is.
+// Each macro adds to the struct that has a member of its name. Static members
+// leave the layout as it is.
 #if CUDA_VERSION >= 13000
 #define luidDeviceNodeMask                                                     \
   luidDeviceNodeMask;                                                          \
@@ -15,12 +16,17 @@
       kernelExecTimeoutEnabled, maxTexture1DLinear,                            \
       singleToDoublePrecisionPerfRatio, cooperativeMultiDeviceLaunch
 #endif
+#define hostPointer                                                            \
+  hostPointer;                                                                 \
+  static cudaMemoryType memoryType;                                            \
+  static int isManaged
 #ifdef CUSYM_IN_PRELUDE
 #include <__clang_cuda_runtime_wrapper.h>
 #else
 #include <cuda_runtime_api.h>
 #endif
 #undef luidDeviceNodeMask
+#undef hostPointer
 
 // Stands for each value that a build would fill into a header's template.
 extern const int __cusym_configured;
@@ -61,6 +67,7 @@ struct cudaLaunchParams {
 CUSYM_REMOVED cudaLaunchCooperativeKernelMultiDevice(cudaLaunchParams *,
                                                      unsigned, unsigned = 0);
 #endif
+CUSYM_REMOVED cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 CUSYM_REMOVED cudaSetupArgument(const void *, size_t, size_t);
 template <class Kernel> cudaError_t cudaLaunch(Kernel);
 #undef CUSYM_REMOVED

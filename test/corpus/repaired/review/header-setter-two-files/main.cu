@@ -1,0 +1,10 @@
+// nvcc: -rdc=true
+#include "physics.cuh"
+int main() {
+  using namespace physics;
+  setSpring(4, 1);
+  const float h_g = 10;
+  cudaMemcpyToSymbol(constants, &h_g, sizeof(h_g),
+                     offsetof(physics::Constants, g)); // BUG
+  return force(2) == 19 && stiffness() == 4 ? 0 : 1;
+}
