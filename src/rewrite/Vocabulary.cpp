@@ -43,6 +43,7 @@ Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
     const StringRef Written = Src.spelling(Loc).value_or("");
     // Old code is often ported by giving a removed name to its successor.
     if (Written == withoutSuffixes(Function->getName()) ||
+        runtimeFunction(Written) ||
         (!Written.empty() &&
          llvm::any_of(Known.context().getTranslationUnitDecl()->lookup(
                           PP.getIdentifierInfo(Written)),
