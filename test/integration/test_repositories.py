@@ -41,7 +41,9 @@ def test_takes_the_nearest_header_and_prefers_it_to_the_systems():
     write("b.cu", '#include "stdint.h"\n#include <stdint.h>\n')
     assert "-iquote" in cusym("--verbose", status=1).stderr
     assert "but may be two/include/error.h" in cusym("--fix", status=1).stdout
-    write("one/Makefile", "TOP := $(shell git rev-parse)\n%.o: %.cu\n\tnvcc -I$(TOP)/one/include $<\n")
+    write(
+        "one/Makefile", "TOP := $(shell git rev-parse)\n%.o: %.cu\n\tnvcc -I$(TOP)/one/include $<\n"
+    )
     assert "1 fixed" in cusym("--fix", status=1).stderr
 
 
@@ -55,7 +57,11 @@ def test_a_new_nearer_header_is_noticed_despite_the_cache():
 
 def test_reads_a_generated_header_from_its_template():
     write("config.h.in", "#cmakedefine FAST\n#cmakedefine01 SLOW\n#define LEVEL @LEVEL@\n")
-    write("a.cu", '#include "config.h"\n' + USE.replace("1", "LEVEL + SLOW").replace("void", VARIABLE.strip() + " void"))
+    write(
+        "a.cu",
+        '#include "config.h"\n'
+        + USE.replace("1", "LEVEL + SLOW").replace("void", VARIABLE.strip() + " void"),
+    )
     assert reports(cusym(status=1)) == WRITE
     write("a.cu", '#include "config.h"\n__constant__ int a[LEVEL * SLOW];\n')
     cusym(status=2)
@@ -79,8 +85,16 @@ VCXPROJ = """<Project><ItemDefinitionGroup><ClCompile>
         ("Makefile", "F = -DWANTED=$(shell touch ran; echo 2)\n%.o: %.cu\n\tnvcc $(F) $<\n", False),
         ("Makefile", "F = $(F) $(F)\nb: b.cu\n\tnvcc $(F) -DWANTED=2 b.cu\n", False),
         ("CMakeLists.txt", "set(N 2)\nadd_compile_definitions(WANTED=${N})\n", True),
-        ("CMakeLists.txt", "add_library(t a.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)", True),
-        ("CMakeLists.txt", "add_library(t b.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)", False),
+        (
+            "CMakeLists.txt",
+            "add_library(t a.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)",
+            True,
+        ),
+        (
+            "CMakeLists.txt",
+            "add_library(t b.cu)\ntarget_compile_options(t PUBLIC -DWANTED=2)",
+            False,
+        ),
         ("CMakeLists.txt", 'option(A "" OFF)\nif(A)\nadd_definitions(-DWANTED=2)\nendif()', False),
         ("CMakeLists.txt", 'add_definitions(-DWANTED=2 -DNAME="a b")\n', True),
         ("setup.py", "setup(define_macros=[('WANTED', '2')])\n", True),
@@ -90,7 +104,9 @@ VCXPROJ = """<Project><ItemDefinitionGroup><ClCompile>
     ],
 )
 def test_takes_the_macros_that_a_build_file_states(name, text, is_stated):
-    write("src/a.cu", "#ifdef WIN32\n#error\n#elif defined NAME\nauto n = NAME;\n#endif\n" + GUARDED)
+    write(
+        "src/a.cu", "#ifdef WIN32\n#error\n#elif defined NAME\nauto n = NAME;\n#endif\n" + GUARDED
+    )
     write(name, text.replace("\n", "\r\n"))
     assert (f"{name} gives" in cusym("--verbose", status=int(is_stated)).stderr) == is_stated
     cusym("--", "-DWANTED=1", status=0)
@@ -101,7 +117,9 @@ def test_looks_in_the_active_python_environment(tmp_path):
     write(tmp_path / "env/lib/python3.12/site-packages/torch/include/torch/all.h", "using T = int;")
     write("a.cu", "#include <torch/all.h>\n__device__ T x;\nvoid f() { x = 1; }\n")
     cusym(status=2)
-    assert reports(cusym(env=os.environ | {"VIRTUAL_ENV": str(tmp_path / "env")}, status=1)) == WRITE
+    assert (
+        reports(cusym(env=os.environ | {"VIRTUAL_ENV": str(tmp_path / "env")}, status=1)) == WRITE
+    )
 
 
 OLD = """texture<uchar4, 2, cudaReadModeNormalizedFloat> image;
