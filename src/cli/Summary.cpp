@@ -75,6 +75,7 @@ static void describeFailures(const Results &R) {
     for (const std::vector<const Failure *> &Alike :
          make_second_range(Causes)) {
       std::vector<std::string> Files;
+      Files.reserve(Alike.size());
       for (const Failure *F : Alike)
         Files.push_back(shownPath(F->File, R.Root));
       tell("error", (Files.size() == 1 ? Files[0] + " was"

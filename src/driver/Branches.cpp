@@ -181,12 +181,12 @@ private:
       const auto Definer = llvm::find_if(All, [&, &N = Name](const Skipped &D) {
         return D.Of != S.Of && defines(D, N);
       });
-      if (!Value || PP.isMacroDefined(Name) || Definer == All.end() ||
-          Depth > 3)
-        (*Needs)[Name] = Value;
-      else if (const std::optional<Pins> Cause = pinsFor(*Definer, Depth + 1))
+      const bool IsDefinedThere = Value && !PP.isMacroDefined(Name) &&
+                                  Definer != All.end() && Depth <= 3;
+      if (const std::optional<Pins> Cause =
+              IsDefinedThere ? pinsFor(*Definer, Depth + 1) : std::nullopt)
         Needs->insert(Cause->begin(), Cause->end());
-      else if (!Definer->Of->IsComment)
+      else if (IsDefinedThere && !Definer->Of->IsComment)
         return std::nullopt;
       else
         (*Needs)[Name] = Value;

@@ -171,12 +171,12 @@ const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
 const std::vector<std::string> &BuildFiles::exportedFolders() {
   if (Exported)
     return *Exported;
-  Exported.emplace();
+  std::vector<std::string> Folders;
   for (const StringRef File : Files.files())
     if (toolOf(File) == Tool::CMake)
       for (const Statement &S : statementsOf(File))
-        append_range(*Exported, S.Exports);
-  return *Exported;
+        append_range(Folders, S.Exports);
+  return Exported.emplace(std::move(Folders));
 }
 
 std::vector<const Statement *> BuildFiles::about(StringRef Source) {
