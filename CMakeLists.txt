@@ -1,4 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
+
+# pip cannot install LLVM. Where Debian's packages are not there, the build fetches it.
+file(GLOB zstd /usr/lib/*/libzstd.a)
+if(SKBUILD AND NOT CUSYM_LLVM_CONFIG AND NOT (zstd AND EXISTS /usr/lib/llvm-22/lib/libclangTidy.a))
+  set(CMAKE_TOOLCHAIN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Portable.cmake CACHE FILEPATH "")
+endif()
+
 project(cusym VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Finds and repairs misuse of CUDA device variables")
 
@@ -18,7 +25,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 
 if(CUSYM_BUILD_TOOLS)

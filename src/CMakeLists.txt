@@ -17,12 +17,14 @@ foreach(header ${dialect})
   get_filename_component(name ${header} NAME)
   configure_file(${header} ${PROJECT_BINARY_DIR}/share/cusym/include/${name} COPYONLY)
 endforeach()
+file(COPY ${LLVM_resourcedir}/include/ DESTINATION ${PROJECT_BINARY_DIR}/share/cusym/clang/include)
 
 add_library(cusym-options INTERFACE)
 target_include_directories(cusym-options INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR} ${generated})
 target_compile_options(cusym-options INTERFACE
   -Wall -Wextra -Wno-unused-parameter -fno-exceptions -fvisibility-inlines-hidden
+  -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -ffile-prefix-map=${LLVM_includedir}=llvm
   $<$<BOOL:${CUSYM_WERROR}>:-Werror>)
 target_link_libraries(cusym-options INTERFACE LLVM::Headers)
 if(CUSYM_SANITIZE)
@@ -84,8 +86,12 @@ cusym_library(cusym-report report cusym-support)
 cusym_library(cusym-driver driver cusym-engine cusym-project cusym-report)
 cusym_library(cusym-cli cli cusym-driver)
 
+add_library(cusym-no-z3 OBJECT link/NoZ3.cpp)
+target_link_libraries(cusym-no-z3 PRIVATE cusym-options)
+target_link_options(cusym-no-z3 INTERFACE -Wl,--wrap=_ZN4llvm14CreateZ3SolverEv)
+
 add_executable(cusym cli/Main.cpp)
-target_link_libraries(cusym PRIVATE cusym-cli LLVM::Tidy)
+target_link_libraries(cusym PRIVATE cusym-cli cusym-no-z3 LLVM::Static)
 
 # cusym_module(NAME SOURCE LIBRARY...): a module that links no LLVM library, and so uses
 # that of the program that loads it. Its references to LLVM are made weak, or in the wrong
@@ -108,15 +114,13 @@ set(check_libraries cusym-engine cusym-checks cusym-rewrite cusym-facts cusym-as
 cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
 cusym_module(cusym-plugin plugin/Main.cpp  ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
-# clangd's refactorings register themselves, so nothing refers to them.
-file(GLOB clangd_libraries ${LLVM_libdir}/libclangTidy*Module.a ${LLVM_libdir}/libclangPseudo*.a)
-foreach(name clangdMain clangDaemon clangdSupport clangIncludeCleaner clangQuery clangTidyUtils clangTidy)
-  list(APPEND clangd_libraries ${LLVM_libdir}/lib${name}.a)
-endforeach()
-find_package(Threads REQUIRED)
-add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Module.cpp)
-target_link_libraries(cusym-clangd PRIVATE cusym-engine cusym-project
-  -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive
-  -Wl,--start-group ${clangd_libraries} -Wl,--end-group LLVM::Clang Threads::Threads)
+add_executable(cusym-clang-tidy tidy/Launcher.cpp)
+target_link_libraries(cusym-clang-tidy PRIVATE cusym-support cusym-no-z3 LLVM::Static)
+add_dependencies(cusym-clang-tidy cusym-clangd)
 
-add_custom_target(tools DEPENDS cusym cusym-tidy cusym-plugin cusym-clangd)
+# clangd's refactorings register themselves, so nothing refers to them.
+add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Program.cpp)
+target_link_libraries(cusym-clangd PRIVATE cusym-tidy-main cusym-engine cusym-project cusym-no-z3
+  -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive LLVM::Static)
+
+add_custom_target(tools DEPENDS cusym cusym-tidy cusym-plugin cusym-clang-tidy cusym-clangd)

@@ -1,11 +1,9 @@
 // Gives clangd the project's commands, translated each time they change.
 //
-// clangd asks its plugins about a database folder in which it finds no file.
-// `cusym init` points it at BUILD/cusym-live, which need not exist.
+// `cusym init` points clangd at BUILD/cusym-live, which need not exist.
+#include "project/ListedDatabase.h"
 #include "project/Project.h"
-#include "clang/Tooling/CompilationDatabase.h"
 #include "clang/Tooling/CompilationDatabasePluginRegistry.h"
-#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include <mutex>
@@ -14,30 +12,7 @@ using namespace clang::tooling;
 using namespace cusym;
 using namespace llvm;
 
-static CompileCommand commandOf(const Job &J) {
-  std::vector<std::string> Words = J.Command;
-  Words.push_back(J.File);
-  return {J.Directory, J.File, std::move(Words), ""};
-}
-
 namespace {
-
-class ListedDatabase : public CompilationDatabase {
-public:
-  void add(CompileCommand Command) {
-    Commands[Command.Filename].push_back(std::move(Command));
-  }
-  std::vector<CompileCommand>
-  getCompileCommands(StringRef File) const override {
-    return Commands.lookup(File);
-  }
-  std::vector<std::string> getAllFiles() const override {
-    return {Commands.keys().begin(), Commands.keys().end()};
-  }
-
-private:
-  StringMap<std::vector<CompileCommand>> Commands;
-};
 
 class LiveDatabase : public CompilationDatabase {
 public:
@@ -52,9 +27,11 @@ public:
     const bool IsCuda = isCudaSource(File) || File.ends_with(".cuh");
     // A file that the database has is translated anew, as its options file may
     // have changed although the database has not.
-    if (const Job J = IsCuda ? Current->jobFor(File) : Job();
-        !J.Command.empty())
-      return {commandOf(J)};
+    const Job J = IsCuda ? Current->jobFor(File) : Job();
+    if (!J.Command.empty())
+      return {compileCommandOf(entryOf(J))};
+    if (!J.Error.empty())
+      errs() << "cusym: " << File << ": " << J.Error << '\n';
     return Listed->getCompileCommands(File);
   }
 
@@ -86,9 +63,9 @@ private:
     auto All = std::make_unique<ListedDatabase>();
     for (const Job &J : *Jobs)
       if (J.Error.empty() && (J.IsFound || !J.IsHost))
-        All->add(commandOf(J));
-    for (const Entry &E : Opened->hostEntries())
-      All->add({E.Directory, E.File, E.Words, ""});
+        All->add(J.File, entryOf(J));
+    for (const Entry &E : Opened->hostCommands())
+      All->add(E.File, E);
     Listed = inferMissingCompileCommands(std::move(All));
     Current.emplace(std::move(*Opened));
     Stamp = Now;
@@ -104,7 +81,7 @@ private:
 class Plugin : public CompilationDatabasePlugin {
   std::unique_ptr<CompilationDatabase>
   loadFromDirectory(StringRef Folder, std::string &) override {
-    if (sys::path::filename(Folder) != "cusym-live")
+    if (sys::path::filename(Folder) != LiveFolder)
       return nullptr;
     return std::make_unique<LiveDatabase>(sys::path::parent_path(Folder));
   }

@@ -1,8 +1,13 @@
 // cusym-clangd: clangd itself, with the checks linked in.
-#include "Build.h"
-#include "llvm/ADT/STLExtras.h"
-#include "llvm/ADT/StringRef.h"
-#include <vector>
+#include "project/ListedDatabase.h"
+#include "support/Arguments.h"
+#include "support/Installation.h"
+#include "tidy/Program.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+using namespace cusym;
+using namespace llvm;
 
 // clangd's headers are not installed, so what is needed of them is declared
 // here.
@@ -22,14 +27,26 @@ NoIndex getClient(llvm::StringRef, llvm::StringRef) { return {}; }
 } // namespace remote
 } // namespace clang::clangd
 
+/// The folder through which the commands of \p Build come translated. clangd
+/// takes none that does not exist.
+static std::string liveFolderOf(const std::string &Build) {
+  const std::string Live = Build + "/" + LiveFolder.str();
+  return sys::path::filename(Build) == LiveFolder ||
+                 sys::fs::exists(Build + "/compile_flags.txt") ||
+                 sys::fs::create_directory(Live)
+             ? Build
+             : Live;
+}
+
 int main(int Argc, char **Argv) {
-  std::vector<char *> Args(Argv, Argv + Argc);
-  // clangd would look for clang's own headers beside this program.
-  char Resources[] = "--resource-dir=" CUSYM_RESOURCE_DIR;
-  if (llvm::none_of(
-          Args, [](llvm::StringRef A) { return A.contains("-resource-dir"); }))
-    Args.insert(Args.begin() + 1, Resources);
-  Args.push_back(nullptr);
-  return clang::clangd::clangdMain(static_cast<int>(Args.size()) - 1,
-                                   Args.data());
+  if (StringRef(Argv[0]) == ClangTidyName)
+    return runClangTidy(Argc, Argv);
+  std::vector<std::string> Args(Argv, Argv + Argc);
+  if (const std::optional<std::string> Build =
+          takeOption(Args, "compile-commands-dir"))
+    Args.push_back("--compile-commands-dir=" + liveFolderOf(*Build));
+  Args.push_back("--resource-dir=" +
+                 takeOption(Args, "resource-dir").value_or(resourceFolder()));
+  return clang::clangd::clangdMain(static_cast<int>(Args.size()),
+                                   pointersTo(Args).data());
 }

@@ -11,7 +11,7 @@ using namespace llvm;
 
 namespace cusym {
 
-static json::Object entryOf(const Entry &E) {
+static json::Object jsonOf(const Entry &E) {
   json::Array Words;
   for (const std::string &Word : E.Words)
     Words.push_back(asUtf8(Word));
@@ -30,16 +30,15 @@ Expected<ExitStatus> compdb(const Options &O) {
   if (!Jobs)
     return Jobs.takeError();
   json::Array Entries;
-  for (Job &J : *Jobs) {
+  for (const Job &J : *Jobs) {
     if (!J.Error.empty())
       return failure(J.File + ": " + J.Error);
     if (J.IsHost && !J.IsFound)
       continue;
-    J.Command.insert(J.Command.end(), {"-c", J.File});
-    Entries.push_back(entryOf({J.Directory, J.File, std::move(J.Command)}));
+    Entries.push_back(jsonOf(entryOf(J)));
   }
-  for (const Entry &E : Sources->hostEntries())
-    Entries.push_back(entryOf(E));
+  for (const Entry &E : Sources->hostCommands())
+    Entries.push_back(jsonOf(E));
 
   const std::string &Source = Sources->database();
   const std::string Folder =

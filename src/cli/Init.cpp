@@ -1,7 +1,9 @@
 // cusym init: sets a project up for cusym-clangd and clang-tidy.
 #include "cli/Commands.h"
+#include "project/ListedDatabase.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "support/Installation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -163,6 +165,22 @@ static Expected<std::string> readIfThere(StringRef Path) {
   return sys::fs::exists(Path) ? readText(Path, Mebibyte) : std::string();
 }
 
+static void printNextSteps() {
+  const std::string Server = quote(installationPrefix() + "/bin/cusym-clangd");
+  outs()
+      << "\nVS Code, with the extension llvm-vs-code-extensions.vscode-clangd,"
+         " in settings.json:\n  \"clangd.path\": "
+      << Server
+      << "\nNeovim 0.11 or later, in init.lua:\n"
+         "  vim.lsp.config(\"clangd\", { cmd = { "
+      << Server
+      << " },\n    filetypes = { \"c\", \"cpp\", \"cuda\" }, root_markers = "
+         "{ \".clangd\", \".git\" } })\n  vim.lsp.enable(\"clangd\")\n"
+         "\nStock clang-tidy passes over the checks that it does not know, "
+         "but its --verify-config\nrejects them. Use this in its place:\n"
+         "  cusym-clang-tidy --verify-config\n";
+}
+
 Expected<ExitStatus> init(const Options &O) {
   if (!O.Paths.empty())
     return failure("'cusym init' takes no path; run it in the project's root");
@@ -179,13 +197,17 @@ Expected<ExitStatus> init(const Options &O) {
   if (!Sources->hasCudaEntries())
     tell("note", "no CUDA commands found; the editor will work out each file's "
                  "flags as 'cusym' does");
+  if (Error E = Sources->hasCudaEntries() || !O.Project.CudaPath.empty()
+                    ? Error::success()
+                    : Toolkit::find().takeError())
+    tell("note", toString(std::move(E)));
   Flags Extra;
   if (Error E = translateFlags(
           O.Project.ExtraFlags.value_or(std::vector<std::string>()),
           Spelling::Nvcc, Root, *vfs::getRealFileSystem(), Extra))
     return E;
   const std::string Live =
-      shownPath((Build.empty() ? Root : Build) + "/cusym-live", Root);
+      shownPath((Build.empty() ? Root : Build) + "/" + LiveFolder.str(), Root);
 
   // Both files are worked out before either is written.
   std::vector<std::pair<StringRef, std::string>> Changed;
@@ -207,13 +229,8 @@ Expected<ExitStatus> init(const Options &O) {
       return E;
     outs() << "Wrote " << Name << ".\n";
   }
-  const std::string Server = quote(
-      sys::path::parent_path(sys::fs::getMainExecutable("", nullptr)).str() +
-      "/cusym-clangd");
-  outs() << (Changed.empty() ? "The project is already set up.\n" : "")
-         << "\nVS Code, in settings.json:\n  \"clangd.path\": " << Server
-         << "\nNeovim, in init.lua:\n  vim.lsp.config(\"clangd\", { cmd = { "
-         << Server << " } })\n";
+  outs() << (Changed.empty() ? "The project is already set up.\n" : "");
+  printNextSteps();
   return Clean;
 }
 

@@ -1,5 +1,6 @@
 #include "driver/Errors.h"
 #include "support/Files.h"
+#include "support/Installation.h"
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
@@ -36,9 +37,11 @@ void ErrorLog::explain(Outcome &Result, StringRef CudaVersion) const {
   if (Result.Is == Outcome::PassedOver)
     return;
   Result.Is = Outcome::Failed;
-  Result.Error = First.empty() ? Messages.front() : First;
+  Result.Error = IsSetUpWrongly  ? Cause
+                 : First.empty() ? Messages.front()
+                                 : First;
   Result.Cause = Cause;
-  Result.Cure = cureFor(Cause, CudaVersion);
+  Result.Cure = IsSetUpWrongly ? "" : cureFor(Cause, CudaVersion);
   Result.AllErrors = Messages;
   Result.IsRefused = IsRefused;
 }
@@ -79,6 +82,8 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
                     .str();
     const std::string Name =
         Text.str().split('\'').second.rsplit('\'').first.str();
+    IsSetUpWrongly |= Info.getID() == diag::err_pp_hash_error &&
+                      isInside(SM.getFilename(Place), dialectFolder());
     if (IsMissing)
       Missing.push_back(*SM.getCharacterData(Place) == '<' ? "<" + Name + ">"
                                                            : '"' + Name + '"');
@@ -101,7 +106,7 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
         Undeclared.push_back(Info.getLocation());
     }
   }
-  if (First.empty() || (IsMissing && Missing.size() == 1)) {
+  if (First.empty() || (IsMissing && Missing.size() == 1 && !IsSetUpWrongly)) {
     First = Message;
     Cause = Text.str();
   }

@@ -36,6 +36,8 @@ public:
 private:
   /// The error that is likeliest to have caused the others, and its bare text.
   std::string First, Cause;
+  /// Whether cusym's own headers said what the machine lacks.
+  bool IsSetUpWrongly = false;
 };
 
 } // namespace cusym

@@ -1,5 +1,4 @@
 #include "driver/Parse.h"
-#include "Build.h"
 #include "clang-tidy/ClangTidyOptions.h"
 #include "driver/BracedLaunches.h"
 #include "driver/Branches.h"
@@ -9,6 +8,7 @@
 #include "driver/Recovery.h"
 #include "driver/Scan.h"
 #include "support/Files.h"
+#include "support/Installation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -245,7 +245,7 @@ static void run(std::vector<std::string> Command, StringRef File,
                 IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS) {
   Command.insert(Command.end(), {"-fsyntax-only", "-w", "-ferror-limit=0",
                                  "-fno-spell-checking", "-resource-dir",
-                                 CUSYM_RESOURCE_DIR, File.str()});
+                                 resourceFolder(), File.str()});
   const auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(),
                                                             std::move(FS));
   tooling::ToolInvocation Invocation(

@@ -1,8 +1,8 @@
 // The part of Project that makes the command for one file.
-#include "Build.h"
 #include "project/Project.h"
 #include "support/Files.h"
 #include "support/Git.h"
+#include "support/Installation.h"
 #include "toolchain/Python.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -99,15 +99,15 @@ static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
       Path.Libraries.push_back(Folder);
   Path.Libraries.insert(
       Path.Libraries.end(),
-      {CUSYM_RESOURCE_DIR "/include", "/usr/local/include", "/usr/include"});
+      {resourceFolder() + "/include", "/usr/local/include", "/usr/include"});
 }
 
 /// Follows the includes of \p J, and adds what its command lacks for them.
 void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
   addFolders(J.Command, Cuda, Path);
   for (const auto &[Flag, Folder] : zip(J.Command, drop_begin(J.Command)))
-    if (Options.FollowsLibraries && Flag == "-isystem" && Folder != Dialect &&
-        !isInside(realPath(Folder), Cuda.Include))
+    if (Options.FollowsLibraries && Flag == "-isystem" &&
+        Folder != dialectFolder() && !isInside(realPath(Folder), Cuda.Include))
       Path.Angled.push_back(Folder);
   std::vector<std::string> Forced;
   for (const auto &[Flag, File] : zip(J.Command, drop_begin(J.Command)))
@@ -232,13 +232,61 @@ Job Project::translate(const Entry &E, Origin From) {
     else
       F.Args.insert(F.Args.begin() + static_cast<long>(Front++), Assumed[I]);
 
-  J.Command = J.IsHost ? hostCommand(F, Found, Dialect)
-                       : clangCommand(F, Found, Dialect,
-                                      spellingOf(Compiler) == Spelling::Nvcc);
+  J.Command =
+      J.IsHost ? hostCommand(F, Found)
+               : clangCommand(F, Found, spellingOf(Compiler) == Spelling::Nvcc);
   J.CudaVersion = Found.version();
   complete(J, Found, std::move(Path));
   raiseStandard(J, Stated, Found);
   return J;
+}
+
+/// \p E itself, unless it is nvcc's, whose flags clang would refuse.
+Entry Project::hostCommandFor(const Entry &E) {
+  if (!isNvcc(E.Words[compilerPosition(E.Words)]) || !isCxxSource(E.File))
+    return E;
+  const Job J = translate(E, Origin::HostEntry);
+  return J.Error.empty() ? entryOf(J) : E;
+}
+
+std::vector<Entry> Project::hostCommands() {
+  std::vector<Entry> Commands;
+  for (const Entry &E : Host)
+    Commands.push_back(hostCommandFor(E));
+  return Commands;
+}
+
+bool Project::needsTranslation(StringRef File) const {
+  const std::string Real = realPath(File);
+  return isCudaSource(File) || File.ends_with(".cuh") || Cuda.count(Real) ||
+         ExtraFlagsSayCuda || any_of(Host, [&](const Entry &E) {
+           return isNvcc(E.Words[compilerPosition(E.Words)]) &&
+                  realPath(E.File) == Real;
+         });
+}
+
+Expected<std::vector<Entry>> Project::commandsFor(StringRef File) {
+  const std::string Real = realPath(File);
+  std::vector<Entry> Commands;
+  if (!Cuda.count(Real) && !Options.ExtraFlags)
+    for (const Entry &E : Host)
+      if (realPath(E.File) == Real)
+        Commands.push_back(hostCommandFor(E));
+  std::vector<Job> Jobs;
+  if (Commands.empty())
+    addFile(absolutePath(File), Jobs);
+  for (const Job &J : Jobs) {
+    if (!J.Error.empty())
+      return failure(File + ": " + J.Error);
+    Commands.push_back(entryOf(J));
+  }
+  return Commands;
+}
+
+Entry entryOf(const Job &J) {
+  Entry E{J.Directory, J.File, J.Command};
+  E.Words.insert(E.Words.end(), {"-c", J.File});
+  return E;
 }
 
 } // namespace cusym

@@ -2,6 +2,7 @@
 #include "project/Project.h"
 #include "support/Files.h"
 #include "support/Git.h"
+#include "support/Installation.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -118,7 +119,7 @@ Error Project::load(StringRef Start) {
   for (const std::string &Glob : Options.Exclude)
     consumeError(Others.exclude(Glob, Options.Root));
   Others.name(Options.Root);
-  if (Error E = dialectFolder().moveInto(Dialect))
+  if (Error E = checkInstallation())
     return E;
   if (!Options.CudaPath.empty() && !Toolkit::at(Options.CudaPath))
     return failure("there is no CUDA Toolkit in " + Options.CudaPath);

@@ -25,6 +25,9 @@ struct ProjectOptions {
   bool FollowsLibraries = false;
 };
 
+/// \p J as an entry of a database for clang's own tools.
+Entry entryOf(const Job &J);
+
 class Project {
 public:
   /// The settings are looked for from the first of \p Paths, or from the root.
@@ -48,6 +51,13 @@ public:
   /// The job for \p File, whether or not the database has it.
   Job jobFor(llvm::StringRef File);
 
+  /// Whether clang's own tools need cusym to make the command for \p File.
+  bool needsTranslation(llvm::StringRef File) const;
+  /// The commands with which those tools can read \p File.
+  llvm::Expected<std::vector<Entry>> commandsFor(llvm::StringRef File);
+  /// The same for all of the database's files that are not CUDA.
+  std::vector<Entry> hostCommands();
+
   /// The database's path, or empty.
   const std::string &database() const { return Database; }
   /// The folder that the commands come from, or empty.
@@ -55,7 +65,6 @@ public:
   /// Whether that was found only by looking outside the root.
   bool isAbove() const { return !Scope.empty(); }
   bool hasCudaEntries() const { return !Cuda.empty(); }
-  const std::vector<Entry> &hostEntries() const { return Host; }
   const Settings &settings() const { return Own; }
   const Exclusions &exclusions() const { return Others; }
   /// The headers among the paths given to jobs().
@@ -84,6 +93,7 @@ private:
 
   // In Commands.cpp.
   Job translate(const Entry &E, Origin From);
+  Entry hostCommandFor(const Entry &E);
   llvm::Error addFlags(const Entry &E, Flags &F);
   Flags assumeFlags(Job &J, SearchPath &Path);
   void complete(Job &J, const Toolkit &Cuda, SearchPath Path);
@@ -105,7 +115,7 @@ private:
   /// Those of the run, and all that were met, by their file.
   Settings Own;
   std::map<std::string, Settings> AllSettings;
-  std::string Database, BuildFolder, Dialect;
+  std::string Database, BuildFolder;
   /// The folder to check when no path is given; empty for the whole database.
   std::string Scope;
   /// By real path.

@@ -1,5 +1,6 @@
 #include "toolchain/Python.h"
 #include "support/Files.h"
+#include "support/Installation.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -20,12 +21,32 @@ static std::string activePrefix() {
                 : "";
 }
 
+/// The folders such as lib/python3.11 of the environment in \p Prefix.
+static std::vector<std::string> libraryFolders(const std::string &Prefix) {
+  std::vector<std::string> Folders;
+  for (const char *Parent : {"/lib", "/lib64", "/local/lib", "/local/lib64"})
+    for (const std::string &Folder : subfolders(Prefix + Parent))
+      if (!Prefix.empty() && sys::path::filename(Folder).starts_with("python3"))
+        Folders.push_back(Folder);
+  return Folders;
+}
+
+/// The folders that pip installs packages into.
+static std::vector<std::string> packageFolders(const std::string &Prefix) {
+  std::vector<std::string> Folders;
+  for (const std::string &Library : libraryFolders(Prefix))
+    for (const char *Name : {"/site-packages", "/dist-packages"})
+      Folders.push_back(Library + Name);
+  return Folders;
+}
+
 std::vector<std::string> pythonIncludeFolders() {
   const std::string Prefix = activePrefix();
   std::vector<std::string> Folders;
   auto Add = [&](const Twine &Folder) {
-    if (sys::fs::is_directory(Folder))
-      Folders.push_back(realPath(Folder.str()));
+    if (std::string Real = realPath(Folder.str());
+        sys::fs::is_directory(Real) && !is_contained(Folders, Real))
+      Folders.push_back(std::move(Real));
   };
   // A virtual environment's interpreter is a link into the one it was made
   // from.
@@ -33,22 +54,26 @@ std::vector<std::string> pythonIncludeFolders() {
       sys::path::parent_path(
           sys::path::parent_path(realPath(Prefix + "/bin/python3")))
           .str();
-  for (const std::string &Library : subfolders(Prefix + "/lib")) {
-    const StringRef Version = sys::path::filename(Library);
-    if (Prefix.empty() || !Version.starts_with("python3"))
-      continue;
-    Add(Base + "/include/" + Version);
-    for (const std::string &Packages :
-         {Library + "/site-packages", Library + "/dist-packages",
-          (Prefix + "/local/lib/" + Version + "/dist-packages").str()}) {
-      for (const StringRef Package :
-           {"torch/include", "torch/include/torch/csrc/api/include",
-            "pybind11/include", "numpy/_core/include", "numpy/core/include"})
-        Add(Packages + "/" + Package);
-      for (const std::string &Package : subfolders(Packages + "/nvidia"))
-        Add(Package + "/include");
-    }
+  for (const std::string &Library : libraryFolders(Prefix))
+    Add(Base + "/include/" + sys::path::filename(Library));
+  for (const std::string &Packages : packageFolders(Prefix)) {
+    for (const StringRef Package :
+         {"torch/include", "torch/include/torch/csrc/api/include",
+          "pybind11/include", "numpy/_core/include", "numpy/core/include"})
+      Add(Packages + "/" + Package);
+    for (const std::string &Package : subfolders(Packages + "/nvidia"))
+      Add(Package + "/include");
   }
+  return Folders;
+}
+
+std::vector<std::string> nvidiaWheelFolders() {
+  // pip's --target puts packages in the prefix itself.
+  std::vector<std::string> Folders =
+      subfolders(installationPrefix() + "/nvidia");
+  for (const std::string &Prefix : {installationPrefix(), activePrefix()})
+    for (const std::string &Packages : packageFolders(Prefix))
+      append_range(Folders, subfolders(Packages + "/nvidia"));
   return Folders;
 }
 

@@ -11,6 +11,10 @@ namespace cusym {
 /// packages such as PyTorch, pybind11, NumPy and NVIDIA's.
 std::vector<std::string> pythonIncludeFolders();
 
+/// The folders that NVIDIA's wheels install into: those of the environment that
+/// holds cusym, and then those of the active one.
+std::vector<std::string> nvidiaWheelFolders();
+
 } // namespace cusym
 
 #endif

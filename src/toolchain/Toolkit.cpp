@@ -1,7 +1,10 @@
 #include "toolchain/Toolkit.h"
-#include "Build.h"
 #include "support/Files.h"
+#include "support/Installation.h"
+#include "toolchain/Gcc.h"
+#include "toolchain/Python.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
@@ -71,19 +74,12 @@ Expected<Toolkit> Toolkit::find() {
         std::string("/usr")})
     if (std::optional<Toolkit> Found = at(Root))
       return *Found;
-  return failure(
-      "no CUDA Toolkit found; put nvcc on PATH, set CUDA_PATH or pass "
-      "--cuda-path");
-}
-
-Expected<std::string> dialectFolder() {
-  const std::string Program = sys::fs::getMainExecutable("", nullptr);
-  const std::string Folder =
-      realPath("../share/cusym/include", sys::path::parent_path(Program));
-  if (!sys::fs::exists(Folder + "/cusym_nvcc.h"))
-    return failure("cusym's headers are missing from " + Folder +
-                   "; reinstall it");
-  return Folder;
+  for (const std::string &Root : nvidiaWheelFolders())
+    if (std::optional<Toolkit> Found = at(Root))
+      return *Found;
+  return failure("no CUDA Toolkit found; put nvcc on PATH, set CUDA_PATH, or "
+                 "install NVIDIA's headers alone with 'pip install "
+                 "nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl'");
 }
 
 static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,
@@ -105,6 +101,17 @@ static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,
                 ",")});
 }
 
+/// cusym never runs it, but the name sets the driver's mode.
+static std::string clangProgram() {
+  return "clang++-" + utostr(LLVM_VERSION_MAJOR);
+}
+
+static bool choosesLibrary(StringRef Flag) {
+  return any_of(
+      std::array{"--gcc-", "--sysroot=", "--target=", "-stdlib=libc++"},
+      [&](StringRef Start) { return Flag.starts_with(Start); });
+}
+
 /// \p Command, followed by all that does not depend on the language.
 static std::vector<std::string> finish(std::vector<std::string> Command,
                                        const Flags &Translated,
@@ -121,6 +128,8 @@ static std::vector<std::string> finish(std::vector<std::string> Command,
                   "-Wno-pragma-once-outside-header"});
   Command.push_back("-DCUSYM_CUDA_VERSION=" +
                     utostr((Cuda.Major * 1000) + (Cuda.Minor * 10)));
+  if (none_of(Translated.Args, choosesLibrary))
+    append_range(Command, cxxLibraryFlags());
   append_range(Command, Translated.Args);
   // Listing /usr/include early would break the C++ library's #include_next.
   if (Cuda.Include != "/usr/include")
@@ -131,14 +140,13 @@ static std::vector<std::string> finish(std::vector<std::string> Command,
 }
 
 std::vector<std::string> clangCommand(const Flags &Translated,
-                                      const Toolkit &Cuda, StringRef Dialect,
-                                      bool AsNvcc) {
+                                      const Toolkit &Cuda, bool AsNvcc) {
   // Clang's own search for a toolkit knows too few layouts, so it is left out.
   // Any SDK version from 9.2 selects the current way of launching kernels.
   std::vector<std::string> Command = {
-      CUSYM_CLANG,    "-x",         "cuda",        "--cuda-host-only",
-      "-nocudainc",   "-nocudalib", "-Xclang",     "-target-sdk-version=12.0",
-      "-std=gnu++17", "-isystem",   Dialect.str(), "-include",
+      clangProgram(), "-x",         "cuda",          "--cuda-host-only",
+      "-nocudainc",   "-nocudalib", "-Xclang",       "-target-sdk-version=12.0",
+      "-std=gnu++17", "-isystem",   dialectFolder(), "-include",
       "cusym_nvcc.h"};
   if (AsNvcc)
     addNvccMacros(Translated, Cuda, Command);
@@ -146,9 +154,9 @@ std::vector<std::string> clangCommand(const Flags &Translated,
 }
 
 std::vector<std::string> hostCommand(const Flags &Translated,
-                                     const Toolkit &Cuda, StringRef Dialect) {
-  return finish({CUSYM_CLANG, "-x", "c++", "-std=gnu++17", "-isystem",
-                 Dialect.str(), "-include", "cusym_removed.h"},
+                                     const Toolkit &Cuda) {
+  return finish({clangProgram(), "-x", "c++", "-std=gnu++17", "-isystem",
+                 dialectFolder(), "-include", "cusym_removed.h"},
                 Translated, Cuda);
 }
 

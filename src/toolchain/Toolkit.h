@@ -17,25 +17,21 @@ struct Toolkit {
   static std::optional<Toolkit> at(llvm::StringRef Root);
   /// The toolkit that the program \p Nvcc belongs to. The program is not run.
   static std::optional<Toolkit> of(llvm::StringRef Nvcc);
-  /// The toolkit that the environment names, or that is in a usual place.
+  /// The toolkit that the environment names, or that is in a usual place, or
+  /// else NVIDIA's header wheels.
   static llvm::Expected<Toolkit> find();
 
   std::string version() const;
 };
 
-/// The folder of cusym's own headers, found from where the program is.
-llvm::Expected<std::string> dialectFolder();
-
 /// The clang command, without a file, that parses the host pass as nvcc would,
 /// or as clang would if \p AsNvcc is false.
 std::vector<std::string> clangCommand(const Flags &Translated,
-                                      const Toolkit &Cuda,
-                                      llvm::StringRef Dialect, bool AsNvcc);
+                                      const Toolkit &Cuda, bool AsNvcc);
 
 /// The same for a plain C++ file that calls the runtime.
 std::vector<std::string> hostCommand(const Flags &Translated,
-                                     const Toolkit &Cuda,
-                                     llvm::StringRef Dialect);
+                                     const Toolkit &Cuda);
 
 } // namespace cusym
 

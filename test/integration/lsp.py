@@ -6,6 +6,7 @@ from pathlib import Path
 
 from support import BUILD
 
+CLANGD = BUILD / "bin/cusym-clangd"
 CAPABILITIES = {
     "textDocument": {
         "codeAction": {"codeActionLiteralSupport": {}},
@@ -15,9 +16,9 @@ CAPABILITIES = {
 
 
 class Client:
-    def __init__(self):
+    def __init__(self, *command):
         self.server = subprocess.Popen(
-            [BUILD / "bin/cusym-clangd", "--background-index=0", "--log=error", "-j=1"],
+            [*(command or [CLANGD]), "--background-index=0", "--log=error", "-j=1"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )

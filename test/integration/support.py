@@ -9,6 +9,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "test/corpus"
+EXAMPLE = ROOT / "examples/project"
+EXAMPLE_FAULTS = [("blur.cu", 15, "suspicious-copy"), ("blur.cu", 17, "invalid-argument")]
 BUILD = Path(os.environ.get("CUSYM_BUILD_DIR", ROOT / "build"))
 LLVM = os.environ.get("CUSYM_LLVM_VERSION", "22")
 CUSYM = BUILD / "bin/cusym"
@@ -46,6 +48,13 @@ def write(name, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return path
+
+
+def copy_example():
+    """Makes the working directory a checkout of the example project."""
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    run("git", "init", status=0)
+    run("git", "add", ".", status=0)
 
 
 def database(commands, name="build/compile_commands.json"):

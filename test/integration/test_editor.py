@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from lsp import Client
+from lsp import CLANGD, Client
 from support import FAULTY, FIXED, TIDY, cases, cusym, database, flags_of, reports, run, write
 
 
@@ -77,6 +77,14 @@ def test_preamble_draws_no_false_alarm(project):
         text = '#include "h.cuh"\nvoid f() { m = n; put(x, 1); raw(&x);\n x = 1; }\n'
         assert [d["range"]["start"]["line"] for d in client.show(project, text)] == [2]
         assert errors(client.show(header)) == []
+
+
+@pytest.mark.parametrize("flag", ["--compile-commands-dir=other", "-compile-commands-dir other"])
+def test_translates_the_database_that_the_editor_names(project, flag):
+    database({"a.cu": "-DWANTED -arch=sm_90 -Xcompiler -Wall"}, "other/compile_commands.json")
+    with Client(CLANGD, *flag.split()) as client:
+        found = client.show(project, "#ifdef WANTED\n" + FAULTY + "#endif\n")
+    assert len(found) == len(ours(found)) == 1
 
 
 def test_follows_a_regenerated_database(project):

@@ -89,12 +89,13 @@ def test_plugin_can_make_reports_errors():
     assert "unknown plugin argument" in run(*command, "-fplugin-arg-cusym-x", status=1).stderr
 
 
-def test_module_names_the_wrong_llvm():
-    other = shutil.which(f"clang-tidy-{19 if LLVM == '22' else 22}")
-    if not other:
-        pytest.skip("only one LLVM is installed")
+@pytest.mark.parametrize("version", ["14", "19", "22"])
+def test_module_names_the_wrong_llvm(version):
+    other = shutil.which(f"clang-tidy-{version}")
+    if not other or version == LLVM:
+        pytest.skip("no other clang-tidy of this version is installed")
     result = run(other, f"--load={BUILD}/lib/cusym-tidy.so", "--list-checks", status=2)
-    assert f"built for LLVM {LLVM}" in result.stderr
+    assert f"built for LLVM {LLVM}, but is loaded into LLVM {version}" in result.stderr
 
 
 @pytest.mark.parametrize(

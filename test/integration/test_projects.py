@@ -407,3 +407,17 @@ def test_compares_each_files_copy(first, second, is_fault, linkage):
     write("a.cu", '#include "h.cuh"\n' + first)
     write("b.cu", '#include "h.cuh"\n' + second)
     assert reports(cusym(status=int(is_fault))) == [("a.cu", 2, "separate-copies")] * is_fault
+
+
+def test_reads_the_library_of_the_gxx_on_path(tmp_path):
+    """A cluster's module, beside a newer gcc that came without C++."""
+    module = tmp_path / "module"
+    write(module / "bin/g++", "").chmod(0o755)
+    install = Path(run("g++", "-print-libgcc-file-name", status=0).stdout.strip()).resolve().parent
+    for version in ["98", "99"]:
+        write(module / "lib/gcc" / install.parent.name / version / "crtbegin.o", "")
+    write(module / "include/c++/98/cmath", "")
+    write(module / "include/c++/98/climits", "#error the module's library")
+    path = {"PATH": f"{module}/bin:{os.environ['PATH']}"}
+    result = cusym(write("a.cu", FAULTY), "--verbose", env=os.environ | path, status=2)
+    assert "the module's library" in result.stderr

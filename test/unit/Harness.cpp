@@ -1,8 +1,8 @@
 #include "Harness.h"
-#include "Build.h"
 #include "driver/Collect.h"
 #include "engine/Configuration.h"
 #include "support/Files.h"
+#include "support/Installation.h"
 #include "toolchain/Toolkit.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -111,22 +111,19 @@ static llvm::Expected<Command> commandFor(ArrayRef<std::string> NvccFlags,
   Toolkit Cuda;
   if (Error E = Toolkit::find().moveInto(Cuda))
     return E;
-  std::string Dialect;
-  if (Error E = dialectFolder().moveInto(Dialect))
-    return E;
   Flags Translated;
   if (Error E = translateFlags(NvccFlags, Spelling::Nvcc, Root,
                                *llvm::vfs::getRealFileSystem(), Translated))
     return E;
   if (!Translated.Unknown.empty())
     return failure("unknown flag " + Translated.Unknown.front());
-  Command Words = clangCommand(Translated, Cuda, Dialect, /*AsNvcc=*/true);
+  Command Words = clangCommand(Translated, Cuda, /*AsNvcc=*/true);
   if (IsDevicePass)
     Words.insert(Words.end(), {"--cuda-device-only", "--offload-arch=sm_75",
                                "--cuda-feature=+ptx80"});
   Words.insert(Words.end(),
-               {"-fsyntax-only", "-w", "-resource-dir", CUSYM_RESOURCE_DIR,
-                "-I", Root.str(), "-isystem", (Root + SystemFolder).str()});
+               {"-fsyntax-only", "-w", "-resource-dir", resourceFolder(), "-I",
+                Root.str(), "-isystem", (Root + SystemFolder).str()});
   return Words;
 }
 

@@ -1,28 +1,43 @@
-# .github/workflows/cusym.yml, for a runner that has the CUDA Toolkit and cusym.
+# .github/workflows/cusym.yml. It needs no CUDA Toolkit and no build. Set the repository
+# variable CUSYM_WHEEL to where you keep cusym's wheel: a URL, or a path in the repository.
 name: cusym
 on: [push, pull_request]
 permissions:
   contents: read
-  security-events: write
+env:
+  CUSYM_WHEEL: ${{ vars.CUSYM_WHEEL }}
 jobs:
   cusym:
-    runs-on: self-hosted
+    runs-on: ubuntu-24.04
+    permissions:
+      actions: read # upload-sarif needs it in a private repository
+      contents: read
+      security-events: write
     steps:
-      - uses: actions/checkout@v4
-      - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-      - run: cusym --format=sarif > cusym.sarif || test $? -eq 1
-      - uses: github/codeql-action/upload-sarif@v3
+      - uses: actions/checkout@v7
+      - name: Install cusym
+        run: |
+          python3 -m venv "$RUNNER_TEMP/cusym"
+          # pip takes the second cusym from the wheel, and adds CUDA's headers.
+          "$RUNNER_TEMP/cusym/bin/pip" install -q "${CUSYM_WHEEL:?}" 'cusym[cuda]'
+          echo "$RUNNER_TEMP/cusym/bin" >> "$GITHUB_PATH"
+      - run: cusym --format=github
+      # These two feed code scanning. Leave them out if the repository does not have it.
+      - if: ${{ !cancelled() }}
+        run: cusym --format=sarif > cusym.sarif || test $? -eq 1
+      - if: ${{ !cancelled() }}
+        uses: github/codeql-action/upload-sarif@v4
         with:
           sarif_file: cusym.sarif
-      - run: cusym --format=github
+
+  # In place of the job above, for those who run clang-tidy's own checks too.
   clang-tidy:
-    runs-on: self-hosted
+    runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - run: cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-      - run: cusym compdb
-      # clang-tidy carries on without a module that fails to load; this does not.
-      - run: clang-tidy-22 --load=/usr/lib/cusym-tidy.so --checks='-*,cuda-symbol-*' --verify-config
-      - run: >
-          git ls-files -z '*.cu' | xargs -0 clang-tidy-22 -p build/cusym
-          --load=/usr/lib/cusym-tidy.so --checks='-*,cuda-symbol-*' --warnings-as-errors='*'
+      - uses: actions/checkout@v7
+      - name: Install cusym
+        run: |
+          python3 -m venv "$RUNNER_TEMP/cusym"
+          "$RUNNER_TEMP/cusym/bin/pip" install -q "${CUSYM_WHEEL:?}" 'cusym[cuda]'
+          echo "$RUNNER_TEMP/cusym/bin" >> "$GITHUB_PATH"
+      - run: git ls-files -z '*.cu' | xargs -0 cusym-clang-tidy --warnings-as-errors='*'

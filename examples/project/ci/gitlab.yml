@@ -1,19 +1,22 @@
-# .gitlab-ci.yml, for an image that has the CUDA Toolkit and cusym.
+# .gitlab-ci.yml. It needs no CUDA Toolkit and no build. Set the CI/CD variable
+# CUSYM_WHEEL to where you keep cusym's wheel: a URL, or a path in the repository.
+.with-cusym:
+  image: python:3.13 # it has g++, whose headers cusym reads
+  before_script:
+    # pip takes the second cusym from the wheel, and adds CUDA's headers.
+    - pip install -q "${CUSYM_WHEEL:?}" 'cusym[cuda]'
+
 cusym:
+  extends: .with-cusym
   script:
-    - cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
     - cusym --format=gitlab > code-quality.json
   artifacts:
     when: always
     reports:
       codequality: code-quality.json
 
+# In place of the job above, for those who run clang-tidy's own checks too.
 clang-tidy:
+  extends: .with-cusym
   script:
-    - cmake -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
-    - cusym compdb
-    # clang-tidy carries on without a module that fails to load; this does not.
-    - clang-tidy-22 --load=/usr/lib/cusym-tidy.so --checks='-*,cuda-symbol-*' --verify-config
-    - >
-      git ls-files -z '*.cu' | xargs -0 clang-tidy-22 -p build/cusym
-      --load=/usr/lib/cusym-tidy.so --checks='-*,cuda-symbol-*' --warnings-as-errors='*'
+    - git ls-files -z '*.cu' | xargs -0 cusym-clang-tidy --warnings-as-errors='*'

@@ -4,6 +4,10 @@
 #define CUSYM_REMOVED_H
 #pragma clang system_header
 
+#if !__has_include(<climits>) || !__has_include(<features.h>)
+#error the C++ library is not installed: run 'apt install g++' or 'dnf install gcc-c++', or without root 'conda install -c conda-forge gxx'
+#endif
+
 #define CUSYM_WANTS_VERSION
 #include <cuda.h>
 

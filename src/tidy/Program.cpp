@@ -1,0 +1,104 @@
+#include "tidy/Program.h"
+#include "clang-tidy/ClangTidyModule.h"
+#include "clang-tidy/tool/ClangTidyMain.h"
+#include "project/ListedDatabase.h"
+#include "project/Project.h"
+#include "support/Arguments.h"
+#include "support/Files.h"
+#include "support/Installation.h"
+#include "clang/Tooling/CompilationDatabasePluginRegistry.h"
+#include "clang/Tooling/Tooling.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#if LLVM_VERSION_MAJOR < 22
+#include "clang-tidy/ClangTidyModuleRegistry.h"
+#endif
+
+using namespace clang::tidy;
+using namespace clang::tooling;
+using namespace cusym;
+using namespace llvm;
+
+/// The commands that translate() has made, until clang-tidy asks for them.
+static std::unique_ptr<ListedDatabase> Translated;
+
+namespace {
+
+class Handover : public CompilationDatabasePlugin {
+  std::unique_ptr<CompilationDatabase>
+  loadFromDirectory(StringRef, std::string &) override {
+    return std::move(Translated);
+  }
+};
+
+/// A project's own Checks come after these, so "-*" still turns them off.
+class Defaults : public ClangTidyModule {
+  void addCheckFactories(ClangTidyCheckFactories &) override {}
+  ClangTidyOptions getModuleOptions() override {
+    ClangTidyOptions Options;
+    Options.Checks = "cuda-symbol-*";
+    return Options;
+  }
+};
+
+} // namespace
+
+static bool isSourceFile(StringRef Word) {
+  return !Word.starts_with("-") && sys::fs::is_regular_file(Word) &&
+         (isCudaSource(Word) || isCxxSource(Word) || isHeader(Word) ||
+          Word.ends_with(".c"));
+}
+
+/// If \p Args name a file that is nvcc's, makes the commands for all their
+/// files, and puts those in place of -p and of the flags after "--".
+static Error translate(std::vector<std::string> &Args) {
+  const auto Dashes = find(Args, "--");
+  std::vector<std::string> Own(Args.begin(), Dashes), Files;
+  ProjectOptions Options{".", takeOption(Own, "p").value_or(""), "", {}};
+  if (Dashes != Args.end())
+    Options.ExtraFlags.emplace(std::next(Dashes), Args.end());
+  copy_if(drop_begin(Own), std::back_inserter(Files), isSourceFile);
+  if (Files.empty())
+    return Error::success();
+
+  Expected<Project> Sources = Project::openAround(Options, Files);
+  if (!Sources && any_of(Files, isCudaSource))
+    return Sources.takeError();
+  if (!Sources || none_of(Files, [&](StringRef File) {
+        return Sources->needsTranslation(File);
+      })) {
+    consumeError(Sources.takeError());
+    return Error::success();
+  }
+  Translated = std::make_unique<ListedDatabase>();
+  for (const std::string &File : std::set(Files.begin(), Files.end())) {
+    Expected<std::vector<Entry>> Entries = Sources->commandsFor(File);
+    if (!Entries)
+      return Entries.takeError();
+    for (const Entry &E : *Entries)
+      Translated->add(getAbsolutePath(File), E);
+  }
+  Args = std::move(Own);
+  // Clang finds no database of its own there, and so asks the plugin.
+  Args.push_back("-p=" + dialectFolder());
+  return Error::success();
+}
+
+int cusym::runClangTidy(int Argc, char **Argv) {
+  static const CompilationDatabasePluginRegistry::Add<Handover> Commands(
+      "cusym-translated", "Translates nvcc commands.");
+  static const ClangTidyModuleRegistry::Add<Defaults> Checks(
+      "cusym-defaults", "Turns the checks on.");
+  const ExitOnError Check("cusym: error: ", 2);
+  BumpPtrAllocator Memory;
+  SmallVector<const char *> Words(Argv, Argv + Argc);
+  Check(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
+            .expandResponseFiles(Words));
+  std::vector<std::string> Args(Words.begin(), Words.end());
+  Check(checkInstallation());
+  Check(translate(Args));
+  Args.insert(std::next(Args.begin()),
+              "--extra-arg-before=-resource-dir=" + resourceFolder());
+  return clangTidyMain(static_cast<int>(Args.size()),
+                       const_cast<const char **>(pointersTo(Args).data()));
+}
