@@ -86,12 +86,12 @@ cusym_library(cusym-report report cusym-support)
 cusym_library(cusym-driver driver cusym-engine cusym-project cusym-report)
 cusym_library(cusym-cli cli cusym-driver)
 
-add_library(cusym-no-z3 OBJECT link/NoZ3.cpp)
-target_link_libraries(cusym-no-z3 PRIVATE cusym-options)
-target_link_options(cusym-no-z3 INTERFACE -Wl,--wrap=_ZN4llvm14CreateZ3SolverEv)
+add_library(cusym-left-out OBJECT link/LeftOut.cpp)
+target_link_libraries(cusym-left-out PRIVATE cusym-options)
+target_link_options(cusym-left-out INTERFACE -Wl,--wrap=_ZN4llvm14CreateZ3SolverEv)
 
 add_executable(cusym cli/Main.cpp)
-target_link_libraries(cusym PRIVATE cusym-cli cusym-no-z3 LLVM::Static)
+target_link_libraries(cusym PRIVATE cusym-cli cusym-left-out LLVM::Static)
 
 # cusym_module(NAME SOURCE LIBRARY...): a module that links no LLVM library, and so uses
 # that of the program that loads it. Its references to LLVM are made weak, or in the wrong
@@ -115,12 +115,12 @@ cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
 cusym_module(cusym-plugin plugin/Main.cpp  ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
 add_executable(cusym-clang-tidy tidy/Launcher.cpp)
-target_link_libraries(cusym-clang-tidy PRIVATE cusym-support cusym-no-z3 LLVM::Static)
+target_link_libraries(cusym-clang-tidy PRIVATE cusym-support cusym-left-out LLVM::Static)
 add_dependencies(cusym-clang-tidy cusym-clangd)
 
 # clangd's refactorings register themselves, so nothing refers to them.
 add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Program.cpp)
-target_link_libraries(cusym-clangd PRIVATE cusym-tidy-main cusym-engine cusym-project cusym-no-z3
+target_link_libraries(cusym-clangd PRIVATE cusym-tidy-main cusym-engine cusym-project cusym-left-out
   -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive LLVM::Static)
 
 add_custom_target(tools DEPENDS cusym cusym-tidy cusym-plugin cusym-clang-tidy cusym-clangd)
