@@ -69,12 +69,11 @@ public:
   llvm::DenseSet<SourceLocation> Explained;
 
 private:
-  bool isOnDevice(const VarDecl &Var) const {
+  static bool isOnDevice(const VarDecl &Var) {
     return (hasWritten<CUDADeviceAttr>(Var) ||
             hasWritten<CUDAConstantAttr>(Var) ||
             hasWritten<CUDASharedAttr>(Var)) &&
-           !isToolkitHeader(
-               SM.getFilename(SM.getExpansionLoc(Var.getLocation())));
+           !isToolkitVariable(Var);
   }
 
   const SourceManager &SM;

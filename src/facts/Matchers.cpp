@@ -7,12 +7,10 @@ namespace cusym {
 namespace {
 
 AST_MATCHER(VarDecl, hasDeviceStorage) {
-  const SourceManager &SM = Finder->getASTContext().getSourceManager();
   return Node.hasGlobalStorage() &&
          (Node.hasAttr<CUDADeviceAttr>() || Node.hasAttr<CUDAConstantAttr>() ||
           (Node.hasAttr<CUDASharedAttr>() && !Node.isLocalVarDecl())) &&
-         !isToolkitHeader(
-             SM.getFilename(SM.getExpansionLoc(Node.getLocation())));
+         !isToolkitVariable(Node);
 }
 
 AST_MATCHER(DeclRefExpr, isInUserCode) {

@@ -116,6 +116,11 @@ Library libraryOf(const Decl &D) {
   return Function && Function->getBuiltinID() ? Library::C : Library::Unlisted;
 }
 
+bool isToolkitVariable(const VarDecl &Var) {
+  return isInSystemHeader(Var) ? isToolkitHeader(headerOf(Var))
+                               : libraryByNamespace(Var) != Library::Unlisted;
+}
+
 bool isLibrary(const Decl &D) {
   return isInSystemHeader(D) || libraryOf(D) != Library::Unlisted;
 }

@@ -36,9 +36,12 @@ Library libraryOf(const clang::Decl &D);
 /// system header.
 bool isLibrary(const clang::Decl &D);
 
-/// Whether the device variables of the header \p Path are the toolkit's own,
-/// such as threadIdx and thrust::device.
+/// Whether \p Path is named as the toolkit's headers with device variables are.
+/// A project's own file may be too, so it proves nothing alone.
 bool isToolkitHeader(llvm::StringRef Path);
+
+/// Whether \p Var is the toolkit's own, as threadIdx and thrust::device are.
+bool isToolkitVariable(const clang::VarDecl &Var);
 
 /// What a function of a GPU library or MPI does with its pointer \p Parameter.
 Role pointerRole(const clang::FunctionDecl &Function, unsigned Parameter);
