@@ -112,6 +112,7 @@ endfunction()
 
 set(check_libraries cusym-engine cusym-checks cusym-rewrite cusym-facts cusym-ast cusym-runtime)
 cusym_module(cusym-tidy tidy/Module.cpp ${check_libraries})
+target_compile_definitions(cusym-tidy PRIVATE CUSYM_NEEDS_CLANG_TIDY)
 cusym_module(cusym-plugin plugin/Main.cpp  ${check_libraries} ${CUSYM_TIDY_LIBRARY})
 
 add_executable(cusym-clang-tidy tidy/Launcher.cpp)
@@ -119,7 +120,10 @@ target_link_libraries(cusym-clang-tidy PRIVATE cusym-support cusym-left-out LLVM
 add_dependencies(cusym-clang-tidy cusym-clangd)
 
 # clangd's refactorings register themselves, so nothing refers to them.
-add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Program.cpp)
+add_executable(cusym-clangd clangd/Main.cpp clangd/LiveDatabase.cpp tidy/Defaults.cpp
+  tidy/Program.cpp)
+target_link_options(cusym-clangd PRIVATE
+  -Wl,--wrap=_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE)
 target_link_libraries(cusym-clangd PRIVATE cusym-tidy-main cusym-engine cusym-project cusym-left-out
   -Wl,--whole-archive ${LLVM_libdir}/libclangDaemonTweaks.a -Wl,--no-whole-archive LLVM::Static)
 

@@ -80,7 +80,8 @@ private:
 
 class Plugin : public CompilationDatabasePlugin {
   std::unique_ptr<CompilationDatabase>
-  loadFromDirectory(StringRef Folder, std::string &) override {
+  loadFromDirectory(StringRef Folder, std::string &Why) override {
+    Why = "the folder is not " + LiveFolder.str();
     if (sys::path::filename(Folder) != LiveFolder)
       return nullptr;
     return std::make_unique<LiveDatabase>(sys::path::parent_path(Folder));

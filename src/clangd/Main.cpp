@@ -41,7 +41,8 @@ static std::string liveFolderOf(const std::string &Build) {
 int main(int Argc, char **Argv) {
   if (StringRef(Argv[0]) == ClangTidyName)
     return runClangTidy(Argc, Argv);
-  std::vector<std::string> Args(Argv, Argv + Argc);
+  std::vector<std::string> Args = expandArguments(Argc, Argv, "CLANGD_FLAGS");
+  unsetenv("CLANGD_FLAGS");
   if (const std::optional<std::string> Build =
           takeOption(Args, "compile-commands-dir"))
     Args.push_back("--compile-commands-dir=" + liveFolderOf(*Build));

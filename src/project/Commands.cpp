@@ -259,7 +259,8 @@ std::vector<Entry> Project::hostCommands() {
 bool Project::needsTranslation(StringRef File) const {
   const std::string Real = realPath(File);
   return isCudaSource(File) || File.ends_with(".cuh") || Cuda.count(Real) ||
-         ExtraFlagsSayCuda || any_of(Host, [&](const Entry &E) {
+         (isHeader(File) && hasCudaEntries()) || ExtraFlagsSayCuda ||
+         any_of(Host, [&](const Entry &E) {
            return isNvcc(E.Words[compilerPosition(E.Words)]) &&
                   realPath(E.File) == Real;
          });
@@ -268,10 +269,13 @@ bool Project::needsTranslation(StringRef File) const {
 Expected<std::vector<Entry>> Project::commandsFor(StringRef File) {
   const std::string Real = realPath(File);
   std::vector<Entry> Commands;
-  if (!Cuda.count(Real) && !Options.ExtraFlags)
+  const bool IsC = File.ends_with(".c") && !ExtraFlagsSayCuda;
+  if (!Cuda.count(Real) && (IsC || !Options.ExtraFlags))
     for (const Entry &E : Host)
       if (realPath(E.File) == Real)
         Commands.push_back(hostCommandFor(E));
+  if (Commands.empty() && IsC && !Cuda.count(Real))
+    Commands.push_back({Options.Root, Real, {"cc", "-c", Real}});
   std::vector<Job> Jobs;
   if (Commands.empty())
     addFile(absolutePath(File), Jobs);

@@ -1,8 +1,21 @@
 #include "support/Arguments.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
 namespace cusym {
+
+std::vector<std::string> expandArguments(int Argc, char **Argv,
+                                         const char *Variable) {
+  BumpPtrAllocator Memory;
+  StringSaver Saver(Memory);
+  SmallVector<const char *> Words;
+  // A file that cannot be read stays a word, which the program then refuses.
+  cl::expandResponseFiles(Argc, Argv, Variable, Saver, Words);
+  Words.insert(Words.begin(), Argv[0]);
+  return {Words.begin(), Words.end()};
+}
 
 std::optional<std::string> takeOption(std::vector<std::string> &Args,
                                       StringRef Name) {

@@ -9,6 +9,11 @@
 
 namespace cusym {
 
+/// The program's name, the words of the environment variable \p Variable if one
+/// is given, and the arguments, with each @file replaced by the words in it.
+std::vector<std::string> expandArguments(int Argc, char **Argv,
+                                         const char *Variable = nullptr);
+
 /// Removes the option \p Name from \p Args, and gives its last value. It may
 /// have one dash or two, and its value may follow "=" or be the next word.
 std::optional<std::string> takeOption(std::vector<std::string> &Args,

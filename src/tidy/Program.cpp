@@ -1,5 +1,4 @@
 #include "tidy/Program.h"
-#include "clang-tidy/ClangTidyModule.h"
 #include "clang-tidy/tool/ClangTidyMain.h"
 #include "project/ListedDatabase.h"
 #include "project/Project.h"
@@ -8,11 +7,7 @@
 #include "support/Installation.h"
 #include "clang/Tooling/CompilationDatabasePluginRegistry.h"
 #include "clang/Tooling/Tooling.h"
-#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
-#if LLVM_VERSION_MAJOR < 22
-#include "clang-tidy/ClangTidyModuleRegistry.h"
-#endif
 
 using namespace clang::tidy;
 using namespace clang::tooling;
@@ -22,22 +17,27 @@ using namespace llvm;
 /// The commands that translate() has made, until clang-tidy asks for them.
 static std::unique_ptr<ListedDatabase> Translated;
 
+static void exitOn(Error E) { ExitOnError("cusym: error: ", 2)(std::move(E)); }
+
 namespace {
 
-class Handover : public CompilationDatabasePlugin {
-  std::unique_ptr<CompilationDatabase>
-  loadFromDirectory(StringRef, std::string &) override {
-    return std::move(Translated);
+/// clang-tidy would pass over a file that has no command, and report success.
+class StrictDatabase : public ListedDatabase {
+  std::vector<CompileCommand>
+  getCompileCommands(StringRef File) const override {
+    std::vector<CompileCommand> Found =
+        ListedDatabase::getCompileCommands(File);
+    if (Found.empty())
+      exitOn(failure(File + ": no such source file"));
+    return Found;
   }
 };
 
-/// A project's own Checks come after these, so "-*" still turns them off.
-class Defaults : public ClangTidyModule {
-  void addCheckFactories(ClangTidyCheckFactories &) override {}
-  ClangTidyOptions getModuleOptions() override {
-    ClangTidyOptions Options;
-    Options.Checks = "cuda-symbol-*";
-    return Options;
+class Handover : public CompilationDatabasePlugin {
+  std::unique_ptr<CompilationDatabase>
+  loadFromDirectory(StringRef, std::string &Why) override {
+    Why = "no file that nvcc compiles is named";
+    return std::move(Translated);
   }
 };
 
@@ -70,7 +70,7 @@ static Error translate(std::vector<std::string> &Args) {
     consumeError(Sources.takeError());
     return Error::success();
   }
-  Translated = std::make_unique<ListedDatabase>();
+  Translated = std::make_unique<StrictDatabase>();
   for (const std::string &File : std::set(Files.begin(), Files.end())) {
     Expected<std::vector<Entry>> Entries = Sources->commandsFor(File);
     if (!Entries)
@@ -87,16 +87,9 @@ static Error translate(std::vector<std::string> &Args) {
 int cusym::runClangTidy(int Argc, char **Argv) {
   static const CompilationDatabasePluginRegistry::Add<Handover> Commands(
       "cusym-translated", "Translates nvcc commands.");
-  static const ClangTidyModuleRegistry::Add<Defaults> Checks(
-      "cusym-defaults", "Turns the checks on.");
-  const ExitOnError Check("cusym: error: ", 2);
-  BumpPtrAllocator Memory;
-  SmallVector<const char *> Words(Argv, Argv + Argc);
-  Check(cl::ExpansionContext(Memory, cl::TokenizeGNUCommandLine)
-            .expandResponseFiles(Words));
-  std::vector<std::string> Args(Words.begin(), Words.end());
-  Check(checkInstallation());
-  Check(translate(Args));
+  std::vector<std::string> Args = expandArguments(Argc, Argv);
+  exitOn(checkInstallation());
+  exitOn(translate(Args));
   Args.insert(std::next(Args.begin()),
               "--extra-arg-before=-resource-dir=" + resourceFolder());
   return clangTidyMain(static_cast<int>(Args.size()),

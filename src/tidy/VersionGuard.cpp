@@ -9,6 +9,11 @@
 /// The major version of the Clang that loaded this module; 0 if it does not
 /// say.
 static unsigned hostVersion() {
+#ifdef CUSYM_NEEDS_CLANG_TIDY
+  // The virtual table of ClangTidyCheck, which clang itself lacks.
+  if (!dlsym(RTLD_DEFAULT, "_ZTVN5clang4tidy14ClangTidyCheckE"))
+    return 0;
+#endif
   // clang::getClangFullVersion(), which every version has. It gives text such
   // as "Debian clang version 14.0.6".
   const auto Describe = reinterpret_cast<std::string (*)()>(

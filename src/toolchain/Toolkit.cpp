@@ -79,7 +79,8 @@ Expected<Toolkit> Toolkit::find() {
       return *Found;
   return failure("no CUDA Toolkit found; put nvcc on PATH, set CUDA_PATH, or "
                  "install NVIDIA's headers alone with 'pip install "
-                 "nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl'");
+                 "nvidia-cuda-runtime nvidia-cuda-crt nvidia-cuda-cccl' in an "
+                 "active virtual environment");
 }
 
 static void addNvccMacros(const Flags &Translated, const Toolkit &Cuda,

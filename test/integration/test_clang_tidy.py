@@ -70,6 +70,17 @@ def test_names_a_database_that_it_cannot_read():
     assert "compile_commands.json" in run(TIDY, "a.cu", status=2).stderr
 
 
+@pytest.mark.parametrize("other", ["missing.cu", "build"])
+def test_fails_on_a_file_that_it_cannot_check(other):
+    assert other in run(TIDY, "a.cu", other, status=2).stderr
+
+
+def test_reads_files_that_the_database_lacks():
+    write("plain.c", "void *v;\nint *f(void) { return v; }\n")
+    assert reports(run(TIDY, "plain.c", "a.cu", status=0)) == WRITE
+    assert reports(run(TIDY, write("a.inl", FAULTY), status=0)) == [("a.inl", 3, "host-write")]
+
+
 def test_checks_and_fixes_under_run_clang_tidy():
     script = shutil.which(f"run-clang-tidy-{LLVM}") or "run-clang-tidy"
     command = [script, "-p", "build", f"-clang-tidy-binary={TIDY}"]

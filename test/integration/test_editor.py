@@ -79,10 +79,20 @@ def test_preamble_draws_no_false_alarm(project):
         assert errors(client.show(header)) == []
 
 
-@pytest.mark.parametrize("flag", ["--compile-commands-dir=other", "-compile-commands-dir other"])
-def test_translates_the_database_that_the_editor_names(project, flag):
+@pytest.mark.parametrize(
+    "command",
+    [
+        [CLANGD, "--compile-commands-dir=other"],
+        [CLANGD, "-compile-commands-dir", "other"],
+        ["env", "CLANGD_FLAGS=--compile-commands-dir=other", CLANGD],
+    ],
+)
+@pytest.mark.parametrize("is_set_up", [True, False])
+def test_translates_the_database_that_the_editor_names(project, command, is_set_up):
     database({"a.cu": "-DWANTED -arch=sm_90 -Xcompiler -Wall"}, "other/compile_commands.json")
-    with Client(CLANGD, *flag.split()) as client:
+    for name in [] if is_set_up else [".clangd", ".clang-tidy"]:
+        Path(name).unlink()
+    with Client(*command) as client:
         found = client.show(project, "#ifdef WANTED\n" + FAULTY + "#endif\n")
     assert len(found) == len(ours(found)) == 1
 

@@ -89,6 +89,18 @@ def test_plugin_can_make_reports_errors():
     assert "unknown plugin argument" in run(*command, "-fplugin-arg-cusym-x", status=1).stderr
 
 
+def test_module_for_clang_tidy_is_refused_by_clang():
+    command = [PLUGIN[0], f"-fplugin={BUILD}/lib/cusym-tidy.so", "-fsyntax-only"]
+    assert "cannot take it" in run(*command, write("a.cpp", ""), status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["curand_test.cu", "thrust/a.cu", "samples/cub/a.cu"])
+@pytest.mark.parametrize("front_end", ["cli", "tidy"])
+def test_a_file_named_like_the_toolkits_is_the_users(name, front_end):
+    file = write(name, FAULTY).resolve()
+    assert reports(check(front_end, file)) == [(file.name, 3, "host-write")]
+
+
 @pytest.mark.parametrize("version", ["14", "19", "22"])
 def test_module_names_the_wrong_llvm(version):
     other = shutil.which(f"clang-tidy-{version}")

@@ -1,11 +1,14 @@
-# .github/workflows/cusym.yml. It needs no CUDA Toolkit and no build. Set the repository
-# variable CUSYM_WHEEL to where you keep cusym's wheel: a URL, or a path in the repository.
+# .github/workflows/cusym.yml. It needs no CUDA Toolkit and no build.
 name: cusym
-on: [push, pull_request]
+on:
+  push:
+    branches: [main]
+  pull_request:
 permissions:
   contents: read
 env:
-  CUSYM_WHEEL: ${{ vars.CUSYM_WHEEL }}
+  # Change this to where you keep cusym's wheel: a URL, or a path in the repository.
+  CUSYM_WHEEL: ci/cusym-0.1.0-py3-none-manylinux_2_17_x86_64.whl
 jobs:
   cusym:
     runs-on: ubuntu-24.04

@@ -25,6 +25,13 @@
   static cudaMemoryType memoryType;                                            \
   static int isManaged
 #ifdef CUSYM_IN_PRELUDE
+// CUDA 13.2 and later need it, and the prelude of Clang 22.1.0 lacks it.
+#include <features.h>
+#if __GLIBC__ == 2 && __GLIBC_MINOR__ >= 42
+#define _NV_RSQRT_SPECIFIER noexcept(true)
+#else
+#define _NV_RSQRT_SPECIFIER
+#endif
 #include <__clang_cuda_runtime_wrapper.h>
 #else
 #include <cuda_runtime_api.h>
