@@ -28,10 +28,10 @@ DeviceState::DeviceState(const Facts &F, const EffectAnalysis &Code)
       Switching.insert(N->In);
   llvm::SmallPtrSet<const Body *, 8> WithUses;
   for (const Use &U : F.uses()) {
- WithUses.insert(U.Ref->In);
- if (llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::writes)))
- SetByHost.insert(U.Var);
-}
+    WithUses.insert(U.Ref->In);
+    if (llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::writes)))
+      SetByHost.insert(U.Var);
+  }
   for (const Node *Switch : Switches)
     if (WithUses.contains(Switch->In))
       SwitchPositions[Switch->In].push_back(
@@ -135,7 +135,8 @@ void DeviceState::findLosses(const Body &B) {
       if (T.At && llvm::none_of(Earlier,
                                 [&](const Tag &Old) { return Old.At == T.At; }))
         Losses[Ref] = Loss::Reset;
-      else if ((T.Flags & HasLeftFirst) && !Earlier.empty() && SetByHost.contains(holderAt(*Ref)) &&
+      else if ((T.Flags & HasLeftFirst) && !Earlier.empty() &&
+               SetByHost.contains(holderAt(*Ref)) &&
                llvm::none_of(Earlier, [](const Tag &Old) {
                  return Old.Flags & HasChosen;
                }))

@@ -28,7 +28,7 @@ void Tracer::store(const State &S, const Node &Target) {
   });
   if (!Where)
     return end(S, Sink::Unknown);
-  
+
   // Once that store reaches the device, the address is there for kernels to
   // use.
   if (const VarDecl *Var = Where->variable();

@@ -44,7 +44,7 @@ private:
   const EffectAnalysis &Code;
   llvm::DenseSet<const Node *> Capturing, Switches, Resets;
   llvm::DenseSet<const clang::Decl *> SetByHost;
- BodySet Captured, Switching;
+  BodySet Captured, Switching;
   /// The sorted positions of each body's Switches.
   llvm::DenseMap<const Body *, std::vector<unsigned>> SwitchPositions;
   llvm::DenseMap<const Node *, Loss> Losses;

@@ -112,7 +112,6 @@ struct Flow {
   bool Escapes = false;
   /// Whether the address is put in a variable with static storage.
   bool Kept = false;
-  
 
   bool has(Sink::KindTy Kind) const {
     return llvm::any_of(Sinks,
