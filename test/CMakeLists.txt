@@ -17,9 +17,11 @@ if(GTest_FOUND)
   target_link_libraries(cusym-unit-cases PUBLIC cusym-driver GTest::gtest)
   add_executable(cusym-unit-tests)
   target_link_libraries(cusym-unit-tests PRIVATE cusym-unit-cases LLVM::Tidy GTest::gtest_main)
-  add_test(NAME unit COMMAND cusym-unit-tests)
-  set_tests_properties(unit PROPERTIES LABELS unit COST 100
-    ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1)
+  foreach(shard RANGE 3)
+    add_test(NAME unit/${shard} COMMAND cusym-unit-tests)
+    set_tests_properties(unit/${shard} PROPERTIES LABELS unit COST 100 ENVIRONMENT
+      "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard};UBSAN_OPTIONS=print_stacktrace=1")
+  endforeach()
 endif()
 
 if(CUSYM_SANITIZE)

@@ -16,7 +16,7 @@ static std::string flagsOf(const Job &J) {
 /// The standard headers that enough of \p Jobs include to be worth compiling
 /// once. None of these takes its meaning from macros that a file sets first.
 static std::vector<std::string> commonHeaders(ArrayRef<const Job *> Jobs) {
-  constexpr StringLiteral Candidates[] = {
+  constexpr llvm::StringLiteral Candidates[] = {
       "algorithm",     "array",   "chrono",   "complex", "fstream",
       "functional",    "iomanip", "iostream", "map",     "memory",
       "numeric",       "random",  "set",      "sstream", "string",

@@ -63,7 +63,7 @@ static Object location(const Position &At, StringRef Root) {
                                   {"region", region(At, At, At.EndColumn)}}}};
 }
 
-static Object fixOf(const Finding &F, StringRef Root) {
+static Object sarifFix(const Finding &F, StringRef Root) {
   MapVector<StringRef, Array> ByFile;
   for (const TextEdit &E : F.Edits)
     ByFile[E.File].push_back(
@@ -95,7 +95,7 @@ static Object resultOf(const Finding &F, StringRef Key, StringRef Root) {
                 {"relatedLocations", std::move(Related)},
                 {"partialFingerprints", Object{{"cusym/v1", Key.str()}}}};
   if (!F.Edits.empty())
-    Result["fixes"] = Array{fixOf(F, Root)};
+    Result["fixes"] = Array{sarifFix(F, Root)};
   return Result;
 }
 

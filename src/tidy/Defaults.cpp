@@ -30,9 +30,9 @@ static const ClangTidyModuleRegistry::Add<Defaults>
 // The linker's --wrap sends its calls here.
 #define IS_FAST "_ZN5clang6clangd15isFastTidyCheckEN4llvm9StringRefE"
 std::optional<bool> isInTable(StringRef Check) asm("__real_" IS_FAST);
+// NOLINTNEXTLINE(misc-use-internal-linkage): clangd's archive refers to it
 std::optional<bool> isFast(StringRef Check) asm("__wrap_" IS_FAST);
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): clangd's archive refers to it
 std::optional<bool> isFast(StringRef Check) {
   return Check.starts_with("cuda-") ? true : isInTable(Check);
 }
