@@ -8,7 +8,11 @@ configure_file(cmake/cusymConfig.cmake ${package}/cusymConfig.cmake COPYONLY)
 write_basic_package_version_file(${package}/cusymConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
-install(TARGETS cusym cusym-clang-tidy cusym-clangd DESTINATION bin)
+foreach(program cusym cusym-clang-tidy cusym-clangd)
+  install(TARGETS ${program} DESTINATION bin)
+  # conda-forge's compilers give a program a path to their own libraries, which it does not use.
+  install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/bin/${program}\")")
+endforeach()
 # A module is of use only beside an LLVM, so the wheel leaves this component out.
 install(TARGETS cusym-tidy cusym-plugin DESTINATION lib COMPONENT modules)
 install(DIRECTORY ${package} DESTINATION lib/cmake)

@@ -138,7 +138,8 @@ int bind(cudaArray *a, cudaDeviceProp p) {
 def test_reads_and_fixes_code_for_an_older_toolkit():
     write("src/a.cu", '#include "old.h"\n' + FAULTY)
     write("include/old.h", OLD)
-    write("b.cu", "unsigned texture, surface;\nint cudaThreadExit() { return texture; }\n" + FAULTY)
+    own = "#if CUDART_VERSION >= 13000\nint cudaThreadExit() { return texture; }\n#endif\n"
+    write("b.cu", "unsigned texture, surface;\n" + own + FAULTY)
     cusym("compdb", status=0)
     assert len(reports(run(*TIDY, "-p", "build/cusym", "src/a.cu", "b.cu", status=0))) == 2
     cusym("--fix", status=0)
