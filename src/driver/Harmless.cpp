@@ -3,7 +3,7 @@
 #include "cusym/runtime/Libraries.h"
 #include "cusym/runtime/RuntimeApi.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/RecursiveASTVisitor.h"
 #include <map>
 
 using namespace clang;
@@ -11,11 +11,11 @@ using namespace clang;
 namespace cusym {
 namespace {
 
-class Inventory : public ConstDynamicRecursiveASTVisitor {
+class Inventory : public RecursiveASTVisitor<Inventory> {
 public:
   explicit Inventory(const SourceManager &SM) : SM(SM) {}
 
-  bool TraverseDecl(const Decl *D) override {
+  bool TraverseDecl(Decl *D) {
     if (!D)
       return true;
     if (const auto *Var = dyn_cast<VarDecl>(D); Var && isOnDevice(*Var)) {
@@ -42,17 +42,17 @@ public:
         return true;
       }
     }
-    return ConstDynamicRecursiveASTVisitor::TraverseDecl(D);
+    return RecursiveASTVisitor::TraverseDecl(D);
   }
 
-  bool VisitDeclRefExpr(const DeclRefExpr *Ref) override {
+  bool VisitDeclRefExpr(const DeclRefExpr *Ref) {
     if (const auto *Var = dyn_cast<VarDecl>(Ref->getDecl());
         !Var || !isOnDevice(*Var))
       Explained.insert(Ref->getLocation());
     return true;
   }
 
-  bool VisitMemberExpr(const MemberExpr *Member) override {
+  bool VisitMemberExpr(const MemberExpr *Member) {
     Explained.insert(Member->getMemberLoc());
     return true;
   }
@@ -87,7 +87,7 @@ bool isHarmless(const ASTContext &Ctx, ArrayRef<Word> Words,
                 ArrayRef<SourceLocation> Unknown) {
   const SourceManager &SM = Ctx.getSourceManager();
   Inventory Known(SM);
-  for (const Decl *D : Ctx.getTranslationUnitDecl()->noload_decls())
+  for (Decl *D : Ctx.getTranslationUnitDecl()->noload_decls())
     Known.TraverseDecl(D);
   auto IsSuspect = [&](const Word &W) {
     if (SM.isInSystemHeader(W.At))

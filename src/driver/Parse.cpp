@@ -269,7 +269,11 @@ withRedirections(const Job &J, IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
       J.Reads.Redirections.begin(), J.Reads.Redirections.end());
   const auto Both = llvm::makeIntrusiveRefCnt<OverlayFileSystem>(Disk);
   Both->pushOverlay(Generated);
+#if LLVM_VERSION_MAJOR >= 22
   return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, Both);
+#else
+  return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, *Both);
+#endif
 }
 
 static void withdrawFixes(Outcome &Result, const std::string &Why) {

@@ -15,13 +15,13 @@ void refuseSolver() {
 void refuseModel() { refuseSolver(); }
 
 // clang-tidy sets up an assembler for every processor, only to parse
-// Microsoft's
-// __asm blocks. They would make up a sixth of the packages.
+// Microsoft's __asm blocks. They would make up a sixth of the packages. The
+// stand-ins are weak, since LLVM 19's clangd links the real ones in any case.
 #define LLVM_TARGET(Name)                                                      \
-  extern "C" void LLVMInitialize##Name##TargetMC() {}
+  extern "C" LLVM_ATTRIBUTE_WEAK void LLVMInitialize##Name##TargetMC() {}
 #include "llvm/Config/Targets.def"
 #define LLVM_ASM_PARSER(Name)                                                  \
-  extern "C" void LLVMInitialize##Name##AsmParser() {}
+  extern "C" LLVM_ATTRIBUTE_WEAK void LLVMInitialize##Name##AsmParser() {}
 #include "llvm/Config/AsmParsers.def"
 
 // NOLINTEND(misc-use-internal-linkage)

@@ -80,7 +80,7 @@ private:
       Text = Rest;
     }
     Plain += Text;
-    llvm::replace(Plain, ';', ' ');
+    std::replace(Plain.begin(), Plain.end(), ';', ' ');
     std::vector<std::string> Words = splitCommand(withQuotesKept(Plain));
     for (std::string &Word : Words) {
       StringRef Inner = Word;

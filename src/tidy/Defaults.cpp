@@ -24,7 +24,7 @@ public:
 } // namespace
 
 static const ClangTidyModuleRegistry::Add<Defaults>
-    Registration("cusym-defaults", "Turns the checks on.");
+    DefaultsRegistration("cusym-defaults", "Turns the checks on.");
 
 // clangd runs only the checks that clangd::isFastTidyCheck() has in its table.
 // The linker's --wrap sends its calls here.

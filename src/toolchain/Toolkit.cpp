@@ -149,6 +149,9 @@ std::vector<std::string> clangCommand(const Flags &Translated,
       "-nocudainc",   "-nocudalib", "-Xclang",       "-target-sdk-version=12.0",
       "-std=gnu++17", "-isystem",   dialectFolder(), "-include",
       "cusym_nvcc.h"};
+  // nvcc has no C++20 modules. With them, clang 19 takes CUDA's host and device
+  // overloads in a precompiled header for clashing definitions.
+  Command.insert(Command.end(), {"-Xclang", "-fno-cxx-modules"});
   if (AsNvcc)
     addNvccMacros(Translated, Cuda, Command);
   return finish(std::move(Command), Translated, Cuda);

@@ -51,8 +51,8 @@ def test_reports_each_mistake_once_under_its_check(file, front_end):
 @pytest.mark.parametrize("case", [*cases("legal"), ROOT / "test/findings/silent.cu"], ids=case_id)
 def test_is_silent_on_correct_code(case, front_end):
     copy, planted = with_planted_fault(case)
-    # Stock clang takes a bare __managed__ variable for a host one, which no kernel may name.
-    has_errors = (case.stem, front_end) == ("managed-alone", "device-pass")
+    # Stock clang 22 takes a bare __managed__ variable for a host one, which no kernel may name.
+    has_errors = (case.stem, front_end, LLVM) == ("managed-alone", "device-pass", "22")
     assert reports(check(front_end, copy, has_errors=has_errors)) == [planted]
 
 

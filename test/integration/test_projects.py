@@ -416,8 +416,8 @@ def test_reads_the_library_of_the_gxx_on_path(tmp_path):
     install = Path(run("g++", "-print-libgcc-file-name", status=0).stdout.strip()).resolve().parent
     for version in ["98", "99"]:
         write(module / "lib/gcc" / install.parent.name / version / "crtbegin.o", "")
-    write(module / "include/c++/98/cmath", "")
-    write(module / "include/c++/98/climits", "#error the module's library")
+    for header in ["cmath", "climits"]:
+        write(module / "include/c++/98" / header, "#error the module's library")
     path = {"PATH": f"{module}/bin:{os.environ['PATH']}"}
     result = cusym(write("a.cu", FAULTY), "--verbose", env=os.environ | path, status=2)
     assert "the module's library" in result.stderr

@@ -124,7 +124,12 @@ def test_looks_in_the_active_python_environment(tmp_path):
 
 OLD = """texture<uchar4, 2, cudaReadModeNormalizedFloat> image;
 surface<void, 2> canvas;
-__global__ void k() { surf2Dwrite(tex2D(image, 0, 0).w, canvas, 0, 0); }
+__global__ void k() {
+  float w = tex2D(image, 0, 0).w;
+#if __clang_major__ > 19 // It has no functions for surfaces.
+  surf2Dwrite(w, canvas, 0, 0);
+#endif
+}
 int bind(cudaArray *a, cudaDeviceProp p) {
   image.filterMode = cudaFilterModeLinear;
   cudaBindTextureToArray(image, a);
