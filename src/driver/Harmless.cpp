@@ -15,6 +15,8 @@ class Inventory : public RecursiveASTVisitor<Inventory> {
 public:
   explicit Inventory(const SourceManager &SM) : SM(SM) {}
 
+  // The visitor calls this in place of its own method of the same name.
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   bool TraverseDecl(Decl *D) {
     if (!D)
       return true;

@@ -80,6 +80,7 @@ private:
       Text = Rest;
     }
     Plain += Text;
+    // NOLINTNEXTLINE(llvm-use-ranges): LLVM 19's llvm::replace is another one
     std::replace(Plain.begin(), Plain.end(), ';', ' ');
     std::vector<std::string> Words = splitCommand(withQuotesKept(Plain));
     for (std::string &Word : Words) {

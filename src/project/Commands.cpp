@@ -251,6 +251,7 @@ Entry Project::hostCommandFor(const Entry &E) {
 
 std::vector<Entry> Project::hostCommands() {
   std::vector<Entry> Commands;
+  Commands.reserve(Host.size());
   for (const Entry &E : Host)
     Commands.push_back(hostCommandFor(E));
   return Commands;
