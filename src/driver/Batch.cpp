@@ -50,7 +50,7 @@ Error Batch::prepare(Task &T) {
     T.Tidy.ExcludeHeaderFilterRegex.reset();
   }
   // A file that was asked for by name is read in full, so that its errors show.
-  T.Scan = Options.UseShortcuts && !T.J->IsNamed;
+  T.Scan = Options.UseShortcuts && !T.J->IsNamed && T.J->Briefing.empty();
   std::vector<std::string> Description = T.J->Command;
   append_range(Description, T.J->Pins);
   for (const auto &[Tried, Meant] : T.J->Reads.Redirections)
@@ -58,6 +58,7 @@ Error Batch::prepare(Task &T) {
   append_range(Description, T.J->Reads.Files);
   append_range(Description, make_second_range(T.J->Reads.Generated));
   Description.push_back(T.J->Reads.Doubt);
+  Description.push_back(T.J->Briefing);
   Description.insert(Description.end(),
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
                       T.J->IsLinkUnknown ? "assumed" : "",

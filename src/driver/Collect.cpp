@@ -118,8 +118,15 @@ llvm::StringSet<> deviceVariableNames(const ASTContext &Ctx) {
   return Names;
 }
 
+bool needsEveryFile(const tidy::ClangTidyOptions &Options) {
+  // Only the checks themselves know the wrappers that a project names.
+  return !Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers")
+              .Value.empty();
+}
+
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,
-                     const tidy::ClangTidyOptions &Options, Outcome &Result) {
+                     const tidy::ClangTidyOptions &Options, StringRef Briefing,
+                     Outcome &Result) {
   Runner Checks(Options);
   Unit &Work = Checks.unit();
   Work.SeesAllFiles = true;

@@ -16,9 +16,12 @@ struct ClangTidyOptions;
 
 namespace cusym {
 
+/// Whether a file with no device variable and no symbol call may have findings.
+bool needsEveryFile(const clang::tidy::ClangTidyOptions &Options);
+
 void collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
                      const clang::tidy::ClangTidyOptions &Options,
-                     Outcome &Result);
+                     llvm::StringRef Briefing, Outcome &Result);
 
 llvm::StringSet<> deviceVariableNames(const clang::ASTContext &Ctx);
 

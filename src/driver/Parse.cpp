@@ -29,12 +29,6 @@ static bool isSkippable(const Decl &D) {
          D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
 }
 
-/// Only the checks themselves know the wrappers that a project names.
-static bool namesWrappers(const tidy::ClangTidyOptions &Options) {
-  return !Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers")
-              .Value.empty();
-}
-
 namespace {
 
 /// nvcc merges the __host__ and __device__ of a function's declarations, where
@@ -144,7 +138,7 @@ private:
     if (!Errors.Messages.empty())
       recover(CI.getSema(), Errors.Places);
     takeStock(deviceVariableNames(Ctx));
-    collectFindings(Ctx, CI.getPreprocessor(), Options, Result);
+    collectFindings(Ctx, CI.getPreprocessor(), Options, J.Briefing, Result);
     Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
     if (Result.Is == Outcome::Analysed && Result.Findings.empty() &&
         lacksOnlyLibraries(Ctx))
@@ -157,7 +151,7 @@ private:
   /// it.
   bool lacksOnlyLibraries(const ASTContext &Ctx) const {
     if (Errors.Missing.empty() || Errors.IsRefused || Errors.MayHideVariable ||
-        namesWrappers(Options))
+        needsEveryFile(Options))
       return false;
     if (llvm::all_of(Errors.Missing,
                      [](StringRef Name) { return Name.starts_with("<"); }))
@@ -304,7 +298,7 @@ Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     PP.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
   };
   // The scan would be wasted on a file that shows its interest at a glance.
-  if (Use.Scan && !namesWrappers(Options) &&
+  if (Use.Scan && !needsEveryFile(Options) &&
       !StringRef(*Text).contains("__constant__")) {
     Outcome Result;
     ErrorLog Errors;
