@@ -12,6 +12,20 @@ static constexpr Check Checks[] = {
 
 ArrayRef<Check> allChecks() { return Checks; }
 
+Report &Report::noteWay(const Sink &End) {
+  for (const FarPlace &Step :
+       End.Far ? ArrayRef(End.Far->Way) : ArrayRef<FarPlace>())
+    note(Step);
+  return *this;
+}
+
+Report &Report::noteSources(const Sample &From) {
+  for (const Node *Source : From.Sources)
+    note(*Source, Source->is<ForStmt>() ? "this loop gives the value"
+                                        : "this call gives the value");
+  return *this;
+}
+
 Report &Reporter::report(const Node &At, const VarDecl *Var, std::string Text) {
   // A default argument is written nowhere in its call.
   const Node *Written = &At;
@@ -30,7 +44,8 @@ Report &Reporter::report(const SymbolCall &LookUp, const Sink &End, Rank How,
                          std::string Text, const Node *At) {
   return report(At ? *At : *End.At, LookUp.Var, std::move(Text))
       .about(*End.At, How)
-      .note(*LookUp.C.At, "the address is looked up here");
+      .note(*LookUp.C.At, "the address is looked up here")
+      .noteWay(End);
 }
 
 Report &Reporter::report(const Use &U, const Sink &End, Rank How,
@@ -40,13 +55,21 @@ Report &Reporter::report(const Use &U, const Sink &End, Rank How,
   R.Marked = &widestPart(*U.Ref);
   R.Request.Converts = &U;
   const SourceManager &SM = U.Var->getASTContext().getSourceManager();
-  if (End.At->contains(*U.Ref) ||
-      SM.getFileLoc(End.At->S->getBeginLoc()) == SM.getFileLoc(R.Loc))
-    return R;
-  return R.note(*End.At, End.Kind == Sink::Read ? "it is read here"
-                         : End.isStore()
-                             ? "it is written here"
-                             : "it reaches " + calleeOf(End) + " here");
+  if (!End.At->contains(*U.Ref) &&
+      SM.getFileLoc(End.At->S->getBeginLoc()) != SM.getFileLoc(R.Loc))
+    R.note(*End.At, End.Far ? "it leaves this file here" : eventAt(End));
+  // The text that names the variable is where the template is used.
+  for (const Node *N = U.Ref; N; N = N->Parent)
+    if (N->is<SubstNonTypeTemplateParmExpr>() && !N->In->Incoming.empty())
+      R.note(*N->In->Incoming.front().At,
+             quoted(*U.Var) + " is a template argument of this call");
+  return R.noteWay(End);
+}
+
+std::string eventAt(const Sink &End) {
+  return End.Kind == Sink::Read ? "it is read here"
+         : End.isStore()        ? "it is written here"
+                                : "it reaches " + calleeOf(End) + " here";
 }
 
 const Sink *firstEnd(const Use &U,
@@ -75,6 +98,8 @@ std::string calleeOf(const Call &C) {
 }
 
 std::string calleeOf(const Sink &End) {
+  if (End.Far)
+    return End.Far->Callee;
   if (const std::optional<Call> C = Call::taking(*End.At))
     return calleeOf(*C);
   if (End.At->parentAs<BinaryOperator>())

@@ -35,6 +35,8 @@ struct Report {
   struct Note {
     clang::SourceLocation Loc;
     std::string Text;
+    /// Set if the place is in another file, and Loc only leads there.
+    const FarPlace *Far = nullptr;
   };
 
   llvm::StringRef Check;
@@ -59,6 +61,14 @@ struct Report {
   Report &note(const Node &Where, std::string Words) {
     return note(Where.S->getBeginLoc(), std::move(Words));
   }
+  Report &note(const FarPlace &Where) {
+    Notes.push_back({Loc, Where.Message, &Where});
+    return *this;
+  }
+  /// Shows the way to \p End, if that leads through other files.
+  Report &noteWay(const Sink &End);
+  /// Shows the calls and loops that give the values of \p From.
+  Report &noteSources(const Sample &From);
   Report &about(const Node &What, Rank How) {
     Subject = &What;
     Ranks = How;
@@ -116,6 +126,8 @@ std::string described(const clang::VarDecl &Var, const Facts &F);
 std::string calleeOf(const Call &C);
 /// The callee that \p End is an argument of.
 std::string calleeOf(const Sink &End);
+/// What a note at \p End says: "it is read here".
+std::string eventAt(const Sink &End);
 /// "1 byte", "8 bytes".
 std::string bytes(int64_t Count);
 

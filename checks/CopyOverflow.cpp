@@ -12,10 +12,27 @@ class OverflowCheck {
 public:
   OverflowCheck(const Facts &F, Reporter &R) : F(F), R(R) {}
 
-  void checkCopy(const SymbolCall &SC, int64_t Bytes) {
+  void checkCopy(const SymbolCall &SC) {
+    if (SC.Bytes > 0 && (SC.Offset || !SC.Start))
+      return checkCopy(SC, {{SC.Bytes.value_or(0), SC.Offset.value_or(0)}, {}});
+    const size_t Before = Reported;
+    for (const Sample &Each :
+         SC.Size
+             ? samplesOf({*SC.Size, SC.Start.value_or(Formula())}, *SC.C.At, F)
+             : std::vector<Sample>())
+      if (Reported == Before && Each.Values[0] > 0)
+        checkCopy(SC, Each);
+    // A copy that is too large from the start needs no offset.
+    if (Reported == Before && SC.Bytes > 0)
+      checkCopy(SC, {{SC.Bytes.value_or(0), 0}, {}});
+  }
+
+  /// \p Given has the size and the offset.
+  void checkCopy(const SymbolCall &SC, const Sample &Given) {
     const Node &Count = SC.Count ? *SC.Count : *SC.Symbol;
-    const int64_t Offset = SC.Offset.value_or(0);
+    const int64_t Bytes = Given.Values[0], Offset = Given.Values[1];
     auto Copies = [&](int64_t From) {
+      ++Reported;
       return calleeOf(SC.C) + " copies " + bytes(Bytes) +
              (From ? " at offset " + std::to_string(From) : "") +
              (SC.Var ? (SC.isUpload() ? " into " : " out of ") +
@@ -24,12 +41,17 @@ public:
     };
     if (const std::optional<int64_t> Size = symbolSize(SC);
         Size && SC.Key && SC.Key->offset() == 0 && Offset >= 0 &&
-        Bytes > *Size - Offset && !isGuarded(*SC.C.At, Bytes))
-      R.report(Count, SC.Var,
-               Copies(Offset) + ", which has " + std::to_string(*Size) +
-                   "; the call fails with cudaErrorInvalidValue")
-          .about(*SC.C.At, Rank::WrongSize)
-          .fix([&SC](const Survey &S) { return guess(measureSymbol(SC, S)); });
+        Bytes > *Size - Offset && !isGuarded(*SC.C.At, Bytes)) {
+      Report &Made =
+          R.report(Count, SC.Var,
+                   Copies(Offset) + ", which has " + std::to_string(*Size) +
+                       "; the call fails with cudaErrorInvalidValue")
+              .about(*SC.C.At, Rank::WrongSize)
+              .noteSources(Given);
+      if (SC.Count && Given.Sources.empty())
+        Made.fix(
+            [&SC](const Survey &S) { return guess(measureSymbol(SC, S)); });
+    }
 
     const std::optional<HostBuffer> Buffer =
         SC.Buffer ? bufferAt(*SC.Buffer, F) : std::nullopt;
@@ -47,6 +69,7 @@ public:
                             (SC.isUpload() ? "reads" : "overwrites") +
                             " the host memory behind it"))
         .about(*SC.C.At, Rank::HostOverrun)
+        .noteSources(Given)
         .note(Buffer->Var->getLocation(),
               quoted(*Buffer->Var) + " is declared here");
   }
@@ -96,6 +119,7 @@ private:
 
   const Facts &F;
   Reporter &R;
+  size_t Reported = 0;
   llvm::DenseSet<const Body *> Searched;
   llvm::DenseSet<std::pair<const Body *, int64_t>> Compared;
 };
@@ -105,8 +129,8 @@ private:
 void checkCopyOverflow(const Facts &F, Reporter &R) {
   OverflowCheck Overflows(F, R);
   for (const SymbolCall &SC : F.symbolCalls()) {
-    if (SC.isCopy() && SC.Bytes && *SC.Bytes > 0)
-      Overflows.checkCopy(SC, *SC.Bytes);
+    if (SC.isCopy())
+      Overflows.checkCopy(SC);
     for (const Sink &End : SC.Address.Sinks)
       Overflows.checkAddress(SC, End);
   }

@@ -6,10 +6,11 @@ using namespace clang;
 
 namespace cusym {
 
-static Proposal copyInstead(const Node &Object, const SymbolCall &LookUp,
+static Proposal copyInstead(const Sink &End, const SymbolCall &LookUp,
                             const Survey &S) {
+  const Node &Object = *End.At;
   // A copy can take these steps from the pointer, but not a reference's.
-  if (Object.expr()->isGLValue() && Object.In == LookUp.C.At->In &&
+  if (!End.Far && Object.expr()->isGLValue() && Object.In == LookUp.C.At->In &&
       Object.inner().is<UnaryOperator, ArraySubscriptExpr, MemberExpr>() &&
       !objectPath(Object, S.Known, Aliases::Stop))
     if (std::optional<Proposal> P = rewriteAccess(Object, S))
@@ -18,10 +19,9 @@ static Proposal copyInstead(const Node &Object, const SymbolCall &LookUp,
 }
 
 static bool isHostSideOfCopy(const Sink &End) {
-  const std::optional<Call> C = Call::taking(*End.At);
   // A symbol copy accepts a device buffer with its default kind.
-  return End.isCopy() && End.Expected == Sink::Placement::Host && C &&
-         !C->arg(Role::Symbol);
+  return End.isCopy() && End.Expected == Sink::Placement::Host && End.api() &&
+         !End.api()->has(Role::Symbol);
 }
 
 void checkDeviceAddressMisuse(const Facts &F, Reporter &R) {
@@ -36,7 +36,7 @@ void checkDeviceAddressMisuse(const Facts &F, Reporter &R) {
       };
       if (End.isHostAccess())
         Say(" is dereferenced on the host; the program crashes")
-            .fix([&](const Survey &S) { return copyInstead(*End.At, SC, S); });
+            .fix([&](const Survey &S) { return copyInstead(End, SC, S); });
       else if (End.Kind == Sink::Freed)
         Say(" is freed; it was never allocated, so the call fails")
             .noFix("the address is not allocated; remove the call");

@@ -7,14 +7,14 @@ using namespace clang;
 namespace cusym {
 
 static std::string consequence(const Sink &End) {
-  const std::optional<Call> C = Call::taking(*End.At);
-  const RuntimeFunction *Api = C ? C->api() : nullptr;
+  const RuntimeFunction *Api = End.api();
   if (End.Kind == Sink::Freed)
     return "it was never allocated, so freeing it fails";
   if (End.Kind == Sink::Device && Api && Api->has(Role::DeviceMemory))
     return "the call fails with cudaErrorInvalidValue";
   if (End.Kind == Sink::Device)
-    return "device code that uses it gets an illegal address";
+    return "device code that uses it gets an illegal address (or the shadow, "
+           "with HMM or ATS)";
   if (End.needsDeviceMemory())
     return "the copy fails with cudaErrorInvalidValue";
   if (End.Kind == Sink::LibraryWrite && Api)

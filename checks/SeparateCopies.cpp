@@ -10,6 +10,13 @@ namespace cusym {
 /// These reports hold only if the copy in some other file bears them out.
 static void checkTransfer(const SymbolCall &SC, const Facts &F, Reporter &R) {
   const ArrayRef<Sink> Ends = SC.Address.Sinks;
+  if (const FunctionDecl *Setter = SC.C.At->In->outermost().function();
+      SC.isUpload() && isMerged(Setter))
+    R.report(*SC.Symbol, SC.Var,
+             "each file has its own copy of " + described(*SC.Var, F) +
+                 ", but the linker keeps one body of " + quoted(*Setter) +
+                 "; the upload reaches only one of the copies")
+        .Holds = Proviso::UploadIsMerged;
   if (SC.isUpload() || llvm::any_of(Ends, std::mem_fn(&Sink::uploads)))
     R.report(*SC.Symbol, SC.Var,
              "upload to this file's copy of " + described(*SC.Var, F) +

@@ -4,6 +4,7 @@
 #include "cusym/facts/HostBuffer.h"
 #include "cusym/facts/Punning.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"
 
 using namespace clang;
@@ -33,19 +34,26 @@ static Proposal dropAmpersand(const SymbolCall &SC, const Survey &S) {
   return P;
 }
 
-static Proposal multiplyCount(const SymbolCall &SC, const Survey &S) {
+static Proposal multiplyBySize(const SymbolCall &SC, const Node &Number,
+                               const Survey &S) {
   if (!SC.ByReference || !SC.Key || !SC.Key->Steps.empty() ||
       !SC.Symbol->core().variable())
-    return Proposal::refuse("multiply the count by the size of an element");
-  return changeArgument(
-      *SC.Count, "multiply by the size of an element", [&](Editor &E) {
+    return Proposal::refuse("multiply the number by the size of an element");
+  Proposal P = changeArgument(
+      Number, "multiply by the size of an element", [&](Editor &E) {
         std::string Element = E.text(*SC.Symbol);
         for (QualType T = SC.Symbol->type(); T->isArrayType();
              T = S.Ctx.getAsArrayType(T)->getElementType())
           Element += "[0]";
-        E.replace(*SC.Count,
-                  E.operand(*SC.Count) + " * sizeof(" + Element + ")");
+        E.replace(Number, E.operand(Number) + " * sizeof(" + Element + ")");
       });
+  // An index may be that of a row, and other callers may pass bytes.
+  if (&Number != SC.Count && (S.Ctx.getAsArrayType(SC.Symbol->type())
+                                  ->getElementType()
+                                  ->isArrayType() ||
+                              (!SC.Offset && Number.In->callers().size() > 1)))
+    P.Assumes = "the offset always counts single elements";
+  return P;
 }
 
 namespace {
@@ -77,6 +85,10 @@ public:
     if (isSizeOfBuffer() && same(Pointer.type(), aimedAt()) &&
         !same(Pointee, symbolElement()) && canLackAmpersand())
       return reportMissingAmpersand();
+    if (copiesContainer())
+      return reportContainer();
+    if (const std::optional<Sample> Between = offsetWithinElement())
+      return reportIndex(*Between);
     // At an offset, an array may be storage for parts of any type and size.
     if (SC.Offset != 0)
       return;
@@ -91,7 +103,9 @@ public:
     else if (countsElements())
       report(*SC.Count, "an element count is given as the size in a copy of " +
                             name() + "; only that many bytes are copied")
-          .fix([&SC = SC](const Survey &S) { return multiplyCount(SC, S); });
+          .fix([&SC = SC](const Survey &S) {
+            return multiplyBySize(SC, *SC.Count, S);
+          });
     else if (mismatches())
       report(*SC.Buffer, name() + " holds " + spelt(Key.Var->getType()) +
                              ", but the host's side holds " + spelt(Pointee) +
@@ -119,6 +133,39 @@ private:
         .fix([&SC = SC](const Survey &S) {
           return guess(measureSymbol(SC, S));
         });
+  }
+
+  void reportContainer() const {
+    report(*SC.Buffer, "a copy of " + name() +
+                           " is given the address of a container; the call "
+                           "copies the container's own bytes, not its elements")
+        .fix([&SC = SC](const Survey &S) {
+          // A count that measures the container is part of the mistake.
+          const Node &Container = *SC.Buffer->core().Children[0];
+          Proposal P = changeArgument(
+              *SC.Buffer, "pass the container's data", [&](Editor &E) {
+                E.replace(*Container.Parent, E.operand(Container) + ".data()");
+              });
+          P.IsGuess = definingValue(*SC.Count, S.Known).any([](const Node &N) {
+            const auto *SizeOf = N.as<UnaryExprOrTypeTraitExpr>();
+            return SizeOf &&
+                   hasTrait(SizeOf->getTypeOfArgument(), Trait::Vector);
+          });
+          return P;
+        });
+  }
+  void reportIndex(const Sample &Between) const {
+    const Node *Offset = SC.C.arg(Role::Offset);
+    Report &Made =
+        report(Offset ? *Offset : *SC.Symbol,
+               "an element's index is given as the offset in a copy of " +
+                   name() + "; the copy starts " + bytes(Between.Values[0]) +
+                   " into an element")
+            .noteSources(Between);
+    if (Offset)
+      Made.fix([&SC = SC, Offset](const Survey &S) {
+        return multiplyBySize(SC, *Offset, S);
+      });
   }
 
   std::string name() const { return described(*Key.Var, F); }
@@ -261,6 +308,35 @@ private:
              llvm::none_of(F.callsOf(*Key.Var), [](const SymbolCall *Other) {
                return Other->Offset > 0;
              })));
+  }
+
+  /// Whether the buffer is `&v`, for a vector of what the symbol holds.
+  bool copiesContainer() const {
+    const auto *Vector = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+        Pointee->getAsCXXRecordDecl());
+    return takesAddress() && hasTrait(Vector, Trait::Vector) &&
+           same(Vector->getTemplateArgs()[0].getAsType(), symbolElement());
+  }
+
+  /// An offset at which a copy of whole elements starts inside the first, if
+  /// the offset is a plain number or variable.
+  std::optional<Sample> offsetWithinElement() const {
+    const int64_t Stride = sizeOf(symbolElement(), Ctx).value_or(1);
+    const Node *Offset = SC.C.arg(Role::Offset);
+    if (!Key.type()->isArrayType() || !SC.Start || SC.Offset == 0 ||
+        !same(Ctx.getBaseElementType(Pointee), symbolElement()) ||
+        !(SC.Bytes >= Stride) ||
+        (Offset && isCopyKind(Offset->core().type())) ||
+        llvm::any_of(llvm::make_second_range(SC.Start->Terms),
+                     [&](int64_t Factor) { return Factor % Stride == 0; }))
+      return std::nullopt;
+    for (Sample &Each : samplesOf({*SC.Start}, *SC.C.At, F))
+      if (Each.Values[0] > 0 && Each.Values[0] % Stride != 0 &&
+          Each.Values[0] < extentOf(Key.type())) {
+        Each.Values[0] %= Stride;
+        return Each;
+      }
+    return std::nullopt;
   }
 
   bool hasExtraAmpersand() const {

@@ -9,8 +9,7 @@ using namespace clang;
 
 namespace cusym {
 
-/// The functions that calling the value of \p Argument would run.
-static SmallVector<const FunctionDecl *, 2> callTargets(const Node &Argument) {
+SmallVector<const FunctionDecl *, 2> callTargets(const Node &Argument) {
   SmallVector<const FunctionDecl *, 2> Targets;
   if (const auto *Ref = Argument.core().as<DeclRefExpr>())
     if (const auto *Function = dyn_cast<FunctionDecl>(Ref->getDecl()))
@@ -48,37 +47,50 @@ static const CXXConstructorDecl *onlyConstructor(const CXXRecordDecl &Class,
   return Fits.size() == 1 ? Fits[0] : nullptr;
 }
 
-/// The constructor and destructor of the user's class that the standard
-/// container or smart pointer in \p C is known to run.
-static SmallVector<const CXXMethodDecl *, 2> elementFunctions(const Call &C) {
+/// The user's class whose objects the container or smart pointer in \p C owns.
+static const CXXRecordDecl *elementClass(const Call &C) {
   const QualType Holder = C.Object ? C.Object->type() : C.At->type();
   const auto *Instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-      Holder->getAsCXXRecordDecl());
+      (Holder->isPointerType() ? Holder->getPointeeType() : Holder)
+          ->getAsCXXRecordDecl());
   const CXXRecordDecl *Element =
       hasTrait(Instance, Trait::OwnsElements)
           ? Instance->getTemplateArgs()[0].getAsType()->getAsCXXRecordDecl()
           : nullptr;
-  if (!Element || !Element->hasDefinition() || isLibrary(*Element))
-    return {};
-  const bool IsSized =
-      (C.At->is<CXXConstructExpr>() || C.has(Trait::Resizes)) &&
-      !C.Args.empty() && C.Args[0]->type()->isIntegerType() &&
-      (C.Args.size() == 1 || C.Args[1]->is<CXXDefaultArgExpr>());
-  const bool Forwards =
-      C.has(Trait::Emplaces) &&
-      llvm::none_of(C.Args, [&](const Node *Argument) {
-        return Argument->type()->getAsCXXRecordDecl() == Element;
-      });
   // A smart pointer that is given its object may be given a deleter too.
-  if (hasTrait(Holder, Trait::SmartPointer) && !Forwards)
-    return {};
-  SmallVector<const CXXMethodDecl *, 2> Run;
-  if (IsSized || Forwards)
-    Run.push_back(onlyConstructor(*Element, IsSized ? 0 : C.Args.size()));
-  if (IsSized || Forwards || C.isOperator(OO_Equal) ||
-      C.has(Trait::DestroysElements))
-    Run.push_back(Element->getDestructor());
-  return Run;
+  return Element && Element->hasDefinition() && !isLibrary(*Element) &&
+                 (!hasTrait(Instance, Trait::SmartPointer) ||
+                  C.has(Trait::Emplaces))
+             ? Element
+             : nullptr;
+}
+
+static bool isSized(const Call &C) {
+  return (C.At->is<CXXConstructExpr>() || C.has(Trait::Resizes)) &&
+         !C.Args.empty() && C.Args[0]->type()->isIntegerType() &&
+         (C.Args.size() == 1 || C.Args[1]->is<CXXDefaultArgExpr>());
+}
+
+const CXXConstructorDecl *elementConstructor(const Call &C) {
+  const CXXRecordDecl *Element = elementClass(C);
+  if (!Element || isSized(C))
+    return Element ? onlyConstructor(*Element, 0) : nullptr;
+  // One argument may be the element itself, or the place to put it.
+  const bool Forwards =
+      C.has(Trait::Emplaces) && llvm::none_of(C.Args, [&](const Node *Each) {
+        return Each->type()->getAsCXXRecordDecl() == Element ||
+               hasTrait(Each->type(), Trait::Iterator);
+      });
+  return Forwards ? onlyConstructor(*Element, C.Args.size()) : nullptr;
+}
+
+/// The destructor of the user's class that the library call \p C leads to.
+static const CXXDestructorDecl *elementDestructor(const Call &C) {
+  const CXXRecordDecl *Element = elementClass(C);
+  return Element && (isSized(C) || C.has(Trait::Emplaces) ||
+                     C.isOperator(OO_Equal) || C.has(Trait::DestroysElements))
+             ? Element->getDestructor()
+             : nullptr;
 }
 
 /// Whether the name \p Ref of a function only says what a call is to call.
@@ -131,8 +143,8 @@ void CodeIndex::link() {
       continue;
     if (C->api())
       RuntimeCalls.push_back(*C);
-    for (const CXXMethodDecl *Method : elementFunctions(*C))
-      Link(CallEdge::Implicit, N, Method);
+    Link(CallEdge::Implicit, N, elementConstructor(*C));
+    Link(CallEdge::Implicit, N, elementDestructor(*C));
     for (const Node *Argument : C->Args)
       for (const FunctionDecl *Target : callTargets(*Argument)) {
         Body *Functor = Link(CallEdge::Functor, N, Target);
@@ -189,7 +201,7 @@ bool staysOnHost(const CallEdge &E) {
   if (E.To->Declared == Side::Device || isCompileTime(*E.At))
     return false;
   if (E.To->Declared == Side::Host || E.Kind == CallEdge::Direct ||
-      E.Kind == CallEdge::Implicit)
+      E.Kind == CallEdge::Implicit || E.Kind == CallEdge::Indirect)
     return true;
   if (E.At->is<LambdaExpr>())
     return E.At->In->Declared == Side::Both &&
@@ -198,8 +210,10 @@ bool staysOnHost(const CallEdge &E) {
   if (C && E.Kind == CallEdge::Functor)
     return libraryOf(*C->Callee) == Library::Thrust
                ? policyOf(C->Args[0]->type()) == Policy::Host
-               : C->Callee->isInStdNamespace() &&
-                     (isAlgorithm(C->Callee) || C->has(Trait::Invokes));
+               : C->has(Trait::Invokes) ||
+                     (C->Callee->isInStdNamespace() &&
+                      isAlgorithm(C->Callee)) ||
+                     (C->Object && isAlgorithm(C->Object->core().variable()));
   const auto *Member = E.At->as<CXXMemberCallExpr>();
   return Member &&
          declaresSameEntity(Member->getMethodDecl()->getDevirtualizedMethod(
@@ -207,17 +221,30 @@ bool staysOnHost(const CallEdge &E) {
                             E.To->Owner);
 }
 
-void CodeIndex::markHostCode() {
-  BodySet Host;
+void CodeIndex::markHostCode(
+    llvm::function_ref<bool(const Body &)> IsCalledFromAfar) {
+  BodySet Host, WithVariables;
   for (Body &B : Bodies) {
     if (B.Creator && B.Declared == Side::Host && B.OnDevice)
       B.Declared = Side::Both;
     if (B.Declared == Side::Host && !DevicePassOnly.contains(&B))
       Host.insert(&B);
   }
-  addCallees(Host, [&](const CallEdge &E) {
+  for (const VarDecl *Var : Globals)
+    if (hasWritten<CUDADeviceAttr>(*Var) || hasWritten<CUDAConstantAttr>(*Var))
+      for (const Node *Ref : references(Var))
+        if (Ref->In->Declared == Side::Both)
+          WithVariables.insert(Ref->In);
+  auto Runs = [&](const CallEdge &E) {
     return !DevicePassOnly.contains(E.To) && staysOnHost(E);
-  });
+  };
+  addCallers(WithVariables, Runs);
+  addCallees(Host, Runs);
+  for (const Body *B : WithVariables)
+    if (B->Exported && !Host.contains(B) && B->Declared == Side::Both &&
+        IsCalledFromAfar(*B))
+      writable(*B).IsCalledFromAfar = Host.insert(B);
+  addCallees(Host, Runs);
   for (const Body *B : Host)
     writable(*B).OnHost = true;
 }

@@ -156,6 +156,11 @@ private:
   void record(const Node &N) {
     if (const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises))
       Index.Initialisers[Var] = &N;
+    if (const ValueDecl *Member = isa_and_nonnull<FieldDecl>(N.Initialises)
+                                      ? N.Initialises
+                                      : memberInitialisedBy(N);
+        Member && !Member->getType()->isArithmeticType())
+      Index.MemberValues[Member].push_back(&N);
     if (const auto *Ref = N.as<DeclRefExpr>()) {
       Index.References[Ref->getDecl()->getCanonicalDecl()].push_back(&N);
     } else if (const auto *Member = N.as<MemberExpr>()) {
@@ -209,6 +214,19 @@ private:
       addBounds(Bare->getPointeeType(), N, B);
   }
 
+  /// The names that take a pair or a tuple apart each stand for a hidden local.
+  void addHoldingVariables(const VarDecl &Var, Node &N, Body &B) {
+    if (const auto *Whole = dyn_cast<DecompositionDecl>(&Var))
+      for (const BindingDecl *Name : Whole->bindings())
+        if (const VarDecl *Part =
+                isa_and_nonnull<DeclRefExpr>(Name->getBinding())
+                    ? Name->getHoldingVar()
+                    : nullptr) {
+          Index.Declarations[Part] = &N;
+          addNode(Part->getInit(), &N, B, Part);
+        }
+  }
+
   void addChildren(Node &N, Body &B) {
     if (const auto *Declarations = N.as<DeclStmt>()) {
       for (const Decl *D : Declarations->decls()) {
@@ -216,6 +234,7 @@ private:
           Index.Declarations[Var] = &N;
           addBounds(Var->getType(), N, B);
           addNode(Var->getInit(), &N, B, Var);
+          addHoldingVariables(*Var, N, B);
         } else if (const auto *Alias = dyn_cast<TypedefNameDecl>(D)) {
           addBounds(Alias->getUnderlyingType(), N, B);
         } else {
@@ -246,13 +265,16 @@ private:
   llvm::DenseSet<const Decl *> Seen;
 };
 
-CodeIndex::CodeIndex(ASTContext &Ctx, Conditionals &Ifs) : Ctx(Ctx) {
+CodeIndex::CodeIndex(ASTContext &Ctx, Conditionals &Ifs,
+                     llvm::function_ref<bool(const Body &)> IsCalledFromAfar)
+    : Ctx(Ctx) {
   Builder Build(*this, Ifs);
   for (const Decl *D : Ctx.getTraversalScope())
     Build.addDecl(D);
   link();
+  linkIndirectCalls();
   markLiveCode();
-  markHostCode();
+  markHostCode(IsCalledFromAfar);
   llvm::erase_if(RuntimeCalls, [](const Call &C) { return !C.At->In->OnHost; });
 }
 
@@ -278,9 +300,33 @@ ArrayRef<const Node *> CodeIndex::occurrences(const CallExpr *S) const {
   return listAt(Calls, S);
 }
 
+std::vector<Call> CodeIndex::callsOf(const FunctionDecl &Function) const {
+  std::vector<Call> Found;
+  for (const Node &N : Nodes)
+    if (std::optional<Call> C = Call::at(N);
+        C && declaresSameEntity(C->Callee, &Function))
+      Found.push_back(std::move(*C));
+  return Found;
+}
+
 const Body *CodeIndex::calleeOf(const Call &C) const {
   const Body *Callee = bodyOf(C.Callee);
   return Callee && Callee->OnHost && !C.isDispatched() ? Callee : nullptr;
+}
+
+const FieldDecl *memberInitialisedBy(const Node &Item) {
+  const auto *List = Item.parentAs<InitListExpr>();
+  const CXXRecordDecl *Record = List && !List->isTransparent()
+                                    ? List->getType()->getAsCXXRecordDecl()
+                                    : nullptr;
+  if (!Record || Record->isUnion())
+    return Record ? List->getInitializedFieldInUnion() : nullptr;
+  int64_t Position = llvm::find(Item.Parent->Children, &Item) -
+                     Item.Parent->Children.begin() - Record->getNumBases();
+  for (const FieldDecl *Field : Record->fields())
+    if (!Field->isUnnamedBitField() && Position-- == 0)
+      return Field;
+  return nullptr;
 }
 
 bool isCompileTime(const Node &N) {

@@ -1,6 +1,7 @@
 #include "cusym/ast/Node.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -33,7 +34,7 @@ bool Node::isWrapper() const {
   return Children.size() == 1 &&
          (is<ParenExpr, FullExpr, MaterializeTemporaryExpr,
              CXXBindTemporaryExpr, CXXDefaultArgExpr, CXXDefaultInitExpr,
-             DeclRefExpr>() ||
+             SubstNonTypeTemplateParmExpr, DeclRefExpr>() ||
           (is<ImplicitCastExpr>() && isCast(CK_NoOp)));
 }
 
@@ -133,7 +134,9 @@ std::optional<Call> Call::at(const Node &N) {
     if (isa<CXXMemberCallExpr>(E) && Function.is<MemberExpr>()) {
       C.Object = Function.Children[0];
     } else if (isa<CXXOperatorCallExpr>(E) &&
-               isa_and_nonnull<CXXMethodDecl>(C.Callee) && !Args.empty()) {
+               isa_and_nonnull<CXXMethodDecl>(C.Callee) &&
+               !C.Callee->hasCXXExplicitFunctionObjectParameter() &&
+               !Args.empty()) {
       C.Object = Args.front();
       Args = Args.drop_front();
     }
@@ -182,6 +185,21 @@ bool Call::mayLaunch() const {
   default:
     return true;
   }
+}
+
+bool Call::startsThread() const {
+  if (has(Trait::StartsThread))
+    return true;
+  const auto *Holder = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
+      Object ? Object->type()->getAsCXXRecordDecl() : nullptr);
+  // Before C++17, emplace_back returns nothing.
+  const QualType Made = hasTrait(Holder, Trait::OwnsElements)
+                            ? Holder->getTemplateArgs()[0].getAsType()
+                            : At->type();
+  return !Args.empty() && !isIdentity() &&
+         (At->is<CXXConstructExpr>() || has(Trait::Emplaces)) &&
+         hasTrait(Made, Trait::StartsThread) &&
+         !hasTrait(Args[0]->type(), Trait::StartsThread);
 }
 
 bool Call::isTrivialCopy() const {

@@ -2,6 +2,7 @@
 #include "cli/Commands.h"
 #include "cli/Configurations.h"
 #include "cli/Fixer.h"
+#include "cli/Inquiry.h"
 #include "cli/Selection.h"
 #include "cli/Summary.h"
 #include "report/Baseline.h"
@@ -81,6 +82,20 @@ static void nameStaleEntries(const Baseline &Accepted, const Program &P,
       tell("note", "stale baseline entry: " + E.Check + " for '" + E.Variable +
                        "' in " + E.File);
   }
+}
+
+/// A misspelt name in an option would leave its calls unchecked without a word.
+static void nameIdlePatterns(const Program &P) {
+  std::set<StringRef> Idle;
+  for (const Outcome &O : P.Outcomes)
+    Idle.insert(O.Patterns.begin(), O.Patterns.end());
+  for (const Outcome &O : P.Outcomes)
+    for (const std::string &Matched : O.MatchedPatterns)
+      Idle.erase(Matched);
+  for (const StringRef Each : Idle)
+    tell("warning", "'" + Each.split(':').second + "' in cuda-symbol." +
+                        Each.split(':').first +
+                        " matches no function that an analysed file calls");
 }
 
 /// Makes, prints or exports the fixes, and says how many for the summary.
@@ -174,7 +189,7 @@ Expected<ExitStatus> check(const Options &O) {
     return failure("--shard cannot be combined with a header, which any "
                    "shard's files may include");
   if (O.Shards > 1)
-    keepShard(*Jobs, O);
+    append_range(Peers, keepShard(*Jobs, O));
 
   BatchOptions Settings = O.Batch;
   Settings.Progress = progressShower();
@@ -188,8 +203,12 @@ Expected<ExitStatus> check(const Options &O) {
           return Made.include(S.Path);
         }))
       J.IsCarrier = false;
-  keepPeers(Peers, P);
+  SourceTexts Texts;
+  keepPeers(Peers, P, Texts);
   if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
+    return E;
+  Inquiry Across(Parser, Texts);
+  if (Error E = Across.settle(P))
     return E;
 
   size_t Hidden = 0;
@@ -208,6 +227,8 @@ Expected<ExitStatus> check(const Options &O) {
     Includers = partiesToFixes(*Sources, P);
     if (Error E =
             addCarriers(Includers, "files that a fix concerns", Parser, P))
+      return E;
+    if (Error E = Includers.empty() ? Error::success() : Across.settle(P))
       return E;
     Fixer Fixes(P, Parser, Shown, O.FixNotes, O.Fix);
     if (Error E = fix(Fixes, O).moveInto(Extra))
@@ -242,6 +263,8 @@ Expected<ExitStatus> check(const Options &O) {
   outs().flush();
   if (Accepted)
     nameStaleEntries(*Accepted, P, O.Batch.Checks);
+  if (O.Shards == 1 && !O.followsChange())
+    nameIdlePatterns(P);
   describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
   summarise(R, Extra + (Hidden ? ", " + utostr(Hidden) + " more in the baseline"
                                : ""));

@@ -44,6 +44,12 @@ bool Program::counts(size_t I) const {
          });
 }
 
+bool mayBeLinked(const Outcome &A, const Outcome &B) {
+  return none_of(A.Defines, [&](const std::string &Function) {
+    return binary_search(B.Defines, Function);
+  });
+}
+
 /// Whether the files \p A and \p B may be linked together. If that \p
 /// NeedsProof, one must declare a function that only the other defines.
 bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
@@ -55,10 +61,7 @@ bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
                                        Jobs[Definer]->File) <= 1;
     });
   };
-  return none_of(Outcomes[A].Defines,
-                 [&](const std::string &Function) {
-                   return binary_search(Outcomes[B].Defines, Function);
-                 }) &&
+  return mayBeLinked(Outcomes[A], Outcomes[B]) &&
          (!NeedsProof || Needs(A, B) || Needs(B, A));
 }
 
@@ -83,12 +86,19 @@ std::vector<Finding> Program::findings() const {
     for (const auto &[Other, Theirs] : Copies[F.Identity])
       if (Jobs[Other]->File != Jobs[Own]->File &&
           Mine->DeclaredIn == Theirs->DeclaredIn &&
-          (F.Holds == Proviso::UploadIsMissed
+          (F.Holds == Proviso::UploadIsMerged ? sharesUpload(*Mine, *Theirs)
+           : F.Holds == Proviso::UploadIsMissed
                ? missesUpload(*Mine, *Theirs)
                : missesDownload(*Mine, *Theirs)) &&
           areOneProgram(Own, Other, NeedsProof))
         return Jobs[Other];
     return nullptr;
+  };
+
+  auto IsInWantedFile = [&](const Note &N) {
+    return any_of(Jobs, [&](const Job *J) {
+      return !J->IsCarrier && realPath(J->File) == N.At.File;
+    });
   };
 
   std::map<FindingKey, Finding> Unique;
@@ -97,15 +107,19 @@ std::vector<Finding> Program::findings() const {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
       if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
           (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
-           !(HearsPeers && Other && !Other->IsCarrier)))
+           !(HearsPeers && ((Other && !Other->IsCarrier) ||
+                            any_of(F.Shown.Notes, IsInWantedFile)))))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);
       if (IsNew && Other)
         Entry->second.Notes.push_back(
             {F.Shown.At,
-             "those kernels are in " + shownPath(Other->File, Root) +
-                 "; make the copy there, or share one variable with "
-                 "'extern' and -rdc=true"});
+             F.Holds == Proviso::UploadIsMerged
+                 ? shownPath(Other->File, Root) +
+                       " calls it too; make the function 'static'"
+                 : "those kernels are in " + shownPath(Other->File, Root) +
+                       "; make the copy there, or share one variable with "
+                       "'extern' and -rdc=true"});
     }
   std::vector<Finding> All;
   All.reserve(Unique.size());

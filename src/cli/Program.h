@@ -12,6 +12,9 @@ using FindingKey =
     std::tuple<std::string, uint32_t, uint32_t, std::string, std::string>;
 FindingKey keyOf(const Finding &F);
 
+/// False if the two files define the same function, such as `main`.
+bool mayBeLinked(const Outcome &A, const Outcome &B);
+
 struct Program {
   std::vector<const Job *> Jobs;
   std::vector<Outcome> Outcomes;

@@ -54,16 +54,16 @@ std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
 }
 
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.
-void keepShard(std::vector<Job> &Jobs, const Options &O) {
+std::vector<Job> keepShard(std::vector<Job> &Jobs, const Options &O) {
   sort(Jobs, [](const Job &A, const Job &B) {
     return std::tie(A.File, A.Command) < std::tie(B.File, B.Command);
   });
+  std::vector<Job> Others;
   size_t Number = 0;
-  erase_if(Jobs,
-           [&](const Job &) { return Number++ % O.Shards != O.Shard - 1; });
-  tell("note",
-       "cuda-symbol-separate-copies compares only the files of this shard; "
-       "it needs a run over all shards' files to be complete");
+  for (Job &J : std::exchange(Jobs, {}))
+    (Number++ % O.Shards == O.Shard - 1 ? Jobs : Others)
+        .push_back(std::move(J));
+  return Others;
 }
 
 Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
@@ -96,12 +96,29 @@ static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
          any_of(C.Unresolved, HasName) || any_of(C.FromLibraries, HasName);
 }
 
-void keepPeers(std::vector<Job> &Others, const Program &P) {
-  std::set<std::string> Headers;
-  for (const Outcome &O : P.Outcomes)
+/// Whether the text of \p File names a function that only \p Other defines.
+static bool mayCall(StringRef File, StringRef Other, SourceTexts &Texts) {
+  return any_of(Texts.functionsOf(Other).keys(), [&](StringRef Word) {
+    return Texts.count(File, Word) && !Texts.functionsOf(File).contains(Word);
+  });
+}
+
+void keepPeers(std::vector<Job> &Others, const Program &P, SourceTexts &Texts) {
+  std::set<std::string> Headers, Changed;
+  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes)) {
     for (const FileCopy &Copy : O.Copies)
       Headers.insert(Copy.DeclaredIn);
-  erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
+    if (P.HearsPeers && !J->IsCarrier)
+      Changed.insert(realPath(J->File));
+  }
+  erase_if(Others, [&](const Job &J) {
+    return !mayInclude(J, Headers) &&
+           (Changed.empty() || !Texts.mayHaveVariable(J) ||
+            none_of(Changed, [&](StringRef File) {
+              return mayCall(J.Reads.Files[0], File, Texts) ||
+                     mayCall(File, J.Reads.Files[0], Texts);
+            }));
+  });
 }
 
 std::vector<Job> partiesToFixes(Project &Sources, const Program &P) {

@@ -4,6 +4,7 @@
 
 #include "cli/Options.h"
 #include "cli/Program.h"
+#include "cli/SourceTexts.h"
 #include "project/Changes.h"
 
 namespace cusym {
@@ -23,15 +24,17 @@ void addNewSources(std::vector<Job> &Jobs, llvm::ArrayRef<std::string> Paths,
 /// for which only a parse can tell stay, as carriers.
 std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made);
 
-/// Leaves in \p Jobs those of the shard that \p O names.
-void keepShard(std::vector<Job> &Jobs, const Options &O);
+/// Leaves in \p Jobs those of the shard that \p O names, and gives the
+/// others.
+std::vector<Job> keepShard(std::vector<Job> &Jobs, const Options &O);
 
 /// Parses \p Jobs, which must outlive \p P, for what they say of the others.
 llvm::Error addCarriers(std::vector<Job> &Jobs, llvm::StringRef What,
                         Batch &Parser, Program &P);
 
-/// Leaves in \p Others the files that may have a copy of a variable of \p P.
-void keepPeers(std::vector<Job> &Others, const Program &P);
+/// Leaves in \p Others the files that may have a copy of a variable of \p P,
+/// or whose variables may get to a file that has changed.
+void keepPeers(std::vector<Job> &Others, const Program &P, SourceTexts &Texts);
 
 /// The files that were not asked for, but must be heard on the fixes: they may
 /// include a header to be changed, or share a variable to be converted.

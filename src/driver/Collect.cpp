@@ -1,39 +1,16 @@
 #include "driver/Collect.h"
 #include "cusym/ast/Attributes.h"
+#include "driver/Archive.h"
 #include "driver/Inputs.h"
 #include "engine/Runner.h"
-#include "support/Files.h"
+#include "summary/Correspondent.h"
+#include "summary/Positions.h"
 #include "clang/AST/ASTContext.h"
-#include "clang/Lex/Lexer.h"
+#include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
 
 namespace cusym {
-
-static std::string pathOf(FileID File, const SourceManager &SM) {
-  const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
-  return Entry ? SM.getFileManager().getCanonicalName(*Entry).str()
-               : SM.getBufferName(SM.getLocForStartOfFile(File)).str();
-}
-
-static Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
-  const SourceManager &SM = Ctx.getSourceManager();
-  Loc = SM.getFileLoc(Loc);
-  const auto [File, Offset] = SM.getDecomposedLoc(Loc);
-  const StringRef Text = SM.getBufferData(File);
-  size_t Start = Offset - (SM.getColumnNumber(File, Offset) - 1);
-  if (Start == 0 && Offset >= 3)
-    Start = Text.size() - withoutMark(Text).size();
-  Position At;
-  At.File = pathOf(File, SM);
-  At.Line = SM.getLineNumber(File, Offset);
-  At.Column = Offset - Start + 1;
-  At.Text = Text.slice(Start, Text.find_first_of("\r\n", Offset)).str();
-  At.EndColumn = std::min<size_t>(
-      At.Column + Lexer::MeasureTokenLength(Loc, SM, Ctx.getLangOpts()),
-      At.Text.size() + 1);
-  return At;
-}
 
 /// The position of \p R, with as much of its expression as its line holds.
 static Position positionOf(const Report &R, const ASTContext &Ctx) {
@@ -58,7 +35,8 @@ static UnitFinding findingOf(const Verdict &R, bool IsError,
   F.At = positionOf(R, Ctx);
   F.IsError = IsError;
   for (const Report::Note &N : R.Notes)
-    F.Notes.push_back({positionOf(N.Loc, Ctx), N.Text});
+    F.Notes.push_back(
+        {N.Far ? positionOf(*N.Far) : positionOf(N.Loc, Ctx), N.Text});
   Result.Holds = R.Holds;
   if (R.Holds != Proviso::None)
     Result.Identity = identityOf(*R.Var);
@@ -129,16 +107,27 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
                      Outcome &Result) {
   Runner Checks(Options);
   Unit &Work = Checks.unit();
-  Work.SeesAllFiles = true;
+  Correspondent Others(
+      unpack<cusym::Briefing>(Briefing).value_or(cusym::Briefing()));
+  Work.Others = &Others;
   Work.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
   Checks.run(Ctx, PP);
   for (const std::string &Error : Work.takeErrors()) {
     Result.Error = Error;
     Result.Cure = "correct the configuration";
   }
+  for (const auto &Patterns : {ArrayRef(Work.project().SymbolWrappers),
+                               ArrayRef(Work.project().DevicePointerFunctions)})
+    for (const ProjectFunctions::Pattern &Each : Patterns) {
+      Result.Patterns.push_back(Each.Source);
+      if (Each.HasMatched)
+        Result.MatchedPatterns.push_back(Each.Source);
+    }
   const Facts *Known = Work.facts();
   if (!Known)
     return;
+  Result.Replies = Others.replies(*Known);
+  Result.Asks = Others.questions();
   for (const Verdict &V : Work.verdicts())
     if (!V.IsHidden)
       Result.Findings.push_back(findingOf(V, Checks.isError(V.Check), Ctx));
@@ -159,7 +148,7 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
     if (const std::optional<FileCopy> Copy = fileCopyOf(*Var, *Known);
         Copy && isDefinedHere(*Var))
       Result.Copies.push_back({*Copy});
-  if (!Result.Copies.empty())
+  if (!Result.Copies.empty() || !Result.Asks.empty() || Others.hasQuestions())
     collectFunctions(*Ctx.getTranslationUnitDecl(), Result);
   llvm::sort(Result.Defines);
   llvm::sort(Result.Declares);

@@ -4,6 +4,7 @@
 
 #include "cusym/facts/FileCopies.h"
 #include "report/Finding.h"
+#include "summary/Questions.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -36,7 +37,7 @@ struct Conversion {
 struct StoredCopy : FileCopy {
   template <class Archive> void visit(Archive &A) {
     A(Identity, DeclaredIn, IsLinked, HasInitialiser, KernelsUse, KernelsWrite,
-      HostSets, HostGets);
+      HostSets, HostGets, MergedSetters);
   }
 };
 
@@ -79,6 +80,12 @@ struct Outcome {
   /// The functions with one definition in a program that this file defines, and
   /// those that it only declares. Both are sorted.
   std::vector<std::string> Defines, Declares;
+  /// What this file asks of the others, and its replies to its briefing.
+  std::vector<OpenQuestion> Asks;
+  std::vector<Answer> Replies;
+  /// The entries of the options that name functions, as Pattern::Source has
+  /// them: all, and those that match a function here.
+  std::vector<std::string> Patterns, MatchedPatterns;
   std::vector<Branch> LeftOut;
   /// The user's own files that were read, by real path.
   std::vector<SourceFile> Sources;
@@ -90,7 +97,8 @@ struct Outcome {
 
   template <class Archive> void visit(Archive &A) {
     A(Is, Error, Cause, Cure, AllErrors, Lacks, IsRefused, Findings,
-      Conversions, Unconverted, Copies, Defines, Declares, LeftOut, Sources);
+      Conversions, Unconverted, Copies, Defines, Declares, Asks, Replies,
+      Patterns, MatchedPatterns, LeftOut, Sources);
   }
 };
 

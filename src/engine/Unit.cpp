@@ -7,15 +7,35 @@ using namespace clang;
 
 namespace cusym {
 
-static SmallVector<StringRef, 4> listed(StringRef Option) {
-  SmallVector<StringRef, 4> Names;
-  for (StringRef Name : llvm::split(Option, ';')) {
-    Name = Name.trim();
+std::vector<ProjectFunctions::Pattern> Unit::patternsOf(StringRef Option,
+                                                        StringRef Entries) {
+  std::vector<ProjectFunctions::Pattern> Patterns;
+  for (StringRef Entry : llvm::split(Entries, ';')) {
+    Entry = Entry.trim();
+    const bool HasPosition = Option == "SymbolWrappers" && Entry.contains('=');
+    StringRef Name = HasPosition ? Entry.split('=').first.trim() : Entry;
     Name.consume_front("::");
-    if (!Name.empty())
-      Names.push_back(Name);
+    if (Entry.empty())
+      continue;
+    unsigned Position = 1;
+    // The brackets of "operator[]" stand for themselves.
+    std::optional<llvm::GlobPattern> Names =
+        llvm::expectedToOptional(llvm::GlobPattern::create(
+            Name.ends_with("[]") ? Saver.save(Name.drop_back(2) + "\\[]")
+                                 : Name));
+    if (!Names || (HasPosition &&
+                   (Entry.split('=').second.trim().getAsInteger(10, Position) ||
+                    Position == 0)))
+      Errors.push_back(
+          ("invalid entry '" + Entry + "' in cuda-symbol." + Option +
+           (Names ? "; expected NAME or NAME=POSITION, counting from 1"
+                  : "; it is not a valid glob"))
+              .str());
+    else
+      Patterns.push_back(
+          {(Option + ":" + Entry).str(), std::move(*Names), Position - 1});
   }
-  return Names;
+  return Patterns;
 }
 
 Unit::Unit(tidy::ClangTidyContext &Context)
@@ -24,21 +44,8 @@ Unit::Unit(tidy::ClangTidyContext &Context)
       SymbolWrappers(Options.get("SymbolWrappers", "")),
       DevicePointerFunctions(Options.get("DevicePointerFunctions", "")),
       ErrorCheckMacro(Options.get("ErrorCheckMacro", "")) {
-  for (const StringRef Entry : listed(SymbolWrappers)) {
-    const auto [Name, Number] = Entry.split('=');
-    unsigned Position = 1;
-    if (Entry.contains('=') &&
-        (Number.trim().getAsInteger(10, Position) || Position == 0))
-      Errors.push_back(
-          ("invalid entry '" + Entry +
-           "' in cuda-symbol.SymbolWrappers; expected NAME or NAME=POSITION, "
-           "counting from 1")
-              .str());
-    else
-      Project.SymbolWrappers[Name.trim()] = Position - 1;
-  }
-  for (const StringRef Name : listed(DevicePointerFunctions))
-    Project.DevicePointerFunctions.insert(Name);
+  Project = {patternsOf("SymbolWrappers", SymbolWrappers),
+             patternsOf("DevicePointerFunctions", DevicePointerFunctions)};
 }
 
 void Unit::storeOptions(tidy::ClangTidyOptions::OptionMap &Map) const {
@@ -111,6 +118,8 @@ static void addCallNotes(const Body *B, const Execution &Runs, Report &R) {
                "here");
     ++Calls;
   }
+  for (const FarCall &Far : Runs.farCalls(*B).take_front())
+    R.note(Far.At);
 }
 
 static void addCommonNotes(Verdict &V, const Facts &Known) {
@@ -131,15 +140,17 @@ static void addCommonNotes(Verdict &V, const Facts &Known) {
 }
 
 void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
-  if (Known || !Collector || Collector->matches().empty())
+  if (Known || !Collector ||
+      (Collector->matches().empty() && !(Others && Others->hasQuestions())))
     return;
-  const Facts &F = Known.emplace(Ctx, PP, Collector->matches(), Project);
+  const Facts &F = Known.emplace(Ctx, PP, Collector->matches(), Project,
+                                 Others ? *Others : Unseen);
   std::deque<Report> Reports;
   for (const Check &C : allChecks())
     if (Reporter R(C.Name, Reports); Context.isCheckEnabled(C.Name))
       C.Run(F, R);
   llvm::erase_if(Reports, [&](const Report &R) {
-    return R.Holds != Proviso::None && !SeesAllFiles;
+    return R.Holds != Proviso::None && !Others;
   });
   const FixOptions Fixing{
       ErrorCheckMacro,

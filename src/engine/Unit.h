@@ -5,6 +5,7 @@
 #include "checks/Check.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "cusym/facts/Matchers.h"
+#include "llvm/Support/StringSaver.h"
 
 namespace cusym {
 
@@ -35,19 +36,26 @@ public:
   const Facts *facts() const { return Known ? &*Known : nullptr; }
   /// One for each place in the text.
   llvm::ArrayRef<Verdict> verdicts() const { return Verdicts; }
+  const ProjectFunctions &project() const { return Project; }
   const FixPlan &plan() const { return Plan; }
 
   /// Set by a front end that compares all files before it shows reports.
-  bool SeesAllFiles = false;
+  OtherFiles *Others = nullptr;
   /// Set by a front end that excuses some of clang's errors.
   std::optional<bool> HasErrors;
 
 private:
+  std::vector<ProjectFunctions::Pattern> patternsOf(llvm::StringRef Option,
+                                                    llvm::StringRef Entries);
+
   clang::tidy::ClangTidyContext &Context;
   clang::tidy::ClangTidyCheck::OptionsView Options;
   std::string SymbolWrappers, DevicePointerFunctions, ErrorCheckMacro;
   std::vector<std::string> Errors;
+  llvm::BumpPtrAllocator Texts;
+  llvm::StringSaver Saver{Texts};
   ProjectFunctions Project;
+  OtherFiles Unseen;
   std::optional<MatchCollector> Collector;
   std::optional<Facts> Known;
   std::vector<Verdict> Verdicts;

@@ -285,12 +285,7 @@ Concurrency::Concurrency(const Facts &F) : F(F) {
 
 static bool startsThread(const Node &N) {
   const std::optional<Call> C = Call::at(N);
-  return C &&
-         (C->has(Trait::StartsThread) || C->performs(Operation::CallBack) ||
-          (!C->Args.empty() && !C->isIdentity() &&
-           (N.is<CXXConstructExpr>() || C->has(Trait::Emplaces)) &&
-           hasTrait(N.type(), Trait::StartsThread) &&
-           !hasTrait(C->Args[0]->type(), Trait::StartsThread)));
+  return C && (C->startsThread() || C->performs(Operation::CallBack));
 }
 
 void Concurrency::findThreads() {

@@ -57,6 +57,20 @@ const Invocation &Execution::invoke(const Body &B,
   return All.try_emplace(Entry, *this, B, Entry).first->second;
 }
 
+const Invocation &Execution::given(const Body &B,
+                                   ArrayRef<KnownArgument> Arguments) const {
+  Constants Entry;
+  for (const auto &[Position, Value] : Arguments)
+    Entry[{B.function()->getParamDecl(Position), {}}] = Range::of(Value);
+  return invoke(B, Entry);
+}
+
+ArrayRef<FarCall> Execution::farCalls(const Body &B) const {
+  return B.IsCalledFromAfar
+             ? ArrayRef(Others.usesOf(*B.Owner, FarUses::HostCalls)->Calls)
+             : ArrayRef<FarCall>();
+}
+
 static bool isFromHost(const CallEdge &E) {
   // A lambda that is called by name runs only there.
   const bool IsOnlyMade =
@@ -96,6 +110,8 @@ void Execution::settle(const Body &B) const {
   for (const Body *Each : Open) {
     if (isEntryPoint(*Each))
       Add(general(*Each), nullptr);
+    for (const FarCall &Far : farCalls(*Each))
+      Add(given(*Each, Far.Given), nullptr);
     for (const CallEdge &E : Each->Incoming)
       if (!Open.contains(E.At->In) && isFromHost(E))
         for (const Invocation *From : RunsOf[E.At->In].OnHost)

@@ -6,9 +6,14 @@ using namespace clang;
 namespace cusym {
 
 Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
-             const ProjectFunctions &Project)
-    : PP(PP), Project(Project), Ifs(PP), Spaces(PP, Ifs), Index(Ctx, Ifs),
-      Changes(Index), Runs(Index, Changes), Defined(Index, Changes),
+             const ProjectFunctions &Project, OtherFiles &Others)
+    : PP(PP), Project(Project), Others(Others), Ifs(PP), Spaces(PP, Ifs),
+      Index(Ctx, Ifs,
+            [&](const Body &B) {
+              const FarUses *Far = Others.usesOf(*B.Owner, FarUses::HostCalls);
+              return Far && !Far->Calls.empty();
+            }),
+      Changes(Index), Runs(Index, Changes, Others), Defined(Index, Changes),
       Variables(Found.Variables.begin(), Found.Variables.end()) {
   for (const VarDecl *Var : Variables)
     for (const Node *Ref : Index.references(Var))
@@ -87,7 +92,8 @@ void Facts::findShadowEnds(Use &U) const {
   // A shadow's address is good for nothing else, so with no such end a doubt
   // about the path would excuse nothing.
   const bool MayBeSymbol = llvm::any_of(U.Ends.Sinks, [](const Sink &End) {
-    return End.Kind == Sink::Symbol || End.isUnknown();
+    return End.Kind == Sink::Symbol ||
+           (End.isUnknown() && End.Kind != Sink::Untracked);
   });
   for (const Sink &End : U.Ends.Sinks)
     if (End.needsStorage() && !(End.Doubtful && MayBeSymbol) &&

@@ -1,9 +1,24 @@
 #include "cusym/facts/FileCopies.h"
 #include "cusym/facts/Facts.h"
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 
 using namespace clang;
 
 namespace cusym {
+
+bool isMerged(const FunctionDecl *Function) {
+  return Function && !Function->hasAttr<AlwaysInlineAttr>() &&
+         Function->getASTContext().GetGVALinkageForFunction(Function) ==
+             GVA_DiscardableODR;
+}
+
+bool sharesUpload(const FileCopy &Own, const FileCopy &Other) {
+  return (Own.KernelsUse || Other.KernelsUse) &&
+         llvm::any_of(Own.MergedSetters, [&](const std::string &Function) {
+           return llvm::is_contained(Other.MergedSetters, Function);
+         });
+}
 
 std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
   const MemorySpace Space = F.spaceOf(Var);
@@ -41,6 +56,12 @@ std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
     if (SC->Key && SC->C.At->In->Live && SC->isCopy()) {
       (SC->isUpload() ? Copy.HostSets : Copy.HostGets) = true;
       Copied.insert(SC->Key->Root);
+      const FunctionDecl *Setter = SC->Key->Root->In->outermost().function();
+      if (SC->isUpload() && isMerged(Setter)) {
+        llvm::raw_string_ostream Name(Copy.MergedSetters.emplace_back());
+        Setter->getNameForDiagnostic(Name, F.context().getPrintingPolicy(),
+                                     /*Qualified=*/true);
+      }
     }
   for (const Use *U : F.usesOf(Var))
     if (U->Ref->In->Live && !Copied.contains(U->Ref))

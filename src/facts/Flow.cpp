@@ -11,9 +11,13 @@ Flow follow(const Node &From, Start How, const Facts &F) {
   return Tracer(F).run(From, How);
 }
 
+const RuntimeFunction *Sink::api() const {
+  const std::optional<Call> C = Far ? std::nullopt : Call::taking(*At);
+  return Far ? runtimeFunction(Far->Api) : C ? C->api() : nullptr;
+}
+
 bool Sink::uploads() const {
-  const std::optional<Call> C = Call::taking(*At);
-  return Kind == CopyDestination || (C && C->performs(Operation::Fill));
+  return Kind == CopyDestination || (api() && api()->Does == Operation::Fill);
 }
 
 Sink::KindTy sinkOf(Role Plays) {
@@ -61,8 +65,13 @@ bool Tracer::State::isDoubtful(const Node &N) const {
          ((In || Joined) && Run->isAvoidable(N, In ? 0 : Joined.value_or(0)));
 }
 
+void Tracer::begin(const Node &From) {
+  if (!Origin)
+    Origin = Result.Extent = Result.LastStep = &From;
+}
+
 Flow Tracer::run(const Node &From, Start How) {
-  Origin = Result.Extent = Result.LastStep = &From;
+  begin(From);
   const Route Pointer{{Selector::Deref}};
   SmallVector<const Invocation *, 2> Runs(F.execution().onHost(*From.In));
   if (!Runs.empty() && llvm::none_of(Runs, [&](const Invocation *Run) {
@@ -74,13 +83,17 @@ Flow Tracer::run(const Node &From, Start How) {
       reach({&From, How == Start::Pointer ? Pointer : Route(), Run});
     else if (Run->reaches(From))
       store({From.Parent, Pointer, Run}, From);
+  finish();
+  return std::move(Result);
+}
+
+void Tracer::finish() {
   for (; !Work.empty(); Work.pop_front())
     step(*Work.front());
   // Code that looks at the address may keep it from what follows a test.
   if (Result.has(Sink::Compared))
     for (Sink &End : Result.Sinks)
       End.Doubtful |= F.isAvoidable(*End.At);
-  return std::move(Result);
 }
 
 /// Makes the flow's extent hold \p N, which is in the body of its start.
@@ -113,15 +126,17 @@ void Tracer::reach(const State &S) {
     Result.LastStep = S.At;
 }
 
-void Tracer::end(const State &S, Sink::KindTy Kind, Sink::Placement Expected) {
-  const Sink New{Kind, S.At, Expected, S.isDoubtful(*S.At)};
+void Tracer::end(const State &S, Sink::KindTy Kind, Sink::Placement Expected,
+                 const FarEnd *Far) {
+  const Sink New{Kind, S.At, Expected, S.isDoubtful(*S.At), Far};
   Result.Escapes |= New.isUnknown();
   const auto [Entry, IsNew] = SinkAt.try_emplace(
       {S.At, Kind * 4 + static_cast<int>(Expected)}, Result.Sinks.size());
   if (IsNew)
     Result.Sinks.push_back(New);
   // One path that is seen is enough.
-  Result.Sinks[Entry->second].Doubtful &= New.Doubtful;
+  if (Sink &Old = Result.Sinks[Entry->second]; Old.Doubtful && !New.Doubtful)
+    Old = New;
 }
 
 /// Whether \p N is a lambda that only the device runs.
@@ -238,10 +253,42 @@ void Tracer::stepCast(const State &S, const CastExpr &Cast) {
   }
 }
 
-/// Follows an address that is held as an integer, but only through casts and
-/// unchanged locals: arithmetic may turn it into an offset or another address.
+/// Whether the parent of the address \p N only moves it a little, as in
+/// "(N + used + 15) & ~15". Adding the distance to another address does not.
+static bool staysNear(const Node &N, const Facts &F) {
+  const auto *Op = N.parentAs<BinaryOperator>();
+  if (!Op || !N.Parent->type()->isIntegerType())
+    return false;
+  const bool IsLeft = &N == N.Parent->Children[0];
+  const Node &Other = *N.Parent->Children[IsLeft];
+  auto HasAddress = [](const Node &Part) {
+    return Part.isCast(CK_PointerToIntegral);
+  };
+  switch (Op->getOpcode()) {
+  case BO_Sub:
+    return IsLeft && F.constant(Other);
+  case BO_And:
+    return definingValue(Other, F).operandOf(UO_Not);
+  case BO_Add:
+    return !Other.any([&](const Node &Part) {
+      const VarDecl *Var = Part.variable();
+      return HasAddress(Part) ||
+             (Part.is<Expr>() && Part.type()->isSignedIntegerType() &&
+              sizeOf(Part.type(), F.context()) > 4) ||
+             (Var && llvm::any_of(F.stores().to(Var), [&](const Store &S) {
+                return S.At->any(HasAddress);
+              }));
+    });
+  default:
+    return false;
+  }
+}
+
+/// Follows an address that is held as an integer, through casts, unchanged
+/// locals and alignment. Other arithmetic may make an offset of it.
 void Tracer::stepInteger(const State &S) {
   const ASTContext &Ctx = Index.context();
+  llvm::SmallPtrSet<const Node *, 8> Met;
   for (SmallVector<const Node *, 2> Open{S.At}; !Open.empty();) {
     const Node &N = *Open.pop_back_val();
     const auto *Local = dyn_cast_or_null<VarDecl>(N.Initialises);
@@ -249,7 +296,7 @@ void Tracer::stepInteger(const State &S) {
     const Node *P = N.Parent;
     const bool IsWhole = N.type()->isIntegerType() &&
                          sizeOf(N.type(), Ctx) == sizeOf(Ctx.VoidPtrTy, Ctx);
-    if (!S.Run->reaches(N))
+    if (!S.Run->reaches(N) || !Met.insert(&N).second)
       continue;
     if (IsWhole && Local && Local->hasLocalStorage() &&
         F.stores().isUnchanged(*Local))
@@ -259,7 +306,8 @@ void Tracer::stepInteger(const State &S) {
                     });
     else if (IsWhole && P && P->isCast(CK_IntegralToPointer))
       reach(S.at(*P));
-    else if (IsWhole && P && (P->isWrapper() || P->is<CastExpr>()))
+    else if (IsWhole && P &&
+             (P->isWrapper() || P->is<CastExpr>() || staysNear(N, F)))
       Open.push_back(P);
     else if (const Sink::KindTy Kind = sinkOf(C ? C->roleOf(N) : Role::Other);
              IsWhole && Kind != Sink::Unknown)
@@ -272,7 +320,7 @@ void Tracer::stepInteger(const State &S) {
 /// \p Element is the one at \p Position of what S.At holds or points to.
 void Tracer::stepElement(const State &S, const Node &Element,
                          std::optional<int64_t> Position) {
-  if (S.R.empty() || S.R.startsWith(Selector::Member))
+  if (!S.R.startsWith(Selector::Deref) && !S.R.startsWith(Selector::Element))
     return;
   const bool IsKnown = Position && S.R[0].Index != Selector::AnyIndex;
   if (!IsKnown || Position == S.R[0].Index)
@@ -314,6 +362,8 @@ void Tracer::stepMember(State S, const MemberExpr &Member) {
   }
   if (S.R.empty() && Field->getType()->isReferenceType())
     end(S, Sink::Read);
+  else if (S.R.startsWith(Selector::Held))
+    stepHeldMember(S, *Field);
   else if (S.R.empty() || S.R[0].Field == Field)
     reach(S.at(*S.At->Parent).with(S.R.rest()));
 }

@@ -7,18 +7,6 @@ using namespace clang;
 
 namespace cusym {
 
-int ProjectFunctions::symbolParameter(const FunctionDecl &Function) const {
-  if (SymbolWrappers.empty())
-    return -1;
-  const auto It = SymbolWrappers.find(Function.getQualifiedNameAsString());
-  return It == SymbolWrappers.end() ? -1 : static_cast<int>(It->second);
-}
-
-bool ProjectFunctions::takesDevicePointers(const FunctionDecl &Function) const {
-  return !DevicePointerFunctions.empty() &&
-         DevicePointerFunctions.contains(Function.getQualifiedNameAsString());
-}
-
 /// The step of \p R that is a member with a role, or the end. The runtime's own
 /// struct has only one use, whoever gets it.
 static const Selector *memberWithRole(const Route &R) {
@@ -43,13 +31,28 @@ void Tracer::stepKernel(const State &S) {
   end(S.mixed(S.R.size() > 1), IsKey ? Sink::Compared : Sink::Device);
 }
 
+/// Whether the last parameter of the user's \p Function is a format of printf.
+bool Tracer::printsLikePrintf(const FunctionDecl &Function) const {
+  const auto *Format = Function.getMostRecentDecl()->getAttr<FormatAttr>();
+  const Body *Own = Index.bodyOf(&Function);
+  if (Format || !Own || Function.param_empty())
+    return Format && Format->getType()->getName().contains("printf");
+  return Own->any([&](const Node &N) {
+    const std::optional<Call> C = Call::at(N);
+    return C && C->has(Trait::Prints) && C->Args.size() > 1 &&
+           !C->Callee->isVariadic() &&
+           C->Args.end()[-2]->core().variable() ==
+               Own->function()->parameters().back();
+  });
+}
+
 void Tracer::stepCall(const State &S, const Call &C) {
   if (C.At->is<CUDAKernelCallExpr>())
     return stepKernel(S);
-  if (!C.Callee)
-    return end(S, Sink::Unknown);
   if (!S.In && C.At->In == Origin->In)
     extend(*C.At);
+  if (!C.Callee)
+    return enterTargets(S, C) ? void() : end(S, Sink::Unknown);
   if (C.api())
     return stepRuntime(S, C);
   const int Position = C.indexOf(*S.At);
@@ -60,7 +63,7 @@ void Tracer::stepCall(const State &S, const Call &C) {
     return end(S, Sink::Device);
 
   if (C.isTrivialCopy()) {
-    if (Position < 0 && S.R.isPointer())
+    if (Position < 0 && S.R.isPointer() && S.At->type()->isPointerType())
       return end(S, Sink::Write);
     if (Position < 0)
       return;
@@ -73,11 +76,17 @@ void Tracer::stepCall(const State &S, const Call &C) {
       (Method->isStatic() ||
        (isa<CXXDestructorDecl>(Method) && Method->isTrivial())))
     return;
-  if (isLibrary(*C.Callee))
+  if (enterTargets(S, C))
+    return;
+  if (isLibrary(*C.Callee) ||
+      (Position >= static_cast<int>(C.Callee->getNumParams()) &&
+       printsLikePrintf(*C.Callee)))
     return stepLibrary(S, C);
   if (const Body *Callee = Index.calleeOf(C);
       Callee && Position < static_cast<int>(C.Callee->getNumParams()))
     return enter(S, C, *Callee);
+  if (enterOtherFile(S, C))
+    return;
   if (memberWithRole(S.R) != S.R.end())
     stepDescriptor(S.mixed());
   end(S, unknownUse(S.At->type()));
@@ -171,7 +180,8 @@ void Tracer::stepRole(const State &S, Role Plays,
 
 void Tracer::enter(State S, const Call &C, const Body &Callee) {
   const int Position = C.indexOf(*S.At);
-  if (Position < 0 && !S.At->type()->isPointerType())
+  if (Position < 0 && !S.At->type()->isPointerType() &&
+      !isPointerLike(S.At->type()))
     S = S.behind({Selector::Deref, 0});
   const Invocation &Run = S.Run->enter(C, Callee);
   const bool Mixed = S.isDoubtful(*C.At);
@@ -217,6 +227,12 @@ void Tracer::leave(const State &S, const Decl *Through) {
   const SmallVector<Call, 2> Callers = From.callers();
   if (Callers.empty() && memberWithRole(S.R) != S.R.end())
     stepDescriptor(S.mixed());
+  const bool IsAnswered =
+      From.Exported && From.function() && !From.function()->isMain() &&
+      cross(S.mixed(E.Mixed),
+            crossingOf({Through, S.R, false}, *From.function()));
+  if (Callers.empty() && !IsAnswered && isa_and_nonnull<FunctionDecl>(Through))
+    enterOtherMethods(S, From);
   for (const Call &C : Callers)
     for (const Invocation *Run : F.execution().onHost(*C.At->In))
       if (Run->reaches(*C.At) && &Run->enter(C, From) == S.Run)
@@ -226,6 +242,8 @@ void Tracer::leave(const State &S, const Decl *Through) {
 void Tracer::resume(const Exit &E, const State &Caller) {
   const State S = Caller.with(E.R).mixed(E.Mixed);
   const std::optional<Call> C = Call::at(*S.At);
+  if (C && C->Callee && isLibrary(*C->Callee))
+    return resumeInLibrary(S, *C, E.Through);
   if (!E.Through || !C)
     return reach(S);
   const auto *Parameter = dyn_cast<ParmVarDecl>(E.Through);

@@ -68,7 +68,7 @@ static LibraryEffect variadicEffect(const Call &C, int Position) {
   const int Named = static_cast<int>(C.Callee->getNumParams());
   const auto *Format =
       C.arg(Named - 1) ? C.arg(Named - 1)->core().as<StringLiteral>() : nullptr;
-  if (!C.has(Trait::Prints) || !Format)
+  if ((isLibrary(*C.Callee) && !C.has(Trait::Prints)) || !Format)
     return {Sink::Unknown};
   return {conversionOf(Format->getBytes(), Position - Named) == 's'
               ? Sink::LibraryRead
@@ -109,6 +109,16 @@ static LibraryEffect cEffect(const Call &C, const Node &Pointer) {
           })};
 }
 
+/// Whether \p Pointer is one end of a range that a container is filled from.
+static bool takesRange(const Call &C, const Node &Pointer) {
+  return hasTrait(classOf(C), Trait::TakesRange) &&
+         Pointer.expr()->isPRValue() && !C.has(Trait::Emplaces) &&
+         llvm::count_if(C.Args, [&](const Node *Argument) {
+           return C.Callee->getASTContext().hasSameType(Argument->type(),
+                                                        Pointer.type());
+         }) == 2;
+}
+
 static LibraryEffect standardEffect(const Call &C, const Node &Pointer) {
   const QualType Pointee = Pointer.type()->getPointeeType();
   const CXXRecordDecl *Class = classOf(C);
@@ -121,12 +131,7 @@ static LibraryEffect standardEffect(const Call &C, const Node &Pointer) {
   if (C.has(Trait::Measures) ||
       (C.isOperator(OO_LessLess) && Pointee->isVoidType()))
     return {Sink::Compared};
-  const bool IsRange = hasTrait(Class, Trait::TakesRange) &&
-                       llvm::count_if(C.Args, [&](const Node *Argument) {
-                         return C.Callee->getASTContext().hasSameType(
-                             Argument->type(), Pointer.type());
-                       }) == 2;
-  if (IsRange ||
+  if (takesRange(C, Pointer) ||
       (Pointee->isAnyCharacterType() && hasTrait(Class, Trait::String)))
     return {Sink::LibraryRead};
   const bool IsText = Pointee->isAnyCharacterType() &&
@@ -137,6 +142,13 @@ static LibraryEffect standardEffect(const Call &C, const Node &Pointer) {
 
 static LibraryEffect pointerEffect(const Call &C, const Node &Pointer) {
   const int Position = C.indexOf(Pointer);
+  if (isPointerLike(Pointer.type()) && isAlgorithm(C.Callee) &&
+      libraryOf(*C.Callee) == Library::Standard)
+    return {C.has(Trait::ReadsRange) ||
+                    (C.has(Trait::CopiesRange) && Position < 2)
+                ? Sink::LibraryRead
+                : Sink::LibraryWrite,
+            C.At->type()->isRecordType()};
   if (!Pointer.type()->isPointerType())
     return {Sink::Unknown};
   if (static_cast<unsigned>(Position) >= C.Callee->getNumParams())
@@ -248,9 +260,9 @@ static LibraryEffect rangeEffect(const Call &C, const VarDecl *Algorithm,
     return {Sink::Unknown};
   if (IsInput && (Copies || hasTrait(Algorithm, Trait::ReadsRange)))
     return {Sink::LibraryRead, true};
-  return {accessThrough(Argument.type()->isArrayType()
-                            ? Argument.type()
-                            : Argument.type()->getPointeeType(),
+  return {accessThrough(Argument.type()->isPointerType()
+                            ? Argument.type()->getPointeeType()
+                            : Argument.type(),
                         C),
           true};
 }
@@ -260,7 +272,8 @@ static LibraryEffect libraryEffect(const Call &C, const Node &Argument,
   if (&Argument == C.Object)
     return objectEffect(C);
   if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
-      isAlgorithm(Object) && (ByPointer ? Argument.type()->isPointerType()
+      isAlgorithm(Object) && (ByPointer ? Argument.type()->isPointerType() ||
+                                              isPointerLike(Argument.type())
                                         : Argument.type()->isArrayType()))
     return rangeEffect(C, Object, Argument);
   return ByPointer ? pointerEffect(C, Argument) : referenceEffect(C, Argument);
@@ -268,21 +281,18 @@ static LibraryEffect libraryEffect(const Call &C, const Node &Argument,
 
 /// Follows an address that is an element of a std::vector or std::array.
 bool Tracer::stepContainer(const State &S, const Call &C) {
-  if (!C.Object || S.R.empty())
-    return false;
-  if (S.At == C.Object && hasTrait(S.At->type(), Trait::Iterator)) {
-    if (C.isOperator(OO_Star))
-      stepElement(S, *C.At, 0);
-    else
-      reach(S.at(*C.At));
-    return true;
-  }
-  if (!C.isOnSequence())
+  if (S.R.empty() || !C.isOnSequence())
     return false;
   if (S.At != C.Object) {
-    if (C.has(Trait::Appends))
+    // Other arguments are for the constructor of an element.
+    const bool IsElement =
+        C.has(Trait::Appends) &&
+        (!C.has(Trait::Emplaces) ||
+         (C.Args.size() == 1 &&
+          Index.context().hasSameUnqualifiedType(S.At->type(), C.At->type())));
+    if (IsElement)
       store(S.at(*C.At).behind({Selector::Element}), *C.Object);
-    return C.has(Trait::Appends);
+    return IsElement;
   }
   if (!S.R.startsWith(Selector::Element))
     return false;
@@ -303,7 +313,12 @@ void Tracer::stepLibrary(const State &S, const Call &C) {
     return reach(S.at(*C.At));
   if (C.isSwap() && !S.R.empty())
     return store(S.at(*C.At), *C.Args[1 - C.indexOf(*S.At)]);
-  if (stepContainer(S, C))
+  if (C.has(Trait::Reinterprets) && S.R.isPointer() &&
+      S.At->type()->isPointerType())
+    return C.At->type()->isPointerType() ? reach(S.at(*C.At))
+                                         : stepInteger(S.at(*C.At));
+  if (enterForwarded(S, C) || stepContainer(S, C) || stepPointerLike(S, C) ||
+      (!takesRange(C, *S.At) && stepHolder(S, C)))
     return;
   if (!S.R.empty() && !S.R.isPointer())
     return end(S, Sink::Unknown);

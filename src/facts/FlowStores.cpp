@@ -27,7 +27,7 @@ void Tracer::store(const State &S, const Node &Target) {
     return S.Run->valueOf(N).exact().value_or(Selector::AnyIndex);
   });
   if (!Where)
-    return end(S, Sink::Unknown);
+    return storeInHolder(S, Target) ? void() : end(S, Sink::Unknown);
 
   // Once that store reaches the device, the address is there for kernels to
   // use.
@@ -106,6 +106,28 @@ void Tracer::reachUse(const State &S, const Node &Reference,
   reach(Next);
 }
 
+/// What a library's class holds is not told apart store by store, so every
+/// reference to its holder may have the value.
+void Tracer::assignHeld(const State &S, const Decl &Holder, const Node *Store) {
+  const auto *Var = dyn_cast<VarDecl>(&Holder);
+  const bool MayChange =
+      llvm::any_of(F.stores().to(&Holder), [](const cusym::Store &Each) {
+        return Each.Kind != cusym::Store::Initialises;
+      });
+  if (MayChange)
+    end(S, Sink::Untracked);
+  const State Own = S.mixed(MayChange);
+  for (const Node *Reference : F.stores().references(&Holder))
+    if (Reference->In == S.At->In)
+      reach(Own.at(*Reference));
+    else
+      reachElsewhere(Own, *Reference, !Var || !Var->hasGlobalStorage());
+  if (Store &&
+      (!Var || (isa<ParmVarDecl>(Var) && (Var->getType()->isReferenceType() ||
+                                          Var->getType()->isPointerType()))))
+    leave(Own, &Holder);
+}
+
 /// Follows the value that \p Holder gets at \p Store, or has on entry if that
 /// is null.
 void Tracer::assign(const State &S, const Decl &Holder, const Node *Store) {
@@ -115,7 +137,17 @@ void Tracer::assign(const State &S, const Decl &Holder, const Node *Store) {
     Result.Escapes = Result.Kept = true;
     if (Var->hasAttr<CUDADeviceAttr>() && !Var->getType().isConstQualified())
       return end(S, Sink::Unknown);
+    if (!Var->isStaticLocal())
+      cross(S.mixed(llvm::count_if(F.stores().to(Var),
+                                   [](const auto &Each) {
+                                     return Each.Kind !=
+                                                cusym::Store::Initialises &&
+                                            !Each.isNull();
+                                   }) > 1),
+            {Crossing::Global, Var, Crossing::Returned, S.R});
   }
+  if (S.R.has(Selector::Held))
+    return assignHeld(S, Holder, Store);
   // The cell that holds the address, and so the one that a store can replace.
   Cell Slot{Holder.getCanonicalDecl(), S.R};
   while (!Slot.Path.empty() && Slot.Path.pop_back_val().Kind != Selector::Deref)

@@ -21,6 +21,9 @@ AST_MATCHER(DeclRefExpr, isInUserCode) {
 AST_MATCHER_P(CallExpr, takesSymbol, const ProjectFunctions *, Project) {
   const FunctionDecl *Callee = Node.getDirectCallee();
   const RuntimeFunction *Function = runtimeFunction(Callee);
+  // An option's entry counts as used wherever it matches.
+  if (Callee)
+    Project->takesDevicePointers(*Callee);
   return Callee &&
          (Function ? Function->has(Role::Symbol)
                    : Project->symbolParameter(*Callee) >= 0) &&

@@ -1,4 +1,5 @@
 #include "cusym/facts/Route.h"
+#include "cusym/ast/CodeIndex.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -105,23 +106,15 @@ std::optional<Cell> cellOf(const Node &Outer, IndexValue Index) {
 Route partInitialisedBy(const Node &Item) {
   const Node &Parent = *Item.Parent;
   const auto &List = *Parent.as<InitListExpr>();
-  int64_t Position = llvm::partition_point(
-                         Parent.Children,
-                         [&](const Node *N) { return N->First < Item.First; }) -
-                     Parent.Children.begin();
   if (List.isTransparent() || hasTrait(List.getType(), Trait::FixedArray))
     return {};
   if (List.getType()->isArrayType())
-    return {{Selector::Element, Position}};
-  const CXXRecordDecl *Record = List.getType()->getAsCXXRecordDecl();
-  if (!Record || Position < Record->getNumBases())
-    return {};
-  Position -= Record->getNumBases();
-  for (const FieldDecl *Field : Record->fields())
-    if (Record->isUnion() ? Field == List.getInitializedFieldInUnion()
-                          : !Field->isUnnamedBitField() && Position-- == 0)
-      return {Selector::member(Field)};
-  return {};
+    return {{Selector::Element,
+             llvm::partition_point(Parent.Children, [&](const Node *N) {
+               return N->First < Item.First;
+             }) - Parent.Children.begin()}};
+  const FieldDecl *Field = memberInitialisedBy(Item);
+  return Field ? Route{Selector::member(Field)} : Route();
 }
 
 } // namespace cusym

@@ -174,6 +174,15 @@ Range Invocation::valueOf(const Node &N) const {
   return Evaluator(*this, nullptr).value(N);
 }
 
+std::vector<KnownArgument> Invocation::knownArguments(const Call &C) const {
+  std::vector<KnownArgument> Known;
+  for (const auto &[I, Argument] : llvm::enumerate(C.Args))
+    if (const std::optional<int64_t> Value = valueOf(*Argument).exact();
+        Value && I < C.Callee->getNumParams() && Argument->expr()->isPRValue())
+      Known.push_back({static_cast<int>(I), *Value});
+  return Known;
+}
+
 const Invocation &Invocation::enter(const Call &C, const Body &Callee) const {
   return Owner.invoke(Callee, solution().Arguments.lookup(C.At));
 }

@@ -13,7 +13,7 @@ std::optional<CopyKind> copyKind(const Call &C, const Facts &F) {
 
 const Node *otherSide(const Sink &End) {
   const std::optional<Call> C =
-      End.isCopy() ? Call::taking(*End.At) : std::nullopt;
+      End.isCopy() && !End.Far ? Call::taking(*End.At) : std::nullopt;
   return C ? C->arg(End.writes() ? Role::Source : Role::Destination) : nullptr;
 }
 
@@ -21,7 +21,10 @@ namespace {
 
 class SymbolCallFinder {
 public:
-  explicit SymbolCallFinder(const Facts &F) : F(F) {}
+  explicit SymbolCallFinder(const Facts &F) : F(F) {
+    for (const SymbolCall &SC : F.symbolCalls())
+      Symbols.insert(SC.Symbol);
+  }
 
   std::deque<SymbolCall> run(const Matches &Found) {
     for (const CallExpr *E : Found.SymbolCalls)
@@ -29,6 +32,11 @@ public:
         if (const std::optional<Call> C = Call::at(*N);
             C && F.execution().runsOnHost(*N))
           addDirectCall(*C);
+    for (const Use &U : F.uses())
+      for (const auto &[Argument, Far] : U.Ends.Wrappers)
+        if (const std::optional<Call> C = Call::taking(*Argument);
+            C && !Symbols.contains(Argument))
+          addWrapperCall(*C, C->indexOf(*Argument), *Far);
     // The list grows as wrappers are found, and their wrappers in turn.
     for (size_t Done = 0; Done != Calls.size(); ++Done)
       addWrapperCalls(Calls[Done]);
@@ -43,7 +51,47 @@ public:
     return std::move(Calls);
   }
 
+  /// The wrapper that the function around \p Inner is in \p Run, and the
+  /// position of its symbol.
+  std::optional<std::pair<Wrapper, int>> describe(const SymbolCall &Inner,
+                                                  const Invocation &Run) const {
+    const FunctionDecl *Function = Run.body().function();
+    const ParmVarDecl *Parameter = forwardedParameter(Inner);
+    // A function that asks whether it was given a symbol is prepared for a no.
+    // Behind a test, it may accept other things than symbols.
+    if (!Parameter ||
+        (!Inner.isCopy() && Function->getReturnType()->isBooleanType()) ||
+        !Run.reaches(*Inner.C.At) || Run.isAvoidable(*Inner.C.At))
+      return std::nullopt;
+    auto PositionOf = [&](const Node *Argument) {
+      const ParmVarDecl *P = Argument ? parameterAt(*Argument) : nullptr;
+      return P ? static_cast<int>(P->getFunctionScopeIndex()) : -1;
+    };
+    auto Factors = [&](const std::optional<Formula> &Own) {
+      std::vector<int64_t> All;
+      if (!Own || !llvm::all_of(llvm::make_first_range(Own->Terms),
+                                llvm::IsaPred<ParmVarDecl>))
+        return All;
+      All.push_back(Own->Constant);
+      for (const ParmVarDecl *Each : Function->parameters())
+        All.push_back(Own->Terms.lookup(Each));
+      return All;
+    };
+    return std::pair(Wrapper{Inner.Does, returnsAddress(Inner),
+                             PositionOf(Inner.Buffer), PositionOf(Inner.Count),
+                             Factors(Inner.Size), Factors(Inner.Start)},
+                     static_cast<int>(Parameter->getFunctionScopeIndex()));
+  }
+
 private:
+  static void measure(SymbolCall &SC, std::optional<Formula> Size,
+                      std::optional<Formula> Start) {
+    SC.Bytes = Size ? Size->exact() : std::nullopt;
+    SC.Offset = Start ? Start->exact() : std::nullopt;
+    SC.Size = std::move(Size);
+    SC.Start = std::move(Start);
+  }
+
   SymbolCall &add(const Call &C, int Position) {
     SymbolCall &SC = Calls.emplace_back();
     SC.C = C;
@@ -76,8 +124,7 @@ private:
       return;
     SC.Buffer =
         C.arg(SC.Does == Operation::Upload ? Role::Source : Role::Destination);
-    SC.Bytes = F.constant(*SC.Count);
-    SC.Offset = F.constant(*C.arg(Role::Offset));
+    measure(SC, formulaOf(*SC.Count, F), formulaOf(*C.arg(Role::Offset), F));
   }
 
   /// The parameter whose value \p N is.
@@ -130,38 +177,40 @@ private:
     });
   }
 
+  void addWrapperCall(const Call &C, int Position, const Wrapper &W) {
+    auto Applied = [&](ArrayRef<int64_t> Factors) -> std::optional<Formula> {
+      if (Factors.empty())
+        return std::nullopt;
+      std::optional<Formula> Sum = Formula{Factors.front()};
+      for (const auto &[Factor, Argument] :
+           llvm::zip(Factors.drop_front(), C.Args))
+        if (Sum && Factor) {
+          const std::optional<Formula> Given = formulaOf(*Argument, F);
+          Sum = Given ? Sum->plus(*Given, Factor) : std::nullopt;
+        }
+      return Sum;
+    };
+    SymbolCall &SC = add(C, Position);
+    SC.Does = W.Does;
+    SC.ReturnsAddress = W.ReturnsAddress;
+    SC.Buffer = C.arg(W.Buffer);
+    SC.Count = C.arg(W.Count);
+    measure(SC, Applied(W.Size), Applied(W.Start));
+  }
+
   void addWrapperCalls(const SymbolCall &Inner) {
-    const Body &Wrapper = *Inner.C.At->In;
-    const ParmVarDecl *Parameter =
-        Wrapper.Incoming.empty() ? nullptr : forwardedParameter(Inner);
-    // A function that asks whether it was given a symbol is prepared for a no.
-    if (!Parameter || (!Inner.isCopy() &&
-                       Wrapper.function()->getReturnType()->isBooleanType()))
+    const Body &Own = *Inner.C.At->In;
+    if (Own.Incoming.empty() || !forwardedParameter(Inner))
       return;
-    const bool ReturnsAddress = returnsAddress(Inner);
-    const int Position = static_cast<int>(Parameter->getFunctionScopeIndex());
-    for (const Call &C : Wrapper.callers()) {
-      if (!C.arg(Position) || Symbols.contains(C.arg(Position)) ||
-          !F.execution().runsOnHost(*C.At))
-        continue;
-      // Behind a test, the function may accept other things than symbols.
-      const Invocation &Run =
-          F.execution().general(*C.At->In).enter(C, Wrapper);
-      if (!Run.reaches(*Inner.C.At) || Run.isAvoidable(*Inner.C.At))
-        continue;
-      auto Outer = [&](const Node *Argument) -> const Node * {
-        const ParmVarDecl *P = Argument ? parameterAt(*Argument) : nullptr;
-        return P ? C.arg(static_cast<int>(P->getFunctionScopeIndex()))
-                 : nullptr;
-      };
-      SymbolCall &SC = add(C, Position);
-      SC.Does = Inner.Does;
-      SC.ReturnsAddress = ReturnsAddress;
-      SC.Buffer = Outer(Inner.Buffer);
-      SC.Count = Outer(Inner.Count);
-      SC.Bytes = SC.Count ? F.constant(*SC.Count) : Inner.Bytes;
-      SC.Offset = Inner.Offset;
-    }
+    for (const Call &C : Own.callers())
+      if (const auto Found =
+              F.execution().runsOnHost(*C.At)
+                  ? describe(Inner,
+                             F.execution().general(*C.At->In).enter(C, Own))
+                  : std::nullopt;
+          Found && C.arg(Found->second) &&
+          !Symbols.contains(C.arg(Found->second)))
+        addWrapperCall(C, Found->second, Found->first);
   }
 
   const Facts &F;
@@ -173,6 +222,17 @@ private:
 
 std::deque<SymbolCall> findSymbolCalls(const Matches &Found, const Facts &F) {
   return SymbolCallFinder(F).run(Found);
+}
+
+std::optional<Wrapper> wrapperOf(const Invocation &Run, int Position,
+                                 const Facts &F) {
+  const SymbolCallFinder Finder(F);
+  for (const SymbolCall &SC : F.symbolCalls())
+    if (const auto Found = SC.C.At->In == &Run.body() ? Finder.describe(SC, Run)
+                                                      : std::nullopt;
+        Found && Found->second == Position)
+      return Found->first;
+  return std::nullopt;
 }
 
 } // namespace cusym

@@ -1,6 +1,5 @@
-// The worklist behind follow(). Flow.cpp steps through expressions,
-// FlowCalls.cpp through calls, FlowLibraries.cpp through those of libraries,
-// and FlowStores.cpp through variables.
+// The worklist behind follow(). Flow.cpp steps through expressions, and each
+// other Flow*.cpp through one kind of call or store.
 //
 // A state is an expression and the route from its value to the traced object:
 //
@@ -20,6 +19,7 @@ public:
   explicit Tracer(const Facts &F) : F(F), Index(F.index()) {}
 
   Flow run(const Node &From, Start How);
+  Flow run(const Crossing &Entry, std::vector<Crossing> &Results);
 
 private:
   struct Frame;
@@ -69,11 +69,22 @@ private:
     std::vector<Exit> Exits;
   };
 
+  /// A value that the library's holders may have: its type, the route on from
+  /// it, and its place in a pair or a tuple.
+  struct Content {
+    clang::QualType Type;
+    Route R;
+    int64_t Position = Selector::AnyIndex;
+  };
+
   // Flow.cpp
+  void begin(const Node &From);
+  void finish();
   void reach(const State &S);
   void extend(const Node &N);
   void end(const State &S, Sink::KindTy Kind,
-           Sink::Placement Expected = Sink::Placement::Either);
+           Sink::Placement Expected = Sink::Placement::Either,
+           const FarEnd *Far = nullptr);
   void step(const State &S);
   void stepCast(const State &S, const clang::CastExpr &Cast);
   void stepInteger(const State &S);
@@ -83,6 +94,7 @@ private:
                    std::optional<int64_t> Position);
 
   // FlowCalls.cpp
+  bool printsLikePrintf(const clang::FunctionDecl &Function) const;
   void stepCall(const State &S, const Call &C);
   void stepKernel(const State &S);
   void stepRuntime(const State &S, const Call &C);
@@ -97,7 +109,33 @@ private:
   void stepLibrary(const State &S, const Call &C);
   bool stepContainer(const State &S, const Call &C);
 
+  // FlowHolders.cpp
+  static Content contentOf(const State &S, clang::QualType Type);
+  bool takeOut(const State &S, const Content &In, const Node &Out,
+               int64_t Position);
+  void stepHeldMember(const State &S, const clang::FieldDecl &Field);
+  bool storeInHolder(const State &S, const Node &Target);
+  bool stepHolder(const State &S, const Call &C);
+  bool stepPointerLike(const State &S, const Call &C);
+
+  // FlowIndirect.cpp
+  bool enterTargets(const State &S, const Call &C);
+  bool enterForwarded(const State &S, const Call &C);
+  void hand(const State &S, const Call &C, const Body &Callee, bool IsCopied);
+  void resumeInLibrary(const State &S, const Call &C,
+                       const clang::Decl *Through);
+  void enterOtherMethods(const State &S, const Body &From);
+
+  // FlowFiles.cpp
+  static Exit exitOf(const Crossing &Result,
+                     const clang::FunctionDecl &Function);
+  static Crossing crossingOf(const Exit &E,
+                             const clang::FunctionDecl &Function);
+  const FarFlow *cross(const State &S, const Crossing &Way);
+  bool enterOtherFile(const State &S, const Call &C);
+
   // FlowStores.cpp
+  void assignHeld(const State &S, const clang::Decl &Holder, const Node *Store);
   void initialise(const State &S);
   void store(const State &S, const Node &Target);
   void assign(const State &S, const clang::Decl &Holder, const Node *Store);

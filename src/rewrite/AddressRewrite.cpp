@@ -33,7 +33,7 @@ static std::optional<CopyKind> symbolKind(CopyKind Old, bool Uploads,
 }
 
 std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
-  if (U.Ends.Sinks.size() != 1)
+  if (U.Ends.Sinks.size() != 1 || U.Ends.Sinks[0].Far)
     return std::nullopt;
   const Node &Address = *U.Ends.Sinks[0].At;
   const std::optional<Call> C = Call::taking(Address);
@@ -103,6 +103,8 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
 
 /// Whether \p F is a side of a peer copy that may not be the current device.
 static bool isOnPeer(const Sink &F, const Survey &S) {
+  if (F.Far)
+    return F.api() && F.api()->has(Role::Device);
   const std::optional<Call> C = Call::taking(*F.At);
   const Node *Device = C && C->api() ? C->arg(C->indexOf(*F.At) + 1) : nullptr;
   return C && Device && C->roleOf(*Device) == Role::Device &&

@@ -11,7 +11,7 @@ namespace cusym {
 Survey::Survey(const Facts &Known, StringRef ErrorCheckMacro)
     : Known(Known), Index(Known.index()), Ctx(Known.context()),
       Src(Known.preprocessor(), Known.conditionals()), Code(Known),
-      Device(Known, Code), Forbidden(Index, Device),
+      Device(Known, Code), Forbidden(Known, Device),
       Checks(Known, Src, ErrorCheckMacro), Others(Known), Words(Known, Src),
       ReadsErrno(llvm::any_of(Index.bodies(), [](const Body &B) {
         return B.OnHost && B.any(readsErrno);

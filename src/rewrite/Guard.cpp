@@ -78,7 +78,7 @@ StringRef hiddenUse(const VarDecl &Var, const Survey &S) {
     return "the system header that declares the variable names it too, and may "
            "keep using the shadow; copy the value as that library expects";
   for (const Use *U : S.Known.usesOf(Var))
-    if (U->Ends.has(Sink::Unknown))
+    if (U->Ends.has(Sink::Unknown) || U->Ends.has(Sink::Untracked))
       return "the variable's address also goes to code that cannot be seen, "
              "which would keep using the shadow; convert that use first";
   for (const Node *Ref : S.Index.references(&Var))
@@ -240,6 +240,10 @@ StringRef textObstacle(const Node &Ref, const Survey &S) {
   if (isInPack(Ref, S.Src.manager()))
     return "the access is part of a pack expansion; move it into a function, "
            "and call that";
+  for (const Node *N = &Ref; N; N = N->Parent)
+    if (N->is<SubstNonTypeTemplateParmExpr>())
+      return "the variable is a template argument, and the template serves "
+             "others too; make a symbol copy in the template";
   if (isQuoted(Ref, S))
     return "a macro turns its argument into text, which would change; copy the "
            "variable to a host one and pass that";

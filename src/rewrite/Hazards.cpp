@@ -18,27 +18,27 @@ static constexpr llvm::StringLiteral InCallback =
     "no CUDA call is allowed in a stream callback; queue an asynchronous "
     "symbol copy before the callback and pass it the host buffer";
 
+/// A callback may get to the runtime through variables and wrappers, so every
+/// function of the right type counts.
+bool Hazards::mayBeCallback(const FunctionDecl *F) const {
+  if (!F || !F->getReturnType()->isVoidType() || F->param_empty() ||
+      !F->parameters().back()->getType()->isVoidPointerType())
+    return false;
+  return (F->getNumParams() == 3 &&
+          F->getParamDecl(1)->getType()->isEnumeralType()) ||
+         (HasCallbacks && F->getNumParams() == 1);
+}
+
 void Hazards::findCallbacks() {
   // A graph's node may be of any kind.
-  const bool HasCallbacks =
-      llvm::any_of(Index.runtimeCalls(), [](const Call &C) {
-        return C.performs(Operation::CallBack) ||
-               (C.performs(Operation::Configure) &&
-                C.api()->When == Timing::Recorded);
-      });
-  // A callback may get to the runtime through variables and wrappers, so every
-  // function of the right type counts.
-  for (const Body &B : Index.bodies()) {
-    const FunctionDecl *F = B.function();
-    if (!F || !F->getReturnType()->isVoidType() || F->param_empty() ||
-        !F->parameters().back()->getType()->isVoidPointerType())
-      continue;
-    const bool IsStreamCallback =
-        F->getNumParams() == 3 &&
-        F->getParamDecl(1)->getType()->isEnumeralType();
-    if (IsStreamCallback || (HasCallbacks && F->getNumParams() == 1))
+  HasCallbacks = llvm::any_of(Index.runtimeCalls(), [](const Call &C) {
+    return C.performs(Operation::CallBack) ||
+           (C.performs(Operation::Configure) &&
+            C.api()->When == Timing::Recorded);
+  });
+  for (const Body &B : Index.bodies())
+    if (mayBeCallback(B.function()))
       Forbidden.insert({&B, InCallback});
-  }
 }
 
 /// Adds the classes whose objects one of type \p Type may own.
@@ -136,8 +136,8 @@ void Hazards::findIndirectCallees() {
   spread(Unsure);
 }
 
-Hazards::Hazards(const CodeIndex &Index, const DeviceState &Device)
-    : Index(Index), Device(Device) {
+Hazards::Hazards(const Facts &Known, const DeviceState &Device)
+    : Index(Known.index()), Others(Known.others()), Device(Device) {
   auto RunsAtExit = [](const CallEdge &E) {
     for (const Node *N = E.At; N; N = N->Parent)
       if (const std::optional<Call> C = Call::at(*N);
@@ -158,8 +158,53 @@ Hazards::Hazards(const CodeIndex &Index, const DeviceState &Device)
   findIndirectCallees();
 }
 
+StringRef Hazards::fromOtherFiles(const Body &B) const {
+  const auto [Entry, IsNew] = FromAfar.try_emplace(&B);
+  BodySet Callers;
+  if (IsNew)
+    Callers.insert(&B);
+  addCallers(Callers, [](const CallEdge &E) { return E.At->In->OnHost; });
+  for (const Body *Each : Callers)
+    if (const FarUses *Far =
+            Each->Exported && Each->function() && !Each->function()->isMain()
+                ? Others.usesOf(*Each->Owner, FarUses::Hazards)
+                : nullptr;
+        Far && !Far->Hazard.empty())
+      Entry->second = Far->Hazard;
+  return Entry->second;
+}
+
 StringRef Hazards::at(const Node &N) const {
-  return Device.isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
+  const StringRef Own =
+      Device.isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
+  return Own.empty() ? fromOtherFiles(*N.In) : Own;
+}
+
+StringRef Hazards::forCallee(const FunctionDecl &Function) const {
+  const ArrayRef<const Node *> Named = Index.references(&Function);
+  if (!Named.empty() && mayBeCallback(&Function))
+    return InCallback;
+  std::vector<const Node *> Sites(Named.begin(), Named.end());
+  for (const Call &C : Index.callsOf(Function))
+    Sites.push_back(C.At);
+  for (const Node *N : Sites) {
+    // What is given to a function that captures may run during the capture.
+    const Node *Up = N;
+    while (Up->parentAs<Expr>())
+      Up = Up->Parent;
+    const bool IsHandedOver =
+        llvm::any_of(N->In->Outgoing, [&](const CallEdge &E) {
+          return E.At != N && Up->contains(*E.At) &&
+                 llvm::any_of(Index.runtimeCalls(), [&](const Call &C) {
+                   return C.At->In == E.To &&
+                          C.performs(Operation::BeginCapture);
+                 });
+        });
+    if (const StringRef Why = IsHandedOver ? StringRef(InCapture) : at(*N);
+        !Why.empty() && Why != BeforeMain)
+      return Why;
+  }
+  return "";
 }
 
 } // namespace cusym

@@ -9,11 +9,15 @@ namespace cusym {
 
 class Hazards {
 public:
-  Hazards(const CodeIndex &Index, const DeviceState &Device);
+  Hazards(const Facts &Known, const DeviceState &Device);
 
   /// Why a blocking call to the runtime cannot be put at \p N, and what to do
   /// instead; empty if it can.
   llvm::StringRef at(const Node &N) const;
+
+  /// The same for \p Function, which another file defines, as far as this file
+  /// runs it during a capture or in a callback.
+  llvm::StringRef forCallee(const clang::FunctionDecl &Function) const;
 
   /// What must hold for \p B to be none of those places, if that cannot be
   /// seen.
@@ -25,9 +29,14 @@ private:
   void findCallbacks();
   void findLateDestructors();
   void findIndirectCallees();
+  bool mayBeCallback(const clang::FunctionDecl *Function) const;
+  llvm::StringRef fromOtherFiles(const Body &B) const;
 
   const CodeIndex &Index;
+  OtherFiles &Others;
   const DeviceState &Device;
+  bool HasCallbacks = false;
+  mutable llvm::DenseMap<const Body *, llvm::StringRef> FromAfar;
   llvm::MapVector<const Body *, llvm::StringRef> Forbidden, Unsure;
 };
 

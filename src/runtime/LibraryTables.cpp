@@ -89,7 +89,16 @@ static constexpr TraitRow Traits[] = {
      "remove_if replace replace_if reverse rotate sequence shuffle sort "
      "sort_heap stable_partition stable_sort swap_ranges uninitialized_fill "
      "unique"},
-    {Std, Trait::Invokes, "invoke apply async"},
+    {Std, Trait::Invokes, "invoke apply async call_once"},
+    {Std, Trait::InvokesOnce, "call_once"},
+    {Std, Trait::Orders,
+     "binary_search clamp equal_range includes is_sorted lower_bound make_heap "
+     "max max_element merge min min_element minmax_element nth_element "
+     "partial_sort pop_heap push_heap sort sort_heap stable_sort upper_bound "
+     "map multimap multiset priority_queue set"},
+    {Std, Trait::Equates,
+     "adjacent_find count equal find mismatch remove replace search unique"},
+    {Std, Trait::Sums, "accumulate inclusive_scan partial_sum reduce"},
     {Library::C, Trait::Invokes, "qsort bsearch exit"},
     {Std, Trait::Forwards, "move forward as_const launder"},
     {Std, Trait::Views,
@@ -98,19 +107,21 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::Views, "addressof"},
     {Std, Trait::Starts, "data"},
     {Std, Trait::Selects, "at front back"},
-    {Std, Trait::Measures, "size ssize max_size empty distance"},
+    {Std, Trait::Measures, "size ssize length max_size empty distance"},
     {Std, Trait::Chooses, "min max clamp"},
     {Library::C, Trait::Chooses, "min max"},
     {Std, Trait::Exchanges, "swap exchange"},
     {Std, Trait::TakesValue,
-     "push_back push_front push insert assign resize make_pair make_tuple at "
-     "contains erase abs real imag"},
+     "push_back push_front push insert insert_or_assign assign resize "
+     "make_pair "
+     "make_tuple make_optional at contains erase abs real imag bit_cast"},
     {Std, Trait::Converts, "from_chars to_chars"},
     {Std, Trait::Ties, "tie"},
     {Std, Trait::Discards, "ignore"},
-    {Std, Trait::Appends, "push_back"},
+    {Std, Trait::Appends, "push_back emplace_back"},
+    {Std, Trait::Finds, "at equal_range erase find lower_bound upper_bound"},
     {Std, Trait::Emplaces,
-     "emplace_back emplace_front make_unique make_shared"},
+     "emplace emplace_back emplace_front try_emplace make_unique make_shared"},
     {Std, Trait::Resizes, "resize"},
     {Std, Trait::DestroysElements,
      "assign clear erase insert pop_back pop_front push_back reserve reset"},
@@ -127,7 +138,8 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::KeepsPointer, "setbuf setvbuf strtok"},
     {Library::C, Trait::Prints,
      "printf fprintf sprintf snprintf dprintf asprintf __printf_chk "
-     "__fprintf_chk __sprintf_chk __snprintf_chk"},
+     "__fprintf_chk __sprintf_chk __snprintf_chk vprintf vfprintf vsprintf "
+     "vsnprintf vdprintf vasprintf"},
     {Library::C, Trait::Scans, "scanf fscanf sscanf"},
     {Library::C, Trait::Allocates, "malloc calloc"},
     {Library::C, Trait::Frees, "free realloc"},
@@ -136,6 +148,15 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::ReadsErrno, "__errno_location perror"},
     {Library::System, Trait::StartsThread, "pthread_create omp_get_thread_num"},
     {Std, Trait::StartsThread, "thread jthread async"},
+    {Std, Trait::JoinsThread, "join"},
+    {Library::System, Trait::JoinsThread, "pthread_join"},
+    {Std, Trait::Locks, "lock lock_guard scoped_lock unique_lock"},
+    {Library::System, Trait::Locks, "pthread_mutex_lock"},
+    {Std, Trait::Unlocks, "unlock"},
+    {Library::System, Trait::Unlocks, "pthread_mutex_unlock"},
+    {Std, Trait::Idles, "sleep_for sleep_until yield now joinable"},
+    {Library::System, Trait::Idles,
+     "sleep usleep nanosleep clock clock_gettime time"},
 
     {Std, Trait::Reinterprets, "bit_cast"},
     {Library::Unlisted, Trait::Reinterprets,
@@ -152,11 +173,17 @@ static constexpr TraitRow Traits[] = {
     {Std, Trait::OwnsElements,
      "vector deque list optional unique_ptr shared_ptr"},
     {Std, Trait::SmartPointer, "unique_ptr shared_ptr"},
+    {Std, Trait::Points,
+     "unique_ptr shared_ptr __shared_ptr __shared_ptr_access span mdspan "
+     "basic_string_view reference_wrapper"},
+    {Std, Trait::Tuple, "pair tuple"},
+    {Std, Trait::Callable, "function"},
     {Std, Trait::TakesRange,
      "vector deque list set multiset unordered_set valarray host_vector "
      "device_vector"},
     {Std, Trait::HoldsValues, "pair optional unique_ptr shared_ptr complex"},
     {Std, Trait::String, "basic_string"},
+    {Std, Trait::Text, "basic_string_view"},
     {Std, Trait::Stream,
      "basic_istream basic_ostream basic_iostream basic_ifstream basic_ofstream "
      "basic_fstream basic_istringstream basic_ostringstream basic_stringstream "
@@ -197,6 +224,18 @@ bool hasTrait(const NamedDecl *D, Trait T) {
 
 bool hasTrait(QualType Class, Trait T) {
   return hasTrait(Class->getAsCXXRecordDecl(), T);
+}
+
+bool isPointerLike(QualType Type) {
+  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
+  if (!Class || libraryOf(*Class) != Library::Standard)
+    return false;
+  // Every view and its iterators, but not the objects that are algorithms.
+  const auto *Home = dyn_cast<NamespaceDecl>(
+      Class->getDeclContext()->getEnclosingNamespaceContext());
+  return hasTrait(Class, Trait::Points) || hasTrait(Class, Trait::Iterator) ||
+         (Home && Home->getName() == "ranges" && Class->hasDefinition() &&
+          !Class->isEmpty());
 }
 
 bool isAlgorithm(const NamedDecl *D) {

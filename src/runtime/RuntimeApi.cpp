@@ -94,17 +94,17 @@ static constexpr RuntimeFunction Functions[] = {
     {"cuMemsetD2D32", Op::Fill, "M"},
     {"cuMemsetD2D32Async", Op::Fill, "M....Q", Queued},
 
-    {"cudaMalloc", Op::AllocateDevice, "R"},
-    {"cudaMallocAsync", Op::AllocateDevice, "R", Queued},
-    {"cudaMallocFromPoolAsync", Op::AllocateDevice, "R..Q", Queued},
+    {"cudaMalloc", Op::AllocateDevice, "RN"},
+    {"cudaMallocAsync", Op::AllocateDevice, "RNQ", Queued},
+    {"cudaMallocFromPoolAsync", Op::AllocateDevice, "RN.Q", Queued},
     {"cudaMallocPitch", Op::AllocateDevice, "RR"},
     {"cudaMalloc3D", Op::AllocateDevice, "R"},
-    {"cudaMallocManaged", Op::AllocateManaged, "R"},
-    {"cudaMallocHost", Op::AllocatePinned, "R"},
-    {"cudaHostAlloc", Op::AllocatePinned, "R"},
+    {"cudaMallocManaged", Op::AllocateManaged, "RN"},
+    {"cudaMallocHost", Op::AllocatePinned, "RN"},
+    {"cudaHostAlloc", Op::AllocatePinned, "RN"},
     {"cudaFree", Op::Free, "F"},
     {"cudaFreeAsync", Op::Free, "FQ", Queued},
-    {"cudaFreeHost", Op::Free, "F"},
+    {"cudaFreeHost", Op::FreePinned, "F"},
     {"cudaGraphAddMemFreeNode", Op::Free, "....F", Recorded},
     {"cuMemFree", Op::Free, "F"},
     {"cuMemFreeAsync", Op::Free, "FQ", Queued},
@@ -112,12 +112,12 @@ static constexpr RuntimeFunction Functions[] = {
     {"cuMemHostRegister", Op::Register, "E"},
     {"make_cudaPitchedPtr", Op::Describe},
 
-    {"cudaLaunchKernel", Op::Launch, "...A.Q", Queued},
-    {"cudaLaunchKernelEx", Op::Launch, "..G", Queued},
+    {"cudaLaunchKernel", Op::Launch, "L..A.Q", Queued},
+    {"cudaLaunchKernelEx", Op::Launch, ".LG", Queued},
     {"cudaLaunchKernelExC", Op::Launch, "..A", Queued},
-    {"cudaLaunchCooperativeKernel", Op::Launch, "...A.Q", Queued},
+    {"cudaLaunchCooperativeKernel", Op::Launch, "L..A.Q", Queued},
     {"cudaLaunchCooperativeKernelMultiDevice", Op::Launch, "P", Queued},
-    {"cudaGraphLaunch", Op::Launch, ".Q", Queued},
+    {"cudaGraphLaunch", Op::Launch, "HQ", Queued},
     {"cudaGraphAddKernelNode", Op::Launch, "....P", Recorded},
     {"cudaGraphKernelNodeSetParams", Op::Launch, ".P", Recorded},
     {"cudaGraphExecKernelNodeSetParams", Op::Launch, "..P", Recorded},
@@ -150,19 +150,34 @@ static constexpr RuntimeFunction Functions[] = {
     {"cudaCreateTextureObject", Op::Configure, "RP"},
 
     {"cudaStreamCreate", Op::CreateStream, "R"},
+    {"cudaStreamCreateWithFlags", Op::CreateFlaggedStream, "RB"},
+    {"cudaStreamCreateWithPriority", Op::CreateFlaggedStream, "RB"},
+    {"cudaEventCreate", Op::CreateEvent, "R"},
+    {"cudaEventCreateWithFlags", Op::CreateEvent, "R"},
+    {"cudaEventRecord", Op::RecordEvent, "TQ", Queued},
+    {"cudaEventRecordWithFlags", Op::RecordEvent, "TQ", Queued},
+    {"cudaStreamWaitEvent", Op::AwaitEvent, "QT", Queued},
+    {"cudaStreamDestroy", Op::Destroy, "Q"},
+    {"cudaEventDestroy", Op::Destroy, "T"},
     {"cudaDeviceSynchronize", Op::Wait},
     {"cudaThreadSynchronize", Op::Wait},
     {"cudaStreamSynchronize", Op::Wait, "Q", Queued},
-    {"cudaEventSynchronize", Op::Wait},
+    {"cudaEventSynchronize", Op::Wait, "T"},
+    {"cudaStreamQuery", Op::Poll, "Q"},
+    {"cudaEventQuery", Op::Poll, "T"},
     {"cudaSetDevice", Op::SetDevice, "V"},
+    {"cudaGetDevice", Op::GetDevice, "R"},
+    {"cudaDeviceEnablePeerAccess", Op::EnablePeerAccess, "V"},
     {"cudaDeviceReset", Op::Reset},
     {"cudaThreadExit", Op::Reset},
     {"cudaStreamBeginCapture", Op::BeginCapture, "Q"},
     {"cudaStreamBeginCaptureToGraph", Op::BeginCapture, "Q"},
-    {"cudaStreamEndCapture", Op::EndCapture, "Q"},
+    {"cudaStreamEndCapture", Op::EndCapture, "QR"},
     {"cuStreamBeginCapture", Op::BeginCapture, "Q"},
     {"cuStreamBeginCaptureToGraph", Op::BeginCapture, "Q"},
-    {"cuStreamEndCapture", Op::EndCapture, "Q"},
+    {"cuStreamEndCapture", Op::EndCapture, "QR"},
+    {"cudaGraphInstantiate", Op::Instantiate, "RH"},
+    {"cudaGraphInstantiateWithFlags", Op::Instantiate, "RH"},
 
     {"cudaGetErrorName", Op::Query},
     {"cudaGetErrorString", Op::Query},
@@ -282,11 +297,26 @@ static bool isEnum(QualType Type, StringRef Name) {
 bool isCopyKind(QualType Type) { return isEnum(Type, "cudaMemcpyKind"); }
 bool isStatus(QualType Type) { return isEnum(Type, "cudaError"); }
 
-bool isStream(QualType Type) {
+static StringRef handleName(QualType Type) {
   const RecordDecl *Handle = Type->isPointerType()
                                  ? Type->getPointeeType()->getAsRecordDecl()
                                  : nullptr;
-  return Handle && Handle->getName() == "CUstream_st";
+  return Handle && Handle->getIdentifier() ? Handle->getName() : "";
+}
+
+bool isStream(QualType Type) { return handleName(Type) == "CUstream_st"; }
+
+bool ordersWork(QualType Type) {
+  return isStream(Type) || handleName(Type) == "CUevent_st" ||
+         handleName(Type).starts_with("CUgraph");
+}
+
+bool asksForPageableAccess(StringRef Name) {
+  return llvm::is_contained({"pageableMemoryAccess",
+                             "cudaDevAttrPageableMemoryAccess",
+                             "pageableMemoryAccessUsesHostPageTables",
+                             "CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS"},
+                            Name);
 }
 
 } // namespace cusym

@@ -307,7 +307,7 @@ bool Snippet::check(const Files &Sources, std::vector<Finding> &Found) const {
     Tidy.CheckOptions[Name] = tidy::ClangTidyOptions::ClangTidyValue(Value);
   Outcome Result;
   if (!parse(Sources, [&](ASTContext &Ctx, Preprocessor &PP) {
-        collectFindings(Ctx, PP, Tidy, Result);
+        collectFindings(Ctx, PP, Tidy, "", Result);
       }))
     return false;
   if (!Result.Error.empty()) {

@@ -66,6 +66,13 @@ static bool fits(QualType Type, Role Plays) {
     return isCopyKind(Type);
   case Role::Stream:
     return isStream(Type) || Type->isVoidPointerType();
+  case Role::Event:
+  case Role::Graph:
+    return ordersWork(Type);
+  case Role::Flags:
+    return Type->isUnsignedIntegerType();
+  case Role::Kernel:
+    return Type->isPointerType() || Type->isReferenceType();
   case Role::Device:
     return Type->isSignedIntegerType();
   case Role::Descriptor:

@@ -27,9 +27,24 @@ bool staysOnHost(const CallEdge &E);
 /// Whether \p N is part of a value that the compiler must work out.
 bool isCompileTime(const Node &N);
 
+/// The member that \p Item of an initialiser list is for, or null.
+const clang::FieldDecl *memberInitialisedBy(const Node &Item);
+
+/// The functions that calling the value of \p Argument would run, if that is
+/// the name of one or an object of the user's class.
+llvm::SmallVector<const clang::FunctionDecl *, 2>
+callTargets(const Node &Argument);
+
+/// The constructor of the user's class that the standard container or smart
+/// pointer in \p C runs, or null.
+const clang::CXXConstructorDecl *elementConstructor(const Call &C);
+
 class CodeIndex {
 public:
-  CodeIndex(clang::ASTContext &Ctx, Conditionals &Ifs);
+  /// \p IsCalledFromAfar is asked about the functions for both sides that lead
+  /// to a device variable, and that only another file can call on the host.
+  CodeIndex(clang::ASTContext &Ctx, Conditionals &Ifs,
+            llvm::function_ref<bool(const Body &)> IsCalledFromAfar);
 
   clang::ASTContext &context() const { return Ctx; }
   const std::deque<Body> &bodies() const { return Bodies; }
@@ -38,6 +53,14 @@ public:
   const Body *calleeOf(const Call &C) const;
   /// Whether \p N may call a function that was handed over as a value.
   bool isIndirectCall(const Node &N) const;
+  /// The calls of the user's functions that \p C may make through a pointer, a
+  /// std::function or a virtual function. There may be others.
+  llvm::SmallVector<Call, 2> targetsOf(const Call &C) const;
+  /// The calls that the library function of \p C makes with its arguments: of
+  /// the function that a thread is given, or of the constructor of an element.
+  llvm::SmallVector<Call, 2> forwardedBy(const Call &C) const;
+  /// The calls that name \p Function. This searches all code.
+  std::vector<Call> callsOf(const clang::FunctionDecl &Function) const;
   /// Where \p D is named, in source order within each body.
   llvm::ArrayRef<const Node *> references(const clang::Decl *D) const;
   /// The occurrences of `this` in \p Method and its lambdas.
@@ -58,13 +81,15 @@ public:
 
 private:
   class Builder;
+  class FunctionFinder;
   using NodeList = llvm::SmallVector<const Node *, 1>;
 
   Body &writable(const Body &B) {
     return *BodyOf.lookup(B.Owner->getCanonicalDecl());
   }
   void link();
-  void markHostCode();
+  void linkIndirectCalls();
+  void markHostCode(llvm::function_ref<bool(const Body &)> IsCalledFromAfar);
   void markLiveCode();
 
   clang::ASTContext &Ctx;
@@ -77,6 +102,8 @@ private:
       Declarations;
   std::vector<Call> RuntimeCalls;
   std::vector<const clang::VarDecl *> Globals;
+  /// What initialiser lists and constructors give to each member.
+  llvm::DenseMap<const clang::Decl *, NodeList> MemberValues;
   /// Bodies whose text is for the device pass only.
   llvm::DenseSet<const Body *> DevicePassOnly;
 };

@@ -118,6 +118,8 @@ struct Call {
   bool isDispatched() const;
   /// Whether this is a launch, or a call to a library that may make one.
   bool mayLaunch() const;
+  /// Whether this is a library call that runs a function in a new thread.
+  bool startsThread() const;
   /// Whether this is a bitwise copy by a constructor or assignment operator.
   bool isTrivialCopy() const;
 };
@@ -133,6 +135,9 @@ struct CallEdge {
     Override,
     /// To is a constructor or a destructor that the text does not show.
     Implicit,
+    /// At runs To, a function for both sides, on the host without naming it:
+    /// through a pointer, or inside the standard library.
+    Indirect,
     /// At gives To to a library or a kernel.
     Functor,
     /// At takes the address of To, or is the lambda expression.
@@ -158,6 +163,8 @@ struct Body {
   bool OnHost = false;
   /// Whether other files can get here without a call from this one.
   bool Exported = false;
+  /// Whether this is code for both sides that another file's host code calls.
+  bool IsCalledFromAfar = false;
   /// Whether this body is exported, or named by one that is live.
   bool Live = false;
   /// Whether a live kernel reaches this body.

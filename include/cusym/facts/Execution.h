@@ -13,6 +13,7 @@
 #define CUSYM_FACTS_EXECUTION_H
 
 #include "cusym/ast/ControlFlow.h"
+#include "cusym/facts/OtherFiles.h"
 #include "cusym/facts/Range.h"
 #include "cusym/facts/Stores.h"
 
@@ -68,6 +69,9 @@ public:
   /// The invocation that the call \p C makes of \p Callee.
   const Invocation &enter(const Call &C, const Body &Callee) const;
 
+  /// The flags and numbers among the arguments of \p C that are constants.
+  std::vector<KnownArgument> knownArguments(const Call &C) const;
+
   /// The solver. Runs forwards through \p W along the paths that are possible,
   /// and calls \p Visit at each node, again until nothing changes. Returns the
   /// paths that get to the exit.
@@ -107,11 +111,16 @@ private:
 
 class Execution {
 public:
-  Execution(const CodeIndex &Index, const Stores &Changes)
-      : Index(Index), Changes(Changes) {}
+  Execution(const CodeIndex &Index, const Stores &Changes, OtherFiles &Others)
+      : Index(Index), Changes(Changes), Others(Others) {}
 
   /// \p B with nothing known of its parameters.
   const Invocation &general(const Body &B) const { return invoke(B, {}); }
+  /// \p B as another file calls it.
+  const Invocation &given(const Body &B,
+                          llvm::ArrayRef<KnownArgument> Arguments) const;
+  /// The calls of \p B in other files' host code, if it is for both sides.
+  llvm::ArrayRef<FarCall> farCalls(const Body &B) const;
   /// The ways in which the host is seen to run \p B.
   llvm::ArrayRef<const Invocation *> onHost(const Body &B) const;
   /// Whether the host may run \p B with no call from this file.
@@ -158,6 +167,7 @@ private:
 
   const CodeIndex &Index;
   const Stores &Changes;
+  OtherFiles &Others;
   mutable std::map<const Body *, Shared> Bodies;
   mutable std::map<const Body *, Runs> RunsOf;
   /// How many solutions are waiting for that of a callee.

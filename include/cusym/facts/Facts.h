@@ -7,6 +7,7 @@
 #include "cusym/ast/Conditionals.h"
 #include "cusym/facts/Definitions.h"
 #include "cusym/facts/MemorySpaces.h"
+#include "cusym/facts/ProjectFunctions.h"
 #include "cusym/facts/SymbolCall.h"
 
 namespace cusym {
@@ -31,11 +32,12 @@ struct Use {
 class Facts {
 public:
   Facts(clang::ASTContext &Ctx, clang::Preprocessor &PP, const Matches &Found,
-        const ProjectFunctions &Project);
+        const ProjectFunctions &Project, OtherFiles &Others);
 
   clang::ASTContext &context() const { return Index.context(); }
   clang::Preprocessor &preprocessor() const { return PP; }
   const ProjectFunctions &project() const { return Project; }
+  OtherFiles &others() const { return Others; }
   Conditionals &conditionals() const { return Ifs; }
   const CodeIndex &index() const { return Index; }
   const Stores &stores() const { return Changes; }
@@ -76,6 +78,7 @@ private:
 
   clang::Preprocessor &PP;
   const ProjectFunctions &Project;
+  OtherFiles &Others;
   mutable Conditionals Ifs;
   mutable MemorySpaces Spaces;
   CodeIndex Index;

@@ -5,8 +5,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace clang {
+class FunctionDecl;
 class VarDecl;
 } // namespace clang
 
@@ -26,6 +28,9 @@ struct FileCopy {
   /// These two include anything that host code may do through an address.
   bool HostSets = false;
   bool HostGets = false;
+  /// The functions with its uploads, if the linker keeps one body of each for
+  /// all files.
+  std::vector<std::string> MergedSetters;
 };
 
 /// Nothing for a variable of which the whole program has one copy. Two files
@@ -33,7 +38,19 @@ struct FileCopy {
 std::optional<FileCopy> fileCopyOf(const clang::VarDecl &Var, const Facts &F);
 
 /// What the copies in other files must show for a report to hold.
-enum class Proviso : uint32_t { None, UploadIsMissed, DownloadIsMissed };
+enum class Proviso : uint32_t {
+  None,
+  UploadIsMissed,
+  DownloadIsMissed,
+  UploadIsMerged
+};
+
+/// Whether each file has a body of \p Function, of which the linker keeps one.
+bool isMerged(const clang::FunctionDecl *Function);
+
+/// Whether the kernels of both files wait for one function's upload, which can
+/// reach only one of their copies.
+bool sharesUpload(const FileCopy &Own, const FileCopy &Other);
 
 /// Whether the kernels of \p Other lack what the host uploads to \p Own.
 inline bool missesUpload(const FileCopy &Own, const FileCopy &Other) {

@@ -3,22 +3,11 @@
 #define CUSYM_FACTS_FLOW_H
 
 #include "cusym/ast/Node.h"
-#include "llvm/ADT/StringMap.h"
-#include "llvm/ADT/StringSet.h"
 
 namespace cusym {
 class Facts;
-
-/// What a project says about functions whose bodies cannot be seen.
-struct ProjectFunctions {
-  /// Qualified names, each with the position of its symbol parameter.
-  llvm::StringMap<unsigned> SymbolWrappers;
-  llvm::StringSet<> DevicePointerFunctions;
-
-  /// The symbol parameter of \p Function, or -1.
-  int symbolParameter(const clang::FunctionDecl &Function) const;
-  bool takesDevicePointers(const clang::FunctionDecl &Function) const;
-};
+struct FarEnd;
+struct Wrapper;
 
 /// One end of a flow.
 struct Sink {
@@ -50,6 +39,8 @@ struct Sink {
     /// It goes to code that cannot be seen, as `const void *`.
     UnknownHandle,
     Unknown,
+    /// It is followed from here, but may have more ends of the same kinds.
+    Untracked,
   };
   /// Where a copy expects this side to be.
   enum class Placement { Host, Device, Either };
@@ -61,13 +52,19 @@ struct Sink {
   /// Whether other values also get here and a run-time test may keep this one
   /// away.
   bool Doubtful = false;
+  /// Set if the end is in another file. At is then where the value leaves this.
+  const FarEnd *Far = nullptr;
 
+  /// The function of the runtime that gets the value, or null.
+  const RuntimeFunction *api() const;
   bool isHostAccess() const {
     return Kind == Read || Kind == Write || Kind == Update ||
            Kind == LibraryRead || Kind == LibraryWrite;
   }
   bool isLoad() const {
-    return Kind == Read || (Kind == LibraryRead && At->expr()->isGLValue());
+    return Kind == Read ||
+           (Kind == LibraryRead && !Far && At->expr()->isGLValue() &&
+            !isPointerLike(At->type()));
   }
   bool isStore() const { return Kind == Write || Kind == Update; }
   /// Whether the right values in host memory may be all that is needed here.
@@ -75,7 +72,7 @@ struct Sink {
     return needsStorage() && !needsDeviceMemory() && !writes();
   }
   bool isCopy() const { return Kind == CopySource || Kind == CopyDestination; }
-  bool isUnknown() const { return Kind == UnknownHandle || Kind == Unknown; }
+  bool isUnknown() const { return Kind >= UnknownHandle; }
   bool writes() const {
     return Kind == Write || Kind == Update || Kind == LibraryWrite ||
            Kind == CopyDestination;
@@ -112,6 +109,8 @@ struct Flow {
   bool Escapes = false;
   /// Whether the address is put in a variable with static storage.
   bool Kept = false;
+  /// The arguments that are the symbols of other files' wrappers.
+  llvm::SmallVector<std::pair<const Node *, const Wrapper *>, 0> Wrappers;
 
   bool has(Sink::KindTy Kind) const {
     return llvm::any_of(Sinks,

@@ -17,17 +17,26 @@ struct Selector {
     Member,
     /// Of an array, a std::array or a std::vector.
     Element,
+    /// Somewhere in another of the standard library's classes. The index is
+    /// that within a pair or a tuple.
+    Held,
   };
   static constexpr int64_t AnyIndex = -1;
 
   KindTy Kind;
   int64_t Index = AnyIndex;
   const clang::FieldDecl *Field = nullptr;
+  /// The type of what is held.
+  const clang::Type *Content = nullptr;
 
   static Selector member(const clang::FieldDecl *Field) {
     return {Member, AnyIndex, Field};
   }
-  auto key() const { return std::tie(Kind, Index, Field); }
+  static Selector held(clang::QualType Content, int64_t Index) {
+    return {Held, Index, nullptr,
+            Content.getNonReferenceType().getCanonicalType().getTypePtr()};
+  }
+  auto key() const { return std::tie(Kind, Index, Field, Content); }
   bool operator<(const Selector &S) const { return key() < S.key(); }
   bool operator==(const Selector &S) const { return key() == S.key(); }
 };
@@ -40,10 +49,11 @@ struct Route : llvm::SmallVector<Selector, 2> {
   }
   /// Whether the route only follows one pointer.
   bool isPointer() const { return size() == 1 && startsWith(Selector::Deref); }
-  bool followsPointer() const {
-    return llvm::any_of(
-        *this, [](const Selector &S) { return S.Kind == Selector::Deref; });
+  bool has(Selector::KindTy Kind) const {
+    return llvm::any_of(*this,
+                        [&](const Selector &S) { return S.Kind == Kind; });
   }
+  bool followsPointer() const { return has(Selector::Deref); }
   /// The route without its first \p Steps steps.
   Route rest(size_t Steps = 1) const {
     return {begin() + std::min(Steps, size()), end()};

@@ -4,6 +4,7 @@
 
 #include "cusym/facts/AccessPath.h"
 #include "cusym/facts/Flow.h"
+#include "cusym/facts/Formula.h"
 #include <deque>
 
 namespace cusym {
@@ -23,7 +24,10 @@ struct SymbolCall {
   /// The source of an upload or the destination of a download.
   const Node *Buffer = nullptr;
   const Node *Count = nullptr;
+  /// How much is copied and from where on, if those are constants; and as they
+  /// depend on the caller or on a loop.
   std::optional<int64_t> Bytes, Offset;
+  std::optional<Formula> Size, Start;
   /// Whether this is a wrapper whose result is the device address.
   bool ReturnsAddress = false;
   /// The variable, or part of one, whose address the runtime gets.
@@ -45,6 +49,10 @@ struct SymbolCall {
 };
 
 std::deque<SymbolCall> findSymbolCalls(const Matches &Found, const Facts &F);
+
+/// What \p Run does with its parameter at \p Position, if it is a wrapper.
+std::optional<Wrapper> wrapperOf(const Invocation &Run, int Position,
+                                 const Facts &F);
 
 /// The direction that the runtime's call \p C is given, if it is a constant.
 std::optional<CopyKind> copyKind(const Call &C, const Facts &F);

@@ -64,6 +64,13 @@ enum class Trait {
   WritesRange,
   /// Calls the function that it is given, on the host.
   Invokes,
+  /// Does so only the first time that it is given one flag.
+  InvokesOnce,
+  /// Calls `<`, `==` or `+` on the elements, unless it is given a function. The
+  /// first is also said of a class.
+  Orders,
+  Equates,
+  Sums,
   /// Returns its one argument as it is, as std::move does.
   Forwards,
   /// Returns a pointer or an iterator into its argument, without an access.
@@ -84,6 +91,8 @@ enum class Trait {
   Ties,
   Discards,
   Appends,
+  /// Looks for its argument in its object, and does not put it there.
+  Finds,
   Emplaces,
   Resizes,
   DestroysElements,
@@ -105,6 +114,12 @@ enum class Trait {
   ReadsErrno,
   /// Also said of a class.
   StartsThread,
+  JoinsThread,
+  /// The first is also said of a class that holds a lock while it lives.
+  Locks,
+  Unlocks,
+  /// Takes time or tells it, and so orders nothing.
+  Idles,
 
   // CUDA's own.
   /// Gives a number's bits another type.
@@ -120,11 +135,19 @@ enum class Trait {
   /// Constructs and destroys its elements.
   OwnsElements,
   SmartPointer,
+  /// Stands for memory that lies elsewhere, as a pointer does.
+  Points,
+  /// Has one value for each template argument.
+  Tuple,
+  /// Holds something to call.
+  Callable,
   /// Can be filled from a pair of pointers.
   TakesRange,
   /// Holds values of the types that are its template arguments.
   HoldsValues,
   String,
+  /// A view of text, which nearly all that is done with it reads.
+  Text,
   Stream,
   /// Only computes, and lets no other thread or unseen code take a turn.
   Computes,
@@ -132,6 +155,8 @@ enum class Trait {
 
 bool hasTrait(const clang::NamedDecl *D, Trait T);
 bool hasTrait(clang::QualType Class, Trait T);
+/// Whether \p Type is a smart pointer, a view or an iterator over an array.
+bool isPointerLike(clang::QualType Type);
 bool isAlgorithm(const clang::NamedDecl *D);
 
 /// Where Thrust runs an algorithm whose first argument has some type.

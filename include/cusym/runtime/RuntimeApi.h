@@ -32,6 +32,7 @@ enum class Operation {
   AllocateManaged,
   AllocatePinned,
   Free,
+  FreePinned,
   /// Pins memory that the host already has.
   Register,
   /// Returns a struct whose first member is the pointer given.
@@ -45,11 +46,25 @@ enum class Operation {
   Configure,
   /// Makes a stream that the default one waits for.
   CreateStream,
+  /// Makes a stream, and a flag says whether the default one waits for it.
+  CreateFlaggedStream,
+  CreateEvent,
+  RecordEvent,
+  /// Has a stream, and not the host, wait for an event.
+  AwaitEvent,
+  /// Lets go of a stream or an event, without waiting for it.
+  Destroy,
   Wait,
+  /// Asks whether work is done.
+  Poll,
   SetDevice,
+  GetDevice,
+  EnablePeerAccess,
   Reset,
   BeginCapture,
   EndCapture,
+  /// Makes a graph ready to be launched.
+  Instantiate,
   /// Answers a question, and changes nothing on the device.
   Query,
 };
@@ -76,6 +91,10 @@ enum class Role : char {
   Offset = 'O',
   Kind = 'K',
   Stream = 'Q',
+  Event = 'T',
+  Graph = 'H',
+  /// The flags of a new stream.
+  Flags = 'B',
   /// The number of a device; in a copy, that of the pointer before it.
   Device = 'V',
   /// Where the function stores an address or a size.
@@ -86,6 +105,7 @@ enum class Role : char {
   /// A pointer that is looked at, but not followed.
   Address = 'X',
   Freed = 'F',
+  Kernel = 'L',
   /// An array of pointers to the arguments of a kernel.
   KernelArguments = 'A',
   /// An argument of a kernel, and so are all that follow.
@@ -144,6 +164,16 @@ Role roleOf(const clang::FieldDecl &Member);
 constexpr llvm::StringLiteral PerThreadStreamMacro =
     "CUDA_API_PER_THREAD_DEFAULT_STREAM";
 
+/// The flag of a stream that the default one does not wait for.
+constexpr int64_t NonBlockingFlag = 1;
+/// The values of the streams that need not be made. The first is one of the
+/// other two, as the build chooses.
+enum StandardStream : int64_t { DefaultStream, LegacyStream, PerThreadStream };
+
+/// Whether \p Name is that of a property which says that kernels can follow
+/// pointers to ordinary host memory.
+bool asksForPageableAccess(llvm::StringRef Name);
+
 /// The values of cudaMemcpyKind.
 enum class CopyKind {
   HostToHost,
@@ -161,6 +191,8 @@ bool isCopyKind(clang::QualType Type);
 /// Whether \p Type is the status that the runtime's functions return.
 bool isStatus(clang::QualType Type);
 bool isStream(clang::QualType Type);
+/// Whether \p Type is that of a stream, an event or a part of a graph.
+bool ordersWork(clang::QualType Type);
 
 } // namespace cusym
 

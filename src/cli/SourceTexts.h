@@ -1,0 +1,40 @@
+// What the text of a project's files shows, to choose the few that are worth
+// parsing for a question.
+#ifndef CUSYM_CLI_SOURCETEXTS_H
+#define CUSYM_CLI_SOURCETEXTS_H
+
+#include "project/Job.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace cusym {
+
+class SourceTexts {
+public:
+  /// How often \p Word stands in \p File, outside comments.
+  unsigned count(llvm::StringRef File, llvm::StringRef Word) {
+    return of(File).Words.lookup(Word);
+  }
+  /// The words of \p File that come before parameters and a body.
+  const llvm::StringSet<> &functionsOf(llvm::StringRef File) {
+    return of(File).Functions;
+  }
+  /// Whether \p File names a way to capture a stream or to make a callback.
+  bool restrictsCalls(llvm::StringRef File) { return of(File).RestrictsCalls; }
+  /// Whether \p J may have a device variable.
+  bool mayHaveVariable(const Job &J);
+
+private:
+  struct Text {
+    llvm::StringMap<unsigned> Words;
+    llvm::StringSet<> Functions;
+    bool RestrictsCalls = false, HasVariable = false;
+  };
+
+  const Text &of(llvm::StringRef File);
+
+  llvm::StringMap<Text> Known;
+};
+
+} // namespace cusym
+
+#endif
