@@ -3,15 +3,42 @@
 #include "clang-tidy/GlobList.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Support/VirtualFileSystem.h"
 
 using namespace clang;
 
 namespace cusym {
 
+namespace {
+
+/// The stock reader goes on without a file that it cannot open.
+class StrictFileSystem : public llvm::vfs::ProxyFileSystem {
+public:
+  explicit StrictFileSystem(std::string &Failure)
+      : ProxyFileSystem(llvm::vfs::getRealFileSystem()), Failure(Failure) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine &Path) override {
+    auto Status = ProxyFileSystem::status(Path);
+    if (!Status || !Status->isRegularFile())
+      return Status;
+    const std::error_code EC = openFileForRead(Path).getError();
+    if (!EC)
+      return Status;
+    Failure = ("cannot read " + Path + ": " + EC.message()).str();
+    return EC;
+  }
+
+private:
+  std::string &Failure;
+};
+
+} // namespace
+
 class Configuration::Provider : public tidy::FileOptionsProvider {
 public:
   explicit Provider(std::string &Failure)
-      : FileOptionsProvider({}, {}, {}, llvm::vfs::getRealFileSystem()) {
+      : FileOptionsProvider(
+            {}, {}, {}, llvm::makeIntrusiveRefCnt<StrictFileSystem>(Failure)) {
     // The stock reader prints a complaint and goes on without the file.
     ConfigHandlers = {{".clang-tidy",
                        [&Failure](llvm::MemoryBufferRef Text)
