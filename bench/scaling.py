@@ -1,13 +1,14 @@
 #!/usr/bin/env python3
 """Shows how cusym's time and memory grow when its input grows tenfold."""
 
+import argparse
 import json
 import os
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measure import CUSYM, Command, measure
+from measure import CUSYM, Command, Cost, measure
 
 HEAD = "__device__ int x, table[64];\n"
 
@@ -69,6 +70,24 @@ def database_entries(count: int) -> list[str]:
     return ["--no-cache"]
 
 
+def source_files(count: int) -> list[str]:
+    """A project with no database, in which each tenth file has a finding."""
+    for number in range(count):
+        folder = Path(f"part{number // 50}")
+        folder.mkdir(exist_ok=True)
+        kernel = f"__global__ void k{number}(int *p) {{ *p = 1; }}\n"
+        fault = "" if number % 10 else HEAD + f"void f{number}() {{ x = 1; }}\n"
+        (folder / f"{number}.cu").write_text("#include <cstdio>\n" + kernel + fault)
+    return []
+
+
+def run(write: Callable[[int], list[str]], count: int) -> Cost:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
+        os.chdir(folder)
+        os.environ["XDG_CACHE_HOME"] = cache
+        return measure([Command([CUSYM, *write(count)])])
+
+
 def main() -> None:
     sources = (
         uses,
@@ -80,14 +99,17 @@ def main() -> None:
         launches_on_a_chosen_device,
         pointers_set_in_branches,
     )
-    inputs = {source.__name__: one_file(source) for source in sources}
-    for name, write in {**inputs, "database_entries": database_entries}.items():
-        with tempfile.TemporaryDirectory() as folder:
-            os.chdir(folder)
-            small, large = (measure([Command([CUSYM, *write(n)])]) for n in (2000, 20000))
+    inputs = {source.__name__: (one_file(source), 2000) for source in sources}
+    inputs |= {"database_entries": (database_entries, 2000), "source_files": (source_files, 500)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=inputs, action="append")
+    for name in parser.parse_args().only or inputs:
+        write, count = inputs[name]
+        small, large = run(write, count), run(write, 10 * count)
         print(
-            f"{name:28} 2,000: {small.seconds:5.2f} s   20,000: {large.seconds:6.2f} s"
+            f"{name:28}{count:6,}: {small.seconds:5.2f} s{10 * count:9,}: {large.seconds:6.2f} s"
             f"   time {large.seconds / small.seconds:4.1f}x"
+            f"   CPU {large.cpu_seconds / small.cpu_seconds:4.1f}x"
             f"   memory {large.mebibytes / small.mebibytes:3.1f}x"
             f"   exit status {large.worst_status}",
             flush=True,

@@ -10,9 +10,7 @@ import tempfile
 from pathlib import Path
 
 from editor import shares_in_clangd
-from measure import BUILD, CUSYM, LLVM, Command, Cost, measure
-
-TIDY = [f"clang-tidy-{LLVM}", f"--load={BUILD}/lib/cusym-tidy.so", "--checks=-*,cuda-symbol-*"]
+from measure import BUILD, CUSYM, TIDY, Command, measure, row
 
 
 def cuda_commands(database: Path) -> dict[str, Command]:
@@ -24,14 +22,6 @@ def cuda_commands(database: Path) -> dict[str, Command]:
         for entry in entries
         if entry["file"].endswith(".cu")
     }
-
-
-def row(name: str, cost: Cost, baseline: Cost) -> None:
-    print(
-        f"{name:26}{cost.seconds:8.2f} s{baseline.seconds / cost.seconds:8.1f}x"
-        f"{cost.mebibytes:7.0f} MiB   exit status {cost.worst_status}",
-        flush=True,
-    )
 
 
 def share_in_clang_tidy(files: list[str], work: Path) -> float:
