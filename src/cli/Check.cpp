@@ -193,6 +193,7 @@ Expected<ExitStatus> check(const Options &O) {
 
   BatchOptions Settings = O.Batch;
   Settings.Progress = progressShower();
+  Settings.BeginsWithAll = Peers.empty();
   Batch Parser(std::move(Settings));
   for (const Job &J : *Jobs)
     P.Jobs.push_back(&J);

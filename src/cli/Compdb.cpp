@@ -2,6 +2,7 @@
 #include "cli/Commands.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "support/Writing.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

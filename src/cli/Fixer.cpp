@@ -60,13 +60,14 @@ std::vector<Fixer::Group> Fixer::groups() const {
   for (size_t Before = 0; Before != Certain.size();) {
     Before = Certain.size();
     erase_if(Certain, [&](const Group &G) {
-      const bool Stays = any_of(G.Converts,
-                                [&](const std::string &V) {
-                                  return mayHold(Unconverted, V);
-                                }) ||
-                         any_of(G.Findings, [&](const Finding *F) {
-                           return Frozen.count(F->At.File);
-                         });
+      auto IsFrozen = [&](const TextEdit &E) { return Frozen.count(E.File); };
+      const bool Stays =
+          any_of(
+              G.Converts,
+              [&](const std::string &V) { return mayHold(Unconverted, V); }) ||
+          any_of(G.Findings, [&](const Finding *F) {
+            return Frozen.count(F->At.File) || any_of(F->Edits, IsFrozen);
+          });
       if (Stays)
         Unconverted.insert(G.Converts.begin(), G.Converts.end());
       return Stays;
@@ -253,6 +254,13 @@ Expected<bool> Fixer::round() {
   return true;
 }
 
+void Fixer::undoRounds() {
+  for (auto &[File, C] : std::exchange(Changes, {}))
+    Digests[File] = sourceDigest(Texts[File] = std::move(C.Original));
+  Fixed.clear();
+  Rounds = 0;
+}
+
 Error Fixer::plan() {
   // What a file that did not parse makes of a header is unknown.
   for (const Outcome &O : Current.Outcomes)
@@ -265,9 +273,19 @@ Error Fixer::plan() {
                        " is left as it is: a file that includes it has errors");
   // One fix can bring the next mistake of the same call to light.
   constexpr size_t MostRounds = 8;
-  for (bool Progress = true; Progress && Rounds < MostRounds;)
+  const std::vector<Outcome> Start = Current.Outcomes;
+  for (bool Progress = true; Progress && Rounds < MostRounds;) {
+    const size_t FrozenBefore = Frozen.size();
+    const bool IsFirst = Rounds == 0;
     if (Error E = round().moveInto(Progress))
       return E;
+    // Earlier rounds may have begun a conversion that now cannot be finished.
+    if (Frozen.size() != FrozenBefore && !IsFirst) {
+      Current.Outcomes = Start;
+      undoRounds();
+      Progress = true;
+    }
+  }
   for (const Finding &F : Shown(Current))
     if (F.Fix == FixKind::Certain && Frozen.empty() && !F.Variable.empty())
       Obstacles.insert(
@@ -277,7 +295,33 @@ Error Fixer::plan() {
   return Error::success();
 }
 
+/// Puts \p Staged, which has a file for each change, in place.
+Error Fixer::commit(MutableArrayRef<StagedFile> Staged) const {
+  for (auto [Done, File] : enumerate(Staged)) {
+    Error Failure = File.commit();
+    if (!Failure)
+      continue;
+    std::string Kept;
+    for (auto It = Changes.begin(); It != std::next(Changes.begin(), Done);
+         ++It) {
+      Expected<StagedFile> Old =
+          StagedFile::create(It->first, It->second.Original);
+      if (errorToBool(Old ? Old->commit() : Old.takeError()))
+        Kept += " " + shownPath(It->first, Current.Root);
+    }
+    return failure(toString(std::move(Failure)) +
+                   (Kept.empty() ? "; no file was changed"
+                                 : "; only these files were changed:" + Kept));
+  }
+  return Error::success();
+}
+
 Error Fixer::write() const {
+  std::set<StringRef> Folders;
+  for (const Outcome &O : Current.Outcomes)
+    for (const SourceFile &S : O.Sources)
+      Folders.insert(sys::path::parent_path(S.Path));
+  for_each(Folders, removeAbandonedFiles);
   // From here on, Ctrl-C waits until all files are in place.
   sigset_t All, Before;
   sigfillset(&All);
@@ -295,10 +339,7 @@ Error Fixer::write() const {
         return failure(
             shownPath(File, Current.Root) +
             " changed while it was being checked; no file was changed");
-    for (StagedFile &File : Staged)
-      if (Error E = File.commit())
-        return E;
-    return Error::success();
+    return commit(Staged);
   };
   Error Result = WriteAll();
   sigprocmask(SIG_SETMASK, &Before, nullptr);

@@ -4,6 +4,7 @@
 
 #include "cli/Program.h"
 #include "driver/Batch.h"
+#include "support/Writing.h"
 #include "clang/Tooling/Core/Replacement.h"
 
 namespace cusym {
@@ -49,6 +50,8 @@ private:
   bool isChangeable(const std::string &File, const Outcome &From);
   FileEdits choose(std::vector<const Finding *> &Chosen);
   llvm::Expected<bool> round();
+  void undoRounds();
+  llvm::Error commit(llvm::MutableArrayRef<StagedFile> Staged) const;
 
   Program Current;
   Batch &Parser;

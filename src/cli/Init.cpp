@@ -4,6 +4,7 @@
 #include "report/Formats.h"
 #include "support/Files.h"
 #include "support/Installation.h"
+#include "support/Writing.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -1,9 +1,13 @@
 // A byte format for what passes between processes and into the cache. Source
 // text need not be UTF-8, which rules out JSON. Only the build that wrote an
 // archive reads it.
+//
+// A string ends with two null bytes, and a null byte within it is followed by a
+// one. With no length in front, a path can be replaced in a finished archive.
 #ifndef CUSYM_DRIVER_ARCHIVE_H
 #define CUSYM_DRIVER_ARCHIVE_H
 
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstring>
 #include <optional>
@@ -26,9 +30,11 @@ private:
       Value.visit(*this);
   }
   void put(std::string &Text) {
-    size_t Size = Text.size();
-    put(Size);
-    Bytes += Text;
+    llvm::StringRef Rest = Text;
+    for (size_t Null = 0; (Null = Rest.find('\0')) != llvm::StringRef::npos;
+         Rest = Rest.substr(Null + 1))
+      Bytes.append(Rest.data(), Null + 1).push_back(1);
+    Bytes.append(Rest.data(), Rest.size()).append(2, '\0');
   }
   template <class T> void put(std::vector<T> &List) {
     size_t Size = List.size();
@@ -38,9 +44,11 @@ private:
   }
 };
 
+using StringEdit = llvm::function_ref<std::string(llvm::StringRef)>;
+
 class Unpacker {
 public:
-  explicit Unpacker(llvm::StringRef Bytes) : Bytes(Bytes) {}
+  Unpacker(llvm::StringRef Bytes, StringEdit Edit) : Bytes(Bytes), Edit(Edit) {}
   template <class... T> void operator()(T &...Values) { (get(Values), ...); }
   bool isComplete() const { return !Short && Bytes.empty(); }
 
@@ -61,9 +69,14 @@ private:
     }
   }
   void get(std::string &Text) {
-    size_t Size = 0;
-    get(Size);
-    Text = take(Size).str();
+    Text.clear();
+    for (;; Text.push_back('\0')) {
+      Text += take(Bytes.find('\0'));
+      if (const llvm::StringRef Mark = take(2); Short || !Mark[1])
+        break;
+    }
+    if (Edit)
+      Text = Edit(Text);
   }
   template <class T> void get(std::vector<T> &List) {
     size_t Size = 0;
@@ -72,6 +85,7 @@ private:
   }
 
   llvm::StringRef Bytes;
+  StringEdit Edit;
   bool Short = false;
 };
 
@@ -81,9 +95,11 @@ template <class T> std::string pack(T Value) {
   return std::move(P.Bytes);
 }
 
-template <class T> std::optional<T> unpack(llvm::StringRef Bytes) {
+/// Each string goes through \p Edit, if there is one.
+template <class T>
+std::optional<T> unpack(llvm::StringRef Bytes, StringEdit Edit = nullptr) {
   T Value;
-  Unpacker U(Bytes);
+  Unpacker U(Bytes, Edit);
   U(Value);
   return U.isComplete() ? std::optional(std::move(Value)) : std::nullopt;
 }

@@ -1,9 +1,12 @@
 #include "driver/Batch.h"
+#include "cusym/runtime/Libraries.h"
 #include "driver/Archive.h"
 #include "driver/Parse.h"
 #include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -11,13 +14,16 @@ namespace cusym {
 namespace {
 
 struct Record {
-  Outcome Result;
+  /// The job's anchors, for which the paths in all the rest hold.
+  std::vector<std::string> Anchors;
   std::vector<Input> Inputs;
-  /// The cache entry with the inputs of the prelude that was used, if any.
-  std::string PreludeInputs;
+  /// The cache entries with the inputs of the preludes that were offered.
+  std::vector<std::string> PreludeInputs;
+  /// What came of the job, as an archive.
+  std::string Result;
 
   template <class Archive> void visit(Archive &A) {
-    A(Result, Inputs, PreludeInputs);
+    A(Anchors, Inputs, PreludeInputs, Result);
   }
 };
 
@@ -27,14 +33,15 @@ struct Batch::Task {
   const Job *J = nullptr;
   clang::tidy::ClangTidyOptions Tidy;
   bool Scan = false;
+  const Prelude *Precompiled = nullptr;
   std::string Key;
-  Outcome Result;
+  Parsed Got;
 };
 
 Batch::Batch(BatchOptions Given)
     : Options(std::move(Given)), Config(Options.Checks),
       Store(Options.UseCache && Options.UseShortcuts),
-      Precompiled(Store, Checker) {}
+      Precompiled(Store, Checker, Options.Limits) {}
 
 Batch::~Batch() {
   if (HasParsed)
@@ -51,6 +58,10 @@ Error Batch::prepare(Task &T) {
   }
   // A file that was asked for by name is read in full, so that its errors show.
   T.Scan = Options.UseShortcuts && !T.J->IsNamed && T.J->Briefing.empty();
+  return Error::success();
+}
+
+void Batch::assignKey(Task &T) const {
   std::vector<std::string> Description = T.J->Command;
   append_range(Description, T.J->Pins);
   for (const auto &[Tried, Meant] : T.J->Reads.Redirections)
@@ -63,66 +74,97 @@ Error Batch::prepare(Task &T) {
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
                       T.J->IsLinkUnknown ? "assumed" : "",
                       clang::tidy::configurationAsText(T.Tidy)});
-  T.Key = Store.key(pack(std::move(Description))) + ".result";
-  return Error::success();
+  // The checks take a folder called "thrust" for that library's.
+  for (const std::string &Anchor : T.J->Anchors)
+    Description.emplace_back(isToolkitHeader(Anchor + "/") ? "toolkit" : "");
+  std::vector<std::string> Marks;
+  for (size_t I = 0; I < T.J->Anchors.size(); ++I)
+    Marks.push_back("<anchor " + std::to_string(I) + ">");
+  const Relocation Anywhere{T.J->Anchors, Marks};
+  T.Key = Store.key(Anywhere(pack(std::move(Description)))) + ".result";
 }
 
-bool Batch::recall(Task &T) {
-  std::optional<Record> R = unpack<Record>(Store.load(T.Key).value_or(""));
-  if (!R || !Checker.holds(R->Inputs) ||
-      (!R->PreludeInputs.empty() && !Precompiled.holds(R->PreludeInputs)))
-    return false;
-  T.Result = std::move(R->Result);
+/// Whether the header filters take each of \p Inputs alike in both places.
+static bool filtersAgree(const clang::tidy::ClangTidyOptions &Tidy,
+                         ArrayRef<Input> Inputs, const Relocation &Moved) {
+  for (const auto &Pattern :
+       {Tidy.HeaderFilterRegex, Tidy.ExcludeHeaderFilterRegex}) {
+    if (!Pattern || *Pattern == ".*")
+      continue;
+    const Regex Filter(*Pattern);
+    for (const Input &I : Inputs)
+      if (const std::string New = Moved(I.Path);
+          I.Is == Input::Content && New != I.Path &&
+          Filter.match(I.Path) != Filter.match(New))
+        return false;
+  }
   return true;
 }
 
-/// A failure that a shortcut may have caused is not yet the answer.
-static bool isFinal(const Outcome &O) {
-  return O.Is != Outcome::Failed || !O.Lacks.empty() || O.IsRefused;
+bool Batch::recall(Task &T) {
+  const std::optional<Record> R =
+      unpack<Record>(Store.load(T.Key).value_or(""));
+  if (!R)
+    return false;
+  const Relocation Moved{R->Anchors, T.J->Anchors};
+  if (!Checker.holds(R->Inputs, Moved) ||
+      !all_of(R->PreludeInputs,
+              [&](const std::string &Entry) {
+                return Precompiled.holds(Entry, Moved);
+              }) ||
+      (!Moved.movesNothing() && !filtersAgree(T.Tidy, R->Inputs, Moved)))
+    return false;
+  std::optional<Parsed> Result = unpack<Parsed>(
+      R->Result, Moved.movesNothing() ? StringEdit() : StringEdit(Moved));
+  if (Result)
+    T.Got = std::move(*Result);
+  return Result.has_value();
 }
 
 std::string Batch::perform(const Task &T, bool Plainly,
                            const Overlay &Changed) const {
-  const Preludes::Prelude *Prelude = Plainly ? nullptr : Precompiled.of(*T.J);
-  const Shortcuts Use{Prelude ? Store.pathOf(Prelude->Header) : "",
-                      !Plainly && T.Scan, !Plainly};
+  const Shortcuts Use =
+      Plainly ? Shortcuts() : Shortcuts{T.Precompiled, T.Scan, true};
   const auto FS =
       makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory, Changed);
-  const Outcome Result = parseFile(*T.J, T.Tidy, Use, FS);
-  if (Store.isPersistent() && Changed.empty() && !Result.Sources.empty() &&
-      (Plainly || isFinal(Result)))
-    Store.store(T.Key, pack(Record{Result, FS->inputs(),
-                                   Prelude ? Prelude->Inputs : ""}));
-  return pack(Result);
+  const Parsed Got = parseFile(*T.J, T.Tidy, Use, FS);
+  if (Store.isPersistent() && Changed.empty() && !Got.Result.Sources.empty() &&
+      !Got.IsDoubtful && !FS->hasFailed()) {
+    Record R{T.J->Anchors, FS->inputs(), {}, pack(Got)};
+    for (const Prelude *P = Use.Precompiled; P; P = P->Below)
+      R.PreludeInputs.push_back(P->Inputs);
+    Store.store(T.Key, pack(std::move(R)));
+  }
+  return pack(Got);
 }
 
-Expected<std::vector<Outcome>>
-Batch::run(ArrayRef<const Job *> Jobs, StringRef What, const Overlay &Changed) {
-  std::vector<Task> Tasks(Jobs.size());
+/// Gives each of \p Tasks its result. \p Total is for the progress line.
+void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
+                     const Overlay &Changed) {
   std::vector<std::pair<uint64_t, Task *>> BySize;
-  for (auto [T, J] : zip(Tasks, Jobs)) {
-    T.J = J;
-    T.Result.Error = J->Error;
-    if (Error E = prepare(T))
-      return E;
-    if (!J->Error.empty() ||
-        (Store.isPersistent() && Changed.empty() && recall(T)))
+  for (Task *T : Tasks) {
+    assignKey(*T);
+    if (Store.isPersistent() && Changed.empty() && recall(*T))
       continue;
     uint64_t Size = 0;
-    std::ignore = sys::fs::file_size(J->File, Size);
-    BySize.emplace_back(Size, &T);
+    std::ignore = sys::fs::file_size(T->J->File, Size);
+    BySize.emplace_back(Size, T);
   }
   // Large files go first, so that none is left to run alone at the end.
   sort(BySize, [](auto &A, auto &B) { return A.first > B.first; });
   std::vector<Task *> Open;
   append_range(Open, make_second_range(BySize));
   HasParsed |= !Open.empty();
-  size_t Done = Jobs.size() - Open.size();
+  size_t Done = Total - Open.size();
   if (Options.Progress)
-    Options.Progress(Done, Jobs.size(), What);
-  if (Options.UseShortcuts)
-    Precompiled.prepare(map_to_vector(Open, [](Task *T) { return T->J; }),
-                        Options.Limits);
+    Options.Progress(Done, Total, What);
+  if (Options.UseShortcuts) {
+    const auto Clients = map_to_vector(Open, [](const Task *T) {
+      return Preludes::Client{T->J, T->Scan && !T->J->Reads.MayHoldFinding};
+    });
+    for (auto [T, Best] : zip(Open, Precompiled.prepare(Clients, Changed)))
+      T->Precompiled = Best;
+  }
 
   for (bool Plainly = !Options.UseShortcuts; !Open.empty(); Plainly = true) {
     std::vector<Task *> Again;
@@ -130,26 +172,61 @@ Batch::run(ArrayRef<const Job *> Jobs, StringRef What, const Overlay &Changed) {
         Open.size(), Options.Limits,
         [&](size_t I) { return perform(*Open[I], Plainly, Changed); },
         [&](size_t I, Expected<std::string> Bytes) {
-          Outcome &Result = Open[I]->Result;
-          Result =
-              Bytes ? unpack<Outcome>(*Bytes).value_or(Outcome()) : Outcome();
-          if (!Bytes)
-            Result.Error = toString(Bytes.takeError());
+          // A crash may be a shortcut's doing.
+          Parsed &Got = Open[I]->Got = {{}, /*IsDoubtful=*/true};
+          if (Bytes)
+            Got = unpack<Parsed>(*Bytes).value_or(Got);
+          else
+            Got.Result.Error = toString(Bytes.takeError());
           const bool TimedOut =
-              StringRef(Result.Error).starts_with("timed out");
+              StringRef(Got.Result.Error).starts_with("timed out");
           if (TimedOut)
-            Result.Cure = "allow more time with --timeout";
-          if (!isFinal(Result) && !Plainly && !TimedOut)
+            Got.Result.Cure = "allow more time with --timeout";
+          if (Got.IsDoubtful && !Plainly && !TimedOut)
             Again.push_back(Open[I]);
           else if (Options.Progress)
-            Options.Progress(++Done, Jobs.size(), What);
+            Options.Progress(++Done, Total, What);
         });
     Open = std::move(Again);
   }
+}
+
+Expected<std::vector<Outcome>>
+Batch::run(ArrayRef<const Job *> Jobs, StringRef What, const Overlay &Changed) {
+  std::vector<Task> Tasks(Jobs.size());
+  std::vector<Task *> Open;
+  for (auto [T, J] : zip(Tasks, Jobs)) {
+    T.J = J;
+    T.Got.Result.Error = J->Error;
+    if (Error E = prepare(T))
+      return E;
+    if (J->Error.empty())
+      Open.push_back(&T);
+  }
+  complete(Open, Jobs.size(), What, Changed);
+
+  // A file's copy of a table matters once any file's host code uses its own.
+  const bool HasAll = std::exchange(Options.BeginsWithAll, false);
+  StringSet<> Shared;
+  for (const Task &T : Tasks)
+    for (const FileCopy &Copy : T.Got.Result.Copies)
+      if (Copy.HostSets || Copy.HostGets)
+        Shared.insert(Copy.DeclaredIn);
+  erase_if(Open, [&](const Task *T) {
+    return !T->Got.HasTables ||
+           (HasAll && none_of(T->Got.Result.Sources, [&](const SourceFile &S) {
+              return Shared.contains(S.Path);
+            }));
+  });
+  for (Task *T : Open)
+    T->Scan = false;
+  if (!Open.empty())
+    complete(Open, Jobs.size(), What, Changed);
+
   std::vector<Outcome> Results;
   Results.reserve(Tasks.size());
   for (Task &T : Tasks)
-    Results.push_back(std::move(T.Result));
+    Results.push_back(std::move(T.Got.Result));
   return Results;
 }
 

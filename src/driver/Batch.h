@@ -13,6 +13,9 @@ struct BatchOptions {
   std::string Checks;
   WorkerLimits Limits;
   bool UseCache = true, UseShortcuts = true;
+  /// Whether the first run has all files that may share a variable with its
+  /// own.
+  bool BeginsWithAll = false;
   /// Told how many are done, of how many, and what they are.
   std::function<void(size_t, size_t, llvm::StringRef)> Progress;
 };
@@ -31,6 +34,9 @@ public:
 private:
   struct Task;
   llvm::Error prepare(Task &T);
+  void assignKey(Task &T) const;
+  void complete(llvm::ArrayRef<Task *> Tasks, size_t Total,
+                llvm::StringRef What, const Overlay &Changed);
   bool recall(Task &T);
   std::string perform(const Task &T, bool Plainly,
                       const Overlay &Changed) const;

@@ -1,6 +1,7 @@
 #include "driver/Cache.h"
 #include "driver/Inputs.h"
 #include "support/Files.h"
+#include "support/Writing.h"
 #include "clang/Basic/Version.h"
 #include "llvm/Support/CachePruning.h"
 #include "llvm/Support/FileSystem.h"
@@ -25,6 +26,7 @@ static std::string describeBuild() {
 }
 
 Cache::Cache(bool Wanted) : Build(describeBuild()), Persistent(false) {
+  surviveFileSizeLimit();
   SmallString<256> Path;
   if (Wanted && sys::path::cache_directory(Path) &&
       sys::path::is_absolute(Path)) {

@@ -67,6 +67,10 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
        diag::err_ovl_no_viable_member_function_in_call,
        diag::err_ovl_ambiguous_call},
       Info.getID());
+  MayBeAboutShortcuts |= Info.getLocation().isInvalid() ||
+                         Info.getID() == diag::err_undefined_internal_type ||
+                         (Info.getID() >= diag::DIAG_START_SERIALIZATION &&
+                          Info.getID() < diag::DIAG_START_LEX);
   DiagnosticConsumer::HandleDiagnostic(Level, Info);
   IsRefused |= Info.getID() == diag::err_pp_hash_error;
   SmallString<256> Text;

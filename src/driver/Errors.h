@@ -30,6 +30,9 @@ public:
   /// Whether an error may come from clang's stricter rules on __host__ and
   /// __device__.
   bool MayBeAboutSides = false;
+  /// Whether an error is of a kind that a prelude, or a body that was left out,
+  /// can cause.
+  bool MayBeAboutShortcuts = false;
   /// Whether the code itself refused to be compiled so, with #error.
   bool IsRefused = false;
 

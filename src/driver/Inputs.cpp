@@ -3,6 +3,7 @@
 #include "toolchain/Launches.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
 using namespace llvm;
@@ -19,8 +20,15 @@ std::string sourceDigest(StringRef Text) {
   return digest(Closed ? *Closed : Text);
 }
 
+static bool isFailure(std::error_code EC) {
+  return EC && EC != std::errc::no_such_file_or_directory &&
+         EC != std::errc::not_a_directory && EC != std::errc::is_a_directory;
+}
+
 static std::string kindOf(const ErrorOr<vfs::Status> &Status) {
-  return !Status ? "" : Status->isDirectory() ? "d" : "f";
+  if (!Status)
+    return isFailure(Status.getError()) ? "?" : "";
+  return Status->isDirectory() ? "d" : "f";
 }
 
 static std::string listingOf(StringRef Folder) {
@@ -28,7 +36,7 @@ static std::string listingOf(StringRef Folder) {
   std::error_code EC;
   for (sys::fs::directory_iterator It(Folder, EC), End; It != End && !EC;
        It.increment(EC))
-    Names.push_back(It->path());
+    Names.push_back(sys::path::filename(It->path()).str());
   sort(Names);
   return digest(join(Names, "\n"));
 }
@@ -36,7 +44,7 @@ static std::string listingOf(StringRef Folder) {
 /// A link may come to lead to another file with the same bytes, and findings
 /// name the file that it leads to.
 static std::string contentOf(StringRef Path, StringRef Bytes) {
-  return digest(Bytes) + digest(realPath(Path));
+  return digest(Bytes) + " " + realPath(Path);
 }
 
 class RecordingFileSystem::RecordingFile : public vfs::File {
@@ -59,6 +67,7 @@ public:
                                                    bool IsVolatile) override {
     auto Buffer = New ? MemoryBuffer::getMemBuffer(*New, Name.str())
                       : Real->getBuffer(Name, Size, NeedsNull, IsVolatile);
+    FS.note(Buffer.getError());
     // A precompiled header is accounted for by the inputs it was made from.
     if (!Buffer || StringRef(Path).ends_with(".pch"))
       return Buffer;
@@ -96,6 +105,10 @@ const std::string *RecordingFileSystem::changed(StringRef Path) const {
   return It == Changed.end() ? nullptr : &It->second;
 }
 
+void RecordingFileSystem::note(std::error_code EC) {
+  HasFailed |= isFailure(EC);
+}
+
 ErrorOr<vfs::Status> RecordingFileSystem::status(const Twine &Path) {
   ErrorOr<vfs::Status> Status = ProxyFileSystem::status(Path);
   const std::string Absolute = absolute(Path);
@@ -109,7 +122,8 @@ ErrorOr<std::unique_ptr<vfs::File>>
 RecordingFileSystem::openFileForRead(const Twine &Path) {
   auto Real = ProxyFileSystem::openFileForRead(Path);
   // __has_include opens a file without reading it.
-  std::ignore = status(Path);
+  if (status(Path))
+    note(Real.getError());
   if (!Real)
     return Real;
   return std::make_unique<RecordingFile>(*this, absolute(Path),
@@ -142,12 +156,33 @@ static std::string look(const Input &I) {
   return Buffer ? contentOf(I.Path, (*Buffer)->getBuffer()) : "";
 }
 
-bool InputChecker::holds(ArrayRef<Input> Inputs) {
-  return all_of(Inputs, [&](const Input &I) {
-    const auto [Entry, IsNew] = Current[I.Is].try_emplace(I.Path);
-    if (IsNew)
-      Entry->second = look(I);
-    return Entry->second == I.Seen;
+bool InputChecker::holds(const Input &I) {
+  const auto [Entry, IsNew] = Current[I.Is].try_emplace(I.Path);
+  if (IsNew)
+    Entry->second = look(I);
+  return Entry->second == I.Seen;
+}
+
+bool InputChecker::names(StringRef File, StringRef Folder) {
+  const auto [Entry, IsNew] =
+      Mentions.try_emplace((File + "\n" + Folder).str());
+  if (IsNew) {
+    const auto Buffer = MemoryBuffer::getFile(File, false, false);
+    Entry->second = !Buffer || (*Buffer)->getBuffer().contains(Folder);
+  }
+  return Entry->second;
+}
+
+bool InputChecker::holds(ArrayRef<Input> Inputs, const Relocation &Moved) {
+  return all_of(Inputs, [&](const Input &Old) {
+    if (Moved.movesNothing())
+      return holds(Old);
+    const Input New{Old.Is, Moved(Old.Path), Moved(Old.Seen)};
+    // A path that is written in the code stays as it is when the code moves.
+    return holds(New) && (New.Is != Input::Content || New.Path == Old.Path ||
+                          none_of(Moved.From, [&](StringRef Folder) {
+                            return names(New.Path, Folder);
+                          }));
   });
 }
 

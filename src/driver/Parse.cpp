@@ -3,32 +3,22 @@
 #include "driver/BracedLaunches.h"
 #include "driver/Branches.h"
 #include "driver/Collect.h"
-#include "driver/Errors.h"
 #include "driver/Harmless.h"
+#include "driver/Invocation.h"
+#include "driver/Lead.h"
+#include "driver/LibraryBodies.h"
 #include "driver/Recovery.h"
 #include "driver/Scan.h"
 #include "support/Files.h"
-#include "support/Installation.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Frontend/CompilerInstance.h"
-#include "clang/Frontend/FrontendActions.h"
-#include "clang/Frontend/MultiplexConsumer.h"
-#include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Sema/SemaCUDA.h"
-#include "clang/Tooling/Tooling.h"
 #include "llvm/Support/Path.h"
 
 using namespace clang;
 
 namespace cusym {
-
-/// A template's body stays, as it may instantiate the user's templates.
-static bool isSkippable(const Decl &D) {
-  return !D.isTemplated() && !D.getAsFunction()->isTemplateInstantiation() &&
-         D.getASTContext().getSourceManager().isInSystemHeader(D.getLocation());
-}
-
 namespace {
 
 /// nvcc merges the __host__ and __device__ of a function's declarations, where
@@ -54,19 +44,37 @@ private:
   bool IsForced = false;
 };
 
+/// One pass over a file, and what came of it.
+struct Pass {
+  Outcome Result;
+  ErrorLog Errors;
+  /// If not, the pass was given up, and says nothing of the file.
+  bool FitsPrelude = true;
+};
+
 /// What the scan and the parse both do to the preprocessor.
 class JobAction : public ASTFrontendAction {
 public:
-  JobAction(const Job &J, Outcome &Result) : J(J), Result(Result) {}
+  JobAction(const Job &J, const Prelude *Used, Pass &Out)
+      : J(J), Used(Used), Out(Out), Result(Out.Result) {}
 
 protected:
-  Preprocessor &prepare() {
+  /// Has \p Watch shown each token.
+  template <class Fn> void prepare(Fn Watch) {
     CompilerInstance &CI = getCompilerInstance();
+    Preprocessor &PP = CI.getPreprocessor();
     // The headers after a missing one may hold findings too.
     CI.getDiagnostics().setFatalsAsError(true);
-    pinMacros(CI.getPreprocessor(), J.Pins);
-    Skipped.watch(CI.getPreprocessor());
-    return CI.getPreprocessor();
+    keepPreludeMacros(CI);
+    pinMacros(PP, J.Pins);
+    Skipped.watch(PP);
+    PP.setTokenWatcher(
+        [Follow = Used ? followLead(PP, *Used, Out.FitsPrelude) : nullptr,
+         Watch](const Token &Tok) mutable {
+          if (Follow)
+            Follow(Tok);
+          Watch(Tok);
+        });
   }
 
   /// Records what was read and what was not. \p Names are the device variables.
@@ -88,24 +96,35 @@ protected:
   }
 
   const Job &J;
+  const Prelude *Used;
+  Pass &Out;
   Outcome &Result;
   SkippedText Skipped;
 };
 
 class CheckAction : public JobAction {
 public:
-  CheckAction(const Job &J, Outcome &Result,
-              const tidy::ClangTidyOptions &Options, const ErrorLog &Errors,
-              bool Lenient)
-      : JobAction(J, Result), Options(Options), Errors(Errors),
-        Lenient(Lenient) {}
+  CheckAction(const Job &J, const Shortcuts &Use, Pass &Out,
+              const tidy::ClangTidyOptions &Options, bool Lenient)
+      : JobAction(J, Use.Precompiled, Out), Options(Options),
+        Errors(Out.Errors), Lenient(Lenient) {
+    if (Use.SkipBodies)
+      Filter.emplace();
+  }
 
 private:
   class Consumer : public ASTConsumer {
   public:
     explicit Consumer(CheckAction &Action) : Action(Action) {}
     bool shouldSkipFunctionBody(Decl *D) override { return isSkippable(*D); }
-    void HandleTranslationUnit(ASTContext &Ctx) override { Action.check(Ctx); }
+    void HandleCXXImplicitFunctionInstantiation(FunctionDecl *D) override {
+      if (Action.Filter)
+        Action.Filter->consider(Action.getCompilerInstance().getSema(), *D);
+    }
+    void HandleTranslationUnit(ASTContext &Ctx) override {
+      if (Action.Out.FitsPrelude)
+        Action.check(Ctx);
+    }
 
   private:
     CheckAction &Action;
@@ -117,9 +136,11 @@ private:
   }
 
   void ExecuteAction() override {
-    Preprocessor &PP = prepare();
-    PP.setTokenWatcher([this, Mend = bracedDimensionNamer(PP),
-                        IsQualified = false](const Token &Tok) mutable {
+    Preprocessor &PP = getCompilerInstance().getPreprocessor();
+    prepare([this, Mend = bracedDimensionNamer(PP),
+             IsQualified = false](const Token &Tok) mutable {
+      if (Tok.is(tok::eof) && Filter)
+        Filter->finish(getCompilerInstance().getSema(), Words, Used);
       if (Tok.is(tok::identifier))
         Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
       if (!Errors.Missing.empty() && !IsQualified)
@@ -169,12 +190,14 @@ private:
   const ErrorLog &Errors;
   bool Lenient;
   std::vector<Word> Words;
+  std::optional<InstantiationFilter> Filter;
 };
 
 /// Not a preprocessor action, because those cannot load a precompiled header.
 class ScanAction : public JobAction {
 public:
-  using JobAction::JobAction;
+  ScanAction(const Job &J, const Prelude *Used, Pass &Out, ScanResult &Seen)
+      : JobAction(J, Used, Out), Seen(Seen) {}
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
@@ -183,92 +206,18 @@ private:
   }
 
   void ExecuteAction() override {
-    Preprocessor &PP = prepare();
-    if (mayHoldFinding(PP))
+    prepare([](const Token &) {});
+    Seen = scan(getCompilerInstance().getPreprocessor());
+    if (Seen.IsSuspect || !Out.FitsPrelude)
       return;
-    takeStock({});
+    takeStock(Seen.Tables);
     Result.Is = Outcome::PassedOver;
   }
-};
 
-class PreludeAction : public GeneratePCHAction {
-  class Consumer : public MultiplexConsumer {
-  public:
-    using MultiplexConsumer::MultiplexConsumer;
-    bool shouldSkipFunctionBody(Decl *D) override { return isSkippable(*D); }
-  };
-
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &CI,
-                                                 StringRef File) override {
-    std::vector<std::unique_ptr<ASTConsumer>> Writer;
-    Writer.push_back(GeneratePCHAction::CreateASTConsumer(CI, File));
-    return Writer[0] ? std::make_unique<Consumer>(std::move(Writer)) : nullptr;
-  }
-};
-
-class Factory : public tooling::FrontendActionFactory {
-public:
-  Factory(std::unique_ptr<FrontendAction> Action,
-          llvm::function_ref<void(CompilerInvocation &)> Adjust)
-      : Action(std::move(Action)), Adjust(Adjust) {}
-
-  std::unique_ptr<FrontendAction> create() override {
-    return std::move(Action);
-  }
-
-  bool runInvocation(std::shared_ptr<CompilerInvocation> Invocation,
-                     FileManager *Files,
-                     std::shared_ptr<PCHContainerOperations> Containers,
-                     DiagnosticConsumer *Diags) override {
-    Invocation->getFrontendOpts().DisableFree = true;
-    Invocation->getDiagnosticOpts().ShowCarets = false;
-    Adjust(*Invocation);
-    return FrontendActionFactory::runInvocation(std::move(Invocation), Files,
-                                                std::move(Containers), Diags);
-  }
-
-private:
-  std::unique_ptr<FrontendAction> Action;
-  llvm::function_ref<void(CompilerInvocation &)> Adjust;
+  ScanResult &Seen;
 };
 
 } // namespace
-
-static void run(std::vector<std::string> Command, StringRef File,
-                Factory &Action, ErrorLog &Errors,
-                IntrusiveRefCntPtr<llvm::vfs::FileSystem> FS) {
-  Command.insert(Command.end(), {"-fsyntax-only", "-w", "-ferror-limit=0",
-                                 "-fno-spell-checking", "-resource-dir",
-                                 resourceFolder(), File.str()});
-  const auto Files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(),
-                                                            std::move(FS));
-  tooling::ToolInvocation Invocation(
-      std::move(Command), &Action, Files.get(),
-      std::make_shared<PCHContainerOperations>());
-  Invocation.setDiagnosticConsumer(&Errors);
-  if (!Invocation.run() && Errors.Messages.empty())
-    Errors.Messages.emplace_back("clang could not be run on the file");
-}
-
-/// \p Disk, with the headers that \p J means where clang will look for them.
-static IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-withRedirections(const Job &J, IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk) {
-  using namespace llvm::vfs;
-  if (J.Reads.Redirections.empty())
-    return Disk;
-  const auto Generated = llvm::makeIntrusiveRefCnt<InMemoryFileSystem>();
-  for (const auto &[Path, Text] : J.Reads.Generated)
-    Generated->addFile(Path, 0, llvm::MemoryBuffer::getMemBuffer(Text));
-  const std::vector<std::pair<std::string, std::string>> Paths(
-      J.Reads.Redirections.begin(), J.Reads.Redirections.end());
-  const auto Both = llvm::makeIntrusiveRefCnt<OverlayFileSystem>(Disk);
-  Both->pushOverlay(Generated);
-#if LLVM_VERSION_MAJOR >= 22
-  return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, Both);
-#else
-  return RedirectingFileSystem::create(Paths, /*UseExternalNames=*/true, *Both);
-#endif
-}
 
 static void withdrawFixes(Outcome &Result, const std::string &Why) {
   for (UnitFinding &F : Result.Findings)
@@ -280,85 +229,69 @@ static void withdrawFixes(Outcome &Result, const std::string &Why) {
     Result.Unconverted.push_back(C.Identity);
 }
 
-Outcome parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
-                  const Shortcuts &Use,
-                  const IntrusiveRefCntPtr<RecordingFileSystem> &Disk) {
+/// Whether the text of \p J has any #include.
+static bool includesAnything(const Job &J) {
+  return J.Reads.Files.size() > 1 || !J.Reads.FromLibraries.empty() ||
+         !J.Reads.Unresolved.empty();
+}
+
+Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
+                 Shortcuts Use,
+                 const IntrusiveRefCntPtr<RecordingFileSystem> &Disk) {
   llvm::Expected<std::string> Text = readText(J.File, 64 * Mebibyte, *Disk);
   if (!Text) {
-    Outcome Unread;
-    Unread.Error = llvm::toString(Text.takeError());
+    Parsed Unread;
+    Unread.Result.Error = llvm::toString(Text.takeError());
     return Unread;
   }
-  const auto FS = withRedirections(J, Disk);
-  auto Adjust = [&](CompilerInvocation &Invocation) {
-    Invocation.getFrontendOpts().SkipFunctionBodies = Use.SkipBodies;
-    PreprocessorOptions &PP = Invocation.getPreprocessorOpts();
-    PP.ImplicitPCHInclude = Use.Prelude;
-    // The cache has compared contents; clang would compare times.
-    PP.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  // A pin holds in the libraries' headers too.
+  while (llvm::any_of(J.Pins, [&](StringRef Pin) {
+    return mentions(Use.Precompiled, Pin.split('=').first);
+  }))
+    Use.Precompiled = Use.Precompiled->Below;
+  auto Run = [&](auto MakeAction) {
+    for (;; Use.Precompiled = Use.Precompiled->Below) {
+      auto Out = std::make_unique<Pass>();
+      Invocation Clang = Invocation::of(J, Disk, Use.Precompiled);
+      Clang.SkipsBodies = Use.SkipBodies;
+      Clang.run(MakeAction(*Out), Out->Errors);
+      if (Out->FitsPrelude)
+        return Out;
+    }
   };
+
+  std::optional<Outcome> Cleared;
   // The scan would be wasted on a file that shows its interest at a glance.
   if (Use.Scan && !needsEveryFile(Options) &&
-      !StringRef(*Text).contains("__constant__")) {
-    Outcome Result;
-    ErrorLog Errors;
-    Factory Action(std::make_unique<ScanAction>(J, Result), Adjust);
-    run(J.Command, J.File, Action, Errors, FS);
-    if (Result.Is == Outcome::PassedOver && Errors.Messages.empty())
-      return Result;
+      !StringRef(*Text).contains("Symbol(")) {
+    ScanResult Seen;
+    const std::unique_ptr<Pass> Scan = Run([&](Pass &Out) {
+      return std::make_unique<ScanAction>(J, Use.Precompiled, Out, Seen);
+    });
+    if (Scan->Result.Is == Outcome::PassedOver && Scan->Errors.Messages.empty())
+      Cleared = std::move(Scan->Result);
+    // With no CUDA and no #include, only a parse can show that it is C++.
+    if (Cleared && (Seen.HasCuda || includesAnything(J)))
+      return {std::move(*Cleared), false, !Seen.Tables.empty()};
   }
-  auto Parse = [&](bool Lenient, ErrorLog &Errors) {
-    Outcome Result;
-    Factory Action(
-        std::make_unique<CheckAction>(J, Result, Options, Errors, Lenient),
-        Adjust);
-    run(J.Command, J.File, Action, Errors, FS);
-    Errors.explain(Result, J.CudaVersion);
-    if (!J.Reads.Doubt.empty())
-      withdrawFixes(Result, J.Reads.Doubt);
-    return Result;
-  };
-  ErrorLog Errors;
-  Outcome Result = Parse(false, Errors);
-  if (Errors.Missing.empty() && Errors.MayBeAboutSides && !J.IsHost) {
-    ErrorLog Left;
-    if (Outcome Merged = Parse(true, Left);
-        Left.Messages.size() < Errors.Messages.size())
-      return Merged;
-  }
-  return Result;
-}
 
-std::vector<std::string> preludeCommand(ArrayRef<std::string> Command) {
-  std::vector<std::string> Kept;
-  bool HasPrelude = false;
-  for (size_t I = 0; I < Command.size(); ++I) {
-    const StringRef Flag = Command[I];
-    if (Flag == "-iquote" || Flag == "-idirafter" ||
-        (Flag == "-include" && std::exchange(HasPrelude, true)))
-      ++I;
-    else if (!Flag.starts_with("--no-system-header-prefix"))
-      Kept.push_back(Command[I]);
-  }
-  return Kept;
-}
-
-bool buildPrelude(const Job &J, ArrayRef<std::string> Headers, StringRef Path,
-                  IntrusiveRefCntPtr<RecordingFileSystem> FS) {
-  std::string Source;
-  for (const std::string &Header : Headers)
-    Source += "#include <" + Header + ">\n";
-  auto Adjust = [&](CompilerInvocation &Invocation) {
-    Invocation.getFrontendOpts().SkipFunctionBodies = true;
-    Invocation.getFrontendOpts().OutputFile = Path.str();
-    Invocation.getLangOpts().PCHInstantiateTemplates = true;
-    Invocation.getPreprocessorOpts().addRemappedFile(
-        "/dev/null", llvm::MemoryBuffer::getMemBufferCopy(Source).release());
+  auto Parse = [&](bool Lenient) {
+    return Run([&](Pass &Out) {
+      return std::make_unique<CheckAction>(J, Use, Out, Options, Lenient);
+    });
   };
-  ErrorLog Errors;
-  Factory Build(std::make_unique<PreludeAction>(), Adjust);
-  run(preludeCommand(J.Command), "/dev/null", Build, Errors, std::move(FS));
-  return Errors.Messages.empty();
+  std::unique_ptr<Pass> Best = Parse(false);
+  if (Cleared && Best->Errors.Messages.empty())
+    return {std::move(*Cleared)};
+  if (Best->Errors.Missing.empty() && Best->Errors.MayBeAboutSides && !J.IsHost)
+    if (std::unique_ptr<Pass> Merged = Parse(true);
+        Merged->Errors.Messages.size() < Best->Errors.Messages.size())
+      Best = std::move(Merged);
+  Best->Errors.explain(Best->Result, J.CudaVersion);
+  if (!J.Reads.Doubt.empty())
+    withdrawFixes(Best->Result, J.Reads.Doubt);
+  return {std::move(Best->Result),
+          Use.SkipBodies && Best->Errors.MayBeAboutShortcuts};
 }
 
 } // namespace cusym

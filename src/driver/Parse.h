@@ -1,11 +1,12 @@
-// Runs clang over one file. These functions leave their memory to the end of
-// the process, so they belong in a child.
+// Runs clang over one file. That leaves its memory to the end of the process,
+// so it belongs in a child.
 #ifndef CUSYM_DRIVER_PARSE_H
 #define CUSYM_DRIVER_PARSE_H
 
 #include "driver/Inputs.h"
 #include "driver/Outcome.h"
-#include "project/Project.h"
+#include "driver/Prelude.h"
+#include "project/Job.h"
 
 namespace clang::tidy {
 struct ClangTidyOptions;
@@ -14,25 +15,29 @@ struct ClangTidyOptions;
 namespace cusym {
 
 struct Shortcuts {
-  /// A precompiled prelude, or empty.
-  std::string Prelude;
+  /// The prelude to try first, or null.
+  const Prelude *Precompiled = nullptr;
   /// Whether a file that the scan clears goes unparsed.
   bool Scan = false;
-  /// Whether to leave out the bodies of libraries' plain functions.
+  /// Whether to leave out the bodies of libraries that cannot matter.
   bool SkipBodies = false;
 };
 
-Outcome parseFile(const Job &J, const clang::tidy::ClangTidyOptions &Options,
-                  const Shortcuts &Use,
-                  const llvm::IntrusiveRefCntPtr<RecordingFileSystem> &Disk);
+struct Parsed {
+  Outcome Result;
+  /// Whether it is a failure that a shortcut may have caused.
+  bool IsDoubtful = false;
+  /// Whether it was passed over although it has the scan's tables.
+  bool HasTables = false;
 
-/// The part of \p Command that the prelude depends on.
-std::vector<std::string> preludeCommand(llvm::ArrayRef<std::string> Command);
+  template <class Archive> void visit(Archive &A) {
+    A(Result, IsDoubtful, HasTables);
+  }
+};
 
-/// Precompiles the CUDA prelude and then \p Headers for \p J into \p Path.
-bool buildPrelude(const Job &J, llvm::ArrayRef<std::string> Headers,
-                  llvm::StringRef Path,
-                  llvm::IntrusiveRefCntPtr<RecordingFileSystem> FS);
+Parsed parseFile(const Job &J, const clang::tidy::ClangTidyOptions &Options,
+                 Shortcuts Use,
+                 const llvm::IntrusiveRefCntPtr<RecordingFileSystem> &Disk);
 
 } // namespace cusym
 

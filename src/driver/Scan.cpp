@@ -19,6 +19,62 @@ static Space spaceOf(const IdentifierInfo &Word) {
       .Default(None);
 }
 
+static bool isArithmetic(tok::TokenKind Kind) {
+  using namespace tok;
+  return llvm::is_contained({kw_bool, kw_char, kw_short, kw_int, kw_long,
+                             kw_signed, kw_unsigned, kw_float, kw_double},
+                            Kind);
+}
+
+/// Whether an item of the list \p Tokens begins as only a parameter can: with a
+/// keyword for a type that is no cast, or with two names.
+static bool hasParameter(ArrayRef<tok::TokenKind> Tokens) {
+  using namespace tok;
+  auto IsOneOf = [&](size_t I, std::initializer_list<TokenKind> Kinds) {
+    return I < Tokens.size() && llvm::is_contained(Kinds, Tokens[I]);
+  };
+  for (size_t I = 0; I < Tokens.size(); ++I) {
+    // Past a bracket, a comma may belong to something else.
+    if (IsOneOf(I, {less, l_paren, l_square, l_brace}))
+      return false;
+    if (I > 0 && Tokens[I - 1] != comma)
+      continue;
+    if ((isArithmetic(Tokens[I]) ||
+         IsOneOf(I, {kw_const, kw_volatile, kw_struct, kw_enum, kw_auto,
+                     kw_void})) &&
+        !IsOneOf(I + 1, {l_paren, l_brace}))
+      return true;
+    size_t Last = I;
+    while (IsOneOf(Last, {identifier}) && IsOneOf(Last + 1, {coloncolon}))
+      Last += 2;
+    if (IsOneOf(Last, {identifier}) &&
+        IsOneOf(Last + 1, {identifier, kw_const}))
+      return true;
+  }
+  return false;
+}
+
+/// Whether \p Tokens could be what "T (*p){}" or "T (ns::x){}" has in its
+/// parentheses, and so declare a variable.
+static bool mayBeDeclarator(ArrayRef<tok::TokenKind> Tokens) {
+  if (!llvm::is_contained({tok::identifier, tok::coloncolon}, Tokens.front()))
+    return true;
+  // After the name of a parameter's type comes a sign, or the parameter's own.
+  int Angles = 0;
+  for (const auto &[Kind, Next] : llvm::zip(Tokens, Tokens.drop_front())) {
+    Angles += (Kind == tok::less) - (Kind == tok::greater) -
+              2 * (Kind == tok::greatergreater);
+    if (Kind == tok::l_paren || Kind == tok::l_square)
+      return true;
+    if (Angles == 0 && Kind != tok::coloncolon && Kind != tok::star &&
+        llvm::is_contained(
+            {tok::identifier, tok::star, tok::amp, tok::ampamp, tok::comma},
+            Next))
+      return false;
+  }
+  return true;
+}
+
 namespace {
 
 /// The names that may be those of device variables in system headers: each that
@@ -67,7 +123,7 @@ class Scanner {
 public:
   explicit Scanner(Preprocessor &PP) : PP(PP), SM(PP.getSourceManager()) {}
 
-  bool run() {
+  ScanResult run() {
     PP.EnterMainSourceFile();
     Tok.startToken();
     next();
@@ -76,35 +132,68 @@ public:
         next();
       else if (const Space Found = attribute(); Found == Device)
         Suspect |= !declaresFunction();
+      else if (Found == Constant)
+        Suspect |= !declaresTable();
       else
         // Shared memory inside a kernel is out of the host's sight.
-        Suspect |= Found == Constant || (Found == Shared && !InDeviceBody);
+        Suspect |= Found == Shared && !InDeviceBody;
     }
-    return Suspect || !Open.empty();
+    ScanResult Result{Suspect || !Open.empty() || !MayEnd, HasCuda, {}};
+    for (const IdentifierInfo *Name : Tables)
+      Result.Tables.insert(Name->getName());
+    return Result;
   }
 
 private:
   /// Moves to the next token of the user's code.
   void next() {
+    const IdentifierInfo *Before =
+        Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
     for (PP.Lex(Tok);
          Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation());
          PP.Lex(Tok))
       Declared.read(Tok, SM);
+    checkForm();
+    if (SaysHost && Tok.is(tok::l_paren))
+      HostFunctions.insert(Before);
     if (Tok.is(tok::identifier)) {
       Suspect |= takesSymbol(Tok.getIdentifierInfo()->getName()) ||
-                 Declared.contains(Tok);
+                 Declared.contains(Tok) ||
+                 (Tables.contains(Tok.getIdentifierInfo()) && !IsDeviceOnly);
     } else if (Tok.isOneOf(tok::l_paren, tok::l_square, tok::l_brace)) {
       Open.push_back(Tok.getKind());
-      if (Tok.is(tok::l_brace) && std::exchange(BodyFollows, false) &&
-          !InDeviceBody)
-        InDeviceBody = Open.size();
+      if (Tok.is(tok::l_brace) && std::exchange(BodyFollows, false))
+        enterDeviceBody(/*MayRunOnHost=*/false);
     } else if (Tok.isOneOf(tok::r_paren, tok::r_square, tok::r_brace)) {
       InDeviceBody = InDeviceBody == Open.size() ? 0 : InDeviceBody;
+      IsDeviceOnly &= InDeviceBody > 0;
       // Each closing token directly follows its opening one in the enumeration.
       Suspect |= Open.empty() || Open.pop_back_val() + 1 != Tok.getKind();
     } else if (Tok.is(tok::semi)) {
-      BodyFollows = false;
+      BodyFollows = SaysHost = false;
     }
+  }
+
+  void enterDeviceBody(bool MayRunOnHost) {
+    SaysHost = false;
+    if (InDeviceBody)
+      return;
+    InDeviceBody = Open.size();
+    IsDeviceOnly = !MayRunOnHost;
+  }
+
+  /// Notices what no C++ has, but prose, data and other languages do.
+  void checkForm() {
+    if (Tok.isAnnotation() || Tok.is(tok::eof))
+      return;
+    NamesInARow = Tok.is(tok::identifier) ? NamesInARow + 1 : 0;
+    const bool CanBegin =
+        Tok.isOneOf(tok::coloncolon, tok::l_square, tok::semi) ||
+        Tok.getIdentifierInfo();
+    Suspect |=
+        Tok.is(tok::unknown) || NamesInARow > 2 || (MustBegin && !CanBegin);
+    MustBegin = Tok.is(tok::semi) && Open.empty();
+    MayEnd = Tok.isOneOf(tok::semi, tok::r_brace);
   }
 
   /// Moves past the brackets that Tok opens, showing \p Visit each token
@@ -121,53 +210,95 @@ private:
     next();
     if (Tok.is(tok::l_paren))
       skipGroup([&] {
-        if (Tok.is(tok::identifier))
-          Found = std::max(Found, spaceOf(*Tok.getIdentifierInfo()));
+        if (Tok.isNot(tok::identifier))
+          return;
+        Found = std::max(Found, spaceOf(*Tok.getIdentifierInfo()));
+        SaysHost |= Tok.getIdentifierInfo()->getName().trim('_') == "host";
+        IsDeviceOnly &= !SaysHost;
         BodyFollows |= Found == Kernel;
       });
+    HasCuda |= Found != None;
     return Found;
+  }
+
+  /// Whether the declaration that a __constant__ stands in goes on like
+  /// "const float weights[2] = {1, 2};".
+  bool declaresTable() {
+    bool HasType = false;
+    for (; isArithmetic(Tok.getKind()) ||
+           Tok.isOneOf(tok::kw_const, tok::kw_static);
+         next())
+      HasType |= isArithmetic(Tok.getKind());
+    if (!HasType || Tok.isNot(tok::identifier))
+      return false;
+    Tables.insert(Tok.getIdentifierInfo());
+    for (next(); Tok.is(tok::l_square);)
+      skipGroup([] {});
+    if (Tok.isNot(tok::equal))
+      return false;
+    // The rest must hold no further declaration, not even in a lambda.
+    const size_t Depth = Open.size();
+    while (!Tok.isOneOf(tok::semi, tok::eof, tok::kw___attribute) &&
+           (Open.size() > Depth || Tok.isNot(tok::comma)))
+      next();
+    return Tok.is(tok::semi) && Open.size() == Depth;
+  }
+
+  /// Moves to the parenthesis that follows a function's name, if this can be a
+  /// function. That after a keyword, as in "alignas(8)", is something else.
+  bool reachParameters(bool &IsOperator, const IdentifierInfo *&Name) {
+    bool AfterKeyword = false;
+    for (int Angles = 0; Angles > 0 || Tok.isNot(tok::l_paren);) {
+      if (Tok.is(tok::kw___attribute)) {
+        if (attribute() >= Constant)
+          return false;
+        continue;
+      }
+      if (Tok.isOneOf(tok::eof, tok::semi, tok::l_brace))
+        return false;
+      if (!IsOperator && Angles == 0 &&
+          Tok.isOneOf(tok::equal, tok::l_square, tok::comma))
+        return false;
+      IsOperator |= Angles == 0 && Tok.is(tok::kw_operator);
+      if (!IsOperator)
+        Angles += Tok.is(tok::less) - Tok.is(tok::greater) -
+                  2 * Tok.is(tok::greatergreater);
+      if (Angles == 0 && Tok.is(tok::identifier))
+        Name = Tok.getIdentifierInfo();
+      AfterKeyword = Tok.isNot(tok::identifier) && Tok.getIdentifierInfo();
+      next();
+    }
+    return IsOperator || !AfterKeyword;
   }
 
   /// Whether the declaration that a __device__ stands in is surely a
   /// function's. "T x(1);" and "T (*f)(int);" look much like one, so doubt
   /// counts as no.
   bool declaresFunction() {
-    for (int Angles = 0; Angles > 0 || Tok.isNot(tok::l_paren);) {
-      if (Tok.is(tok::kw_operator))
-        return BodyFollows = true;
-      if (Tok.is(tok::kw___attribute)) {
-        if (attribute() >= Constant)
-          return false;
-        continue;
-      }
-      if (Tok.isOneOf(tok::eof, tok::semi, tok::l_brace) ||
-          (Angles == 0 && Tok.isOneOf(tok::equal, tok::l_square, tok::comma)))
-        return false;
-      Angles += Tok.is(tok::less) - Tok.is(tok::greater) -
-                2 * Tok.is(tok::greatergreater);
+    bool IsOperator = false;
+    const IdentifierInfo *Name = nullptr;
+    if (!reachParameters(IsOperator, Name))
+      return false;
+    SmallVector<tok::TokenKind, 32> Inside;
+    skipGroup([&] { Inside.push_back(Tok.getKind()); });
+    // The first pair of "operator()" was its name.
+    if (IsOperator && Inside.empty() && Tok.is(tok::l_paren))
+      skipGroup([] {});
+    while (Tok.isOneOf(tok::kw_const, tok::kw_volatile, tok::kw_noexcept,
+                       tok::kw_mutable, tok::amp, tok::ampamp))
       next();
-    }
-    // Only a parameter has two names in a row, or a type that ends its list.
-    bool HasParameters = false, IsEmpty = true;
-    Token Previous = Tok;
-    const size_t Depth = Open.size();
-    skipGroup([&] {
-      const bool AfterWord =
-          Previous.getIdentifierInfo() && Open.size() == Depth &&
-          !Previous.isOneOf(tok::kw_sizeof, tok::kw_template);
-      HasParameters |= AfterWord && Tok.is(tok::identifier);
-      HasParameters |= IsEmpty && Tok.isOneOf(tok::kw_void, tok::kw_const);
-      IsEmpty = false;
-      Previous = Tok;
-    });
-    while (Tok.isOneOf(tok::kw_const, tok::kw_noexcept, tok::kw_mutable))
-      next();
-    if (Tok.isOneOf(tok::l_brace, tok::colon, tok::arrow)) {
-      InDeviceBody =
-          InDeviceBody || Tok.isNot(tok::l_brace) ? InDeviceBody : Open.size();
+    if (Tok.isOneOf(tok::colon, tok::arrow))
       return true;
+    const bool IsSure = IsOperator || Inside.empty() || hasParameter(Inside);
+    if (Tok.is(tok::equal)) {
+      next();
+      return Tok.isOneOf(tok::kw_default, tok::kw_delete);
     }
-    return Tok.is(tok::semi) && (IsEmpty || HasParameters);
+    if (Tok.isNot(tok::l_brace))
+      return IsSure && Tok.is(tok::semi);
+    // nvcc merges the attributes of all of a function's declarations.
+    enterDeviceBody(SaysHost || IsOperator || HostFunctions.contains(Name));
+    return IsSure || !mayBeDeclarator(Inside);
   }
 
   Preprocessor &PP;
@@ -177,11 +308,19 @@ private:
   SmallVector<tok::TokenKind, 32> Open;
   /// How many brackets are open in the body of the current device function.
   size_t InDeviceBody = 0;
-  bool BodyFollows = false, Suspect = false;
+  /// Whether the host never runs that function, and whether the current
+  /// declaration has __host__.
+  bool IsDeviceOnly = false, SaysHost = false;
+  llvm::DenseSet<const IdentifierInfo *> Tables, HostFunctions;
+  unsigned NamesInARow = 0;
+  /// Whether a declaration must begin with the next token, and whether the file
+  /// may end before it.
+  bool MustBegin = true, MayEnd = true;
+  bool BodyFollows = false, HasCuda = false, Suspect = false;
 };
 
 } // namespace
 
-bool mayHoldFinding(Preprocessor &PP) { return Scanner(PP).run(); }
+ScanResult scan(Preprocessor &PP) { return Scanner(PP).run(); }
 
 } // namespace cusym

@@ -2,16 +2,27 @@
 #ifndef CUSYM_DRIVER_SCAN_H
 #define CUSYM_DRIVER_SCAN_H
 
+#include "llvm/ADT/StringSet.h"
+
 namespace clang {
 class Preprocessor;
 } // namespace clang
 
 namespace cusym {
 
-/// Preprocesses the main file until the user's code shows what may be a device
-/// variable or a symbol call, or an error that shows without parsing. False if
-/// it never does.
-bool mayHoldFinding(clang::Preprocessor &PP);
+struct ScanResult {
+  /// Whether the user's code shows what may be a device variable or a symbol
+  /// call, or an error that shows without parsing.
+  bool IsSuspect = true;
+  /// Whether it has a kernel, a device function or a table.
+  bool HasCuda = false;
+  /// The __constant__ numbers and arrays of numbers that have an initialiser
+  /// and are named only in device code. They do not make the file suspect.
+  llvm::StringSet<> Tables;
+};
+
+/// Preprocesses the main file as far as it takes to tell.
+ScanResult scan(clang::Preprocessor &PP);
 
 } // namespace cusym
 

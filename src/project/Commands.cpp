@@ -45,6 +45,24 @@ Project::Checkout &Project::checkoutOf(StringRef File) {
   return Checkouts.try_emplace(Top, Top).first->second;
 }
 
+std::vector<std::string> Project::anchorsOf(const Job &J) const {
+  std::string Top = Own.Folder.empty() ? Options.Root : Own.Folder;
+  Top = workTreeOf(Top).value_or(Top);
+  if (!isInside(J.File, Top) || Top == "/") {
+    // All that is known of a project elsewhere is where its file is compiled.
+    StringRef Shared = sys::path::parent_path(J.File);
+    while (!Shared.empty() && !isInside(J.Directory, Shared))
+      Shared = sys::path::parent_path(Shared);
+    Top = workTreeOf(J.File).value_or(Shared.str());
+  }
+  std::vector<std::string> Anchors{Top};
+  if (!BuildFolder.empty() && !isInside(BuildFolder, Top) &&
+      !isInside(Top, BuildFolder))
+    Anchors.push_back(BuildFolder);
+  erase_if(Anchors, [](StringRef Folder) { return Folder.size() < 2; });
+  return Anchors;
+}
+
 /// Takes from \p Stated what is safe to assume on this machine.
 static void adopt(const Flags &Stated, StringRef Top, Flags &Into) {
   for (size_t I = 0; I < Stated.Args.size(); ++I) {
@@ -189,6 +207,7 @@ Job Project::translate(const Entry &E, Origin From) {
   Job J;
   J.File = E.File;
   J.Directory = sys::fs::is_directory(E.Directory) ? E.Directory : Options.Root;
+  J.Anchors = anchorsOf(J);
   SearchPath Path;
   const bool IsAssumed = From == Origin::Found || From == Origin::Named;
   if (IsAssumed || IsMoved)

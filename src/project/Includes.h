@@ -42,6 +42,8 @@ struct Closure {
   /// What was chosen at a guess that a fix could depend on; empty if nothing.
   std::string Doubt;
   bool HasReferences = false;
+  /// Whether the text of a file has a device variable or a symbol call.
+  bool MayHoldFinding = false;
 };
 
 class IncludeGraph {

@@ -14,6 +14,9 @@ struct Job {
   /// Why there is no command, if there is none.
   std::string Error;
   Closure Reads;
+  /// The folders that another copy of the project has elsewhere: the checkout,
+  /// and the build if it is apart from that.
+  std::vector<std::string> Anchors;
   /// What no database or user said, for --verbose.
   std::vector<std::string> Assumptions;
   /// Macros that keep a value whatever the code says: "NAME=VALUE", or "NAME"

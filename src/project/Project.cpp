@@ -4,6 +4,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
+#include <unistd.h>
 
 using namespace llvm;
 
@@ -48,6 +49,9 @@ Job Project::jobFor(StringRef File, Origin From) {
 bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
   if (!isCxxSource(File))
     return false;
+  // Its job says that it cannot be read.
+  if (access(File.str().c_str(), R_OK) != 0 && errno == EACCES)
+    return true;
   // Most C++ files are ruled out faster than they could be lexed.
   const std::string Content =
       WantsAll ? ""
@@ -133,7 +137,7 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
     Listed.insert(realPath(J.File));
   const bool HasEntries =
       any_of(drop_begin(Jobs, Before), [](const Job &J) { return !J.IsHost; });
-  std::vector<std::string> Links, Files = listFiles(Where, Links);
+  auto [Files, Links, Unread] = listFiles(Where);
   erase_if(Files, [&](const std::string &File) {
     return !(isCudaSource(File) ||
              (!HasEntries && isCxxToCheck(File, Cuda.empty()))) ||
@@ -146,6 +150,13 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
            "only if included, or named on the command line");
     return;
   }
+  for (const auto &[Path, Why] : Unread)
+    if (isWanted(Path)) {
+      Job &J = Jobs.emplace_back();
+      J.File = Path;
+      J.Error = "cannot read this folder: " + Why.message() +
+                "; --exclude leaves it out";
+    }
   for (const std::string &Link : Links)
     note(relativePath(Link, Options.Root) +
          " is a link to another folder; it is checked only if named");

@@ -98,6 +98,7 @@ private:
   Flags assumeFlags(Job &J, SearchPath &Path);
   void complete(Job &J, const Toolkit &Cuda, SearchPath Path);
   Checkout &checkoutOf(llvm::StringRef File);
+  std::vector<std::string> anchorsOf(const Job &J) const;
   llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
                                      llvm::StringRef Named);
 

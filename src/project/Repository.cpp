@@ -27,10 +27,9 @@ std::string withSlashes(StringRef Path) {
   return sys::path::convert_to_slash(Path, sys::path::Style::windows);
 }
 
-std::vector<std::string> listFiles(StringRef Folder,
-                                   std::vector<std::string> &Links) {
-  std::vector<std::string> Files;
-  walk(
+Listing listFiles(StringRef Folder) {
+  Listing Found;
+  Found.Unread = walk(
       Folder,
       [](StringRef Path) {
         const StringRef Name = sys::path::filename(Path);
@@ -41,17 +40,15 @@ std::vector<std::string> listFiles(StringRef Folder,
         const StringRef Path = Entry.path();
         if (Entry.type() == sys::fs::file_type::regular_file ||
             !sys::fs::is_directory(Path))
-          Files.push_back(Path.str());
+          Found.Files.push_back(Path.str());
         else if (!isInside(realPath(Path), Folder))
-          Links.push_back(Path.str());
+          Found.Links.push_back(Path.str());
       });
-  sort(Files);
-  return Files;
+  sort(Found.Files);
+  return Found;
 }
 
-Repository::Repository(StringRef Top) : Top(Top) {
-  std::vector<std::string> Links;
-  Files = listFiles(Top, Links);
+Repository::Repository(StringRef Top) : Top(Top), Files(listFiles(Top).Files) {
   for (const StringRef File : Files)
     ByName[sys::path::filename(File).lower()].push_back(File);
 }

@@ -2,6 +2,7 @@
 #ifndef CUSYM_PROJECT_REPOSITORY_H
 #define CUSYM_PROJECT_REPOSITORY_H
 
+#include "support/Files.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringMap.h"
 #include <string>
@@ -16,11 +17,17 @@ bool isHeader(llvm::StringRef Path);
 /// \p Path with slashes for its backslashes.
 std::string withSlashes(llvm::StringRef Path);
 
-/// The files under \p Folder in sorted order, outside hidden folders, CMake's
-/// own and virtual environments. Links to folders elsewhere are not followed,
-/// but added to \p Links.
-std::vector<std::string> listFiles(llvm::StringRef Folder,
-                                   std::vector<std::string> &Links);
+struct Listing {
+  /// In sorted order.
+  std::vector<std::string> Files;
+  /// The links to folders elsewhere, which are not followed.
+  std::vector<std::string> Links;
+  UnreadFolders Unread;
+};
+
+/// What is under \p Folder, outside hidden folders, CMake's own and virtual
+/// environments.
+Listing listFiles(llvm::StringRef Folder);
 
 class Repository {
 public:

@@ -72,7 +72,9 @@ Expected<Settings> Settings::read(StringRef Path) {
 
 std::string settingsFileFor(StringRef Path) {
   for (; !Path.empty(); Path = sys::path::parent_path(Path)) {
-    if (sys::fs::exists(Path + "/.cusym.yaml"))
+    // A link that leads nowhere is an error, and not a lack of settings.
+    if (sys::fs::exists(Path + "/.cusym.yaml") ||
+        sys::fs::is_symlink_file(Path + "/.cusym.yaml"))
       return absolutePath(".cusym.yaml", Path);
     if (sys::fs::exists(Path + "/.git"))
       break;

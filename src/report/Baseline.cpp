@@ -1,6 +1,7 @@
 #include "report/Baseline.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "support/Writing.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"

@@ -1,8 +1,6 @@
 #include "support/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
-#include "llvm/Support/Signals.h"
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -36,23 +34,23 @@ std::vector<std::string> subfolders(StringRef Folder) {
   return Found;
 }
 
-void walk(StringRef Folder, function_ref<bool(StringRef)> Enters,
-          function_ref<void(const sys::fs::directory_entry &)> Visit) {
-  std::error_code EC;
-  for (sys::fs::recursive_directory_iterator It(Folder, EC, false), End;
-       It != End; It.increment(EC)) {
-    if (It->type() != sys::fs::file_type::directory_file)
-      Visit(*It);
-    else if (!Enters(It->path()))
-      It.no_push();
+UnreadFolders walk(StringRef Folder, function_ref<bool(StringRef)> Enters,
+                   function_ref<void(const sys::fs::directory_entry &)> Visit) {
+  UnreadFolders Unread;
+  for (std::vector<std::string> Left{Folder.str()}; !Left.empty();) {
+    const std::string Next = std::move(Left.back());
+    Left.pop_back();
+    std::error_code EC;
+    for (sys::fs::directory_iterator It(Next, EC, false), End; It != End && !EC;
+         It.increment(EC))
+      if (It->type() != sys::fs::file_type::directory_file)
+        Visit(*It);
+      else if (Enters(It->path()))
+        Left.push_back(It->path());
+    if (EC)
+      Unread[Next] = EC;
   }
-}
-
-bool isReadOnly(StringRef Path) {
-  // Root may write to anything, but the mode still says what the owner wants.
-  const ErrorOr<sys::fs::perms> Mode = sys::fs::getPermissions(Path);
-  return !Mode || !(*Mode & sys::fs::all_write) || !sys::fs::can_write(Path) ||
-         !sys::fs::can_write(sys::path::parent_path(realPath(Path)));
+  return Unread;
 }
 
 bool isInside(StringRef Path, StringRef Directory) {
@@ -124,69 +122,6 @@ Expected<json::Value> readJson(StringRef Path, uint64_t Limit) {
   if (!Root)
     return failure(Path + " is not valid JSON: " + toString(Root.takeError()));
   return Root;
-}
-
-Expected<StagedFile> StagedFile::create(StringRef Path, StringRef Content) {
-  std::string Target = realPath(Path);
-  int Descriptor = -1;
-  SmallString<256> Name;
-  // A '%' in the folder's name must not be taken for a random character.
-  std::error_code EC = std::make_error_code(std::errc::file_exists);
-  for (int Try = 0; EC == std::errc::file_exists && Try < 100; ++Try) {
-    Name = sys::path::parent_path(Target);
-    sys::path::append(Name, ".cusym-" + Twine(getpid()) + "-" + Twine(Try) +
-                                "-" + Twine(hash_value(Target)));
-    EC = sys::fs::openFileForWrite(Name, Descriptor, sys::fs::CD_CreateNew);
-  }
-  if (EC)
-    return failure("cannot write " + Path + ": " + EC.message());
-  StagedFile Staged(std::move(Target), Name.str().str());
-  sys::RemoveFileOnSignal(Staged.Temporary);
-  raw_fd_ostream Out(Descriptor, /*shouldClose=*/true);
-  if (sys::fs::file_status Old; !sys::fs::status(Staged.Target, Old)) {
-    // Only root may give a file away, and for others it is theirs already.
-    std::ignore =
-        sys::fs::changeFileOwnership(Descriptor, Old.getUser(), Old.getGroup());
-    EC = sys::fs::setPermissions(Descriptor, Old.permissions());
-  }
-  Out << Content;
-  Out.close();
-  if (!EC)
-    EC = Out.error();
-  Out.clear_error();
-  if (EC)
-    return failure("cannot write " + Path + ": " + EC.message());
-  return Staged;
-}
-
-StagedFile::~StagedFile() {
-  if (Temporary.empty())
-    return;
-  std::ignore = sys::fs::remove(Temporary);
-  sys::DontRemoveFileOnSignal(Temporary);
-}
-
-Error StagedFile::commit() {
-  if (const std::error_code EC = sys::fs::rename(Temporary, Target))
-    return failure("cannot write " + Target + ": " + EC.message());
-  return Error::success();
-}
-
-Error writeFile(StringRef Path, StringRef Content) {
-  // Renaming over /dev/stdout or a pipe would replace it.
-  if (sys::fs::exists(Path) && !sys::fs::is_regular_file(Path)) {
-    std::error_code EC;
-    raw_fd_ostream Out(Path, EC);
-    if (!EC)
-      (Out << Content).flush();
-    if (!EC)
-      EC = Out.error();
-    Out.clear_error();
-    return EC ? failure("cannot write " + Path + ": " + EC.message())
-              : Error::success();
-  }
-  Expected<StagedFile> Staged = StagedFile::create(Path, Content);
-  return Staged ? Staged->commit() : Staged.takeError();
 }
 
 } // namespace cusym

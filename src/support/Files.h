@@ -1,4 +1,4 @@
-// Reading and writing whole files, with errors that name the file and cause.
+// Paths, and reading whole files, with errors that name the file and cause.
 #ifndef CUSYM_SUPPORT_FILES_H
 #define CUSYM_SUPPORT_FILES_H
 
@@ -6,6 +6,7 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/VirtualFileSystem.h"
+#include <map>
 
 namespace cusym {
 
@@ -28,14 +29,14 @@ bool isInside(llvm::StringRef Path, llvm::StringRef Directory);
 /// The folders directly in \p Folder, in sorted order.
 std::vector<std::string> subfolders(llvm::StringRef Folder);
 
+/// Folders that cannot be listed, each with the reason.
+using UnreadFolders = std::map<std::string, std::error_code>;
+
 /// Calls \p Visit with each file under \p Folder, entering folders that pass
 /// \p Enters. Links to folders are not followed, so there are no cycles.
-void walk(
-    llvm::StringRef Folder, llvm::function_ref<bool(llvm::StringRef)> Enters,
-    llvm::function_ref<void(const llvm::sys::fs::directory_entry &)> Visit);
-
-/// Whether the file \p Path must not be replaced, by its mode or its folder's.
-bool isReadOnly(llvm::StringRef Path);
+UnreadFolders
+walk(llvm::StringRef Folder, llvm::function_ref<bool(llvm::StringRef)> Enters,
+     llvm::function_ref<void(const llvm::sys::fs::directory_entry &)> Visit);
 
 /// The bytes of a regular file of at most \p Limit bytes that is not UTF-16.
 llvm::Expected<std::string>
@@ -48,29 +49,6 @@ llvm::StringRef withoutMark(llvm::StringRef Text);
 /// The JSON in a file of at most \p Limit bytes.
 llvm::Expected<llvm::json::Value> readJson(llvm::StringRef Path,
                                            uint64_t Limit);
-
-/// New content for a file, kept beside it until it takes the file's place in
-/// one step. The file keeps its permissions, and links to it stay links.
-class StagedFile {
-public:
-  static llvm::Expected<StagedFile> create(llvm::StringRef Path,
-                                           llvm::StringRef Content);
-  StagedFile(StagedFile &&Other) noexcept
-      : Target(std::move(Other.Target)),
-        Temporary(std::exchange(Other.Temporary, "")) {}
-  ~StagedFile();
-
-  llvm::Error commit();
-
-private:
-  StagedFile(std::string Target, std::string Temporary)
-      : Target(std::move(Target)), Temporary(std::move(Temporary)) {}
-
-  std::string Target, Temporary;
-};
-
-/// Replaces or creates \p Path, whole or not at all.
-llvm::Error writeFile(llvm::StringRef Path, llvm::StringRef Content);
 
 constexpr uint64_t Mebibyte = uint64_t{1} << 20;
 

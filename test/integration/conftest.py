@@ -19,6 +19,13 @@ def isolated(tmp_path, monkeypatch, shared_cache):
     monkeypatch.chdir(tmp_path / "work")
 
 
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    """An empty cache for this test alone."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/cusym"
+
+
 @pytest.fixture(scope="session")
 def interrupt(tmp_path_factory):
     """Gives the options of `run` that send a signal after a given write or rename in a folder."""

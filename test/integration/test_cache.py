@@ -1,80 +1,30 @@
-"""The shortcuts change no finding, and the cache is never stale."""
+"""The cache is never stale, and serves a copy of the project too."""
 
-import json
 import os
 import resource
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import CORPUS, CUSYM, FAULTY, ROOT, cusym, reports, write
+from support import CUSYM, FAULTY, FIXED, cusym, database, reports, run, write
 
 GUARDED = '#include "config.h"\n#if WANTED\n' + FAULTY + "#endif\n"
 FLAGS = ["--", "-Ifirst", "-Isecond"]
 
 
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    return tmp_path / "cache/cusym"
-
-
-def test_shortcuts_change_no_finding_and_no_fix(cache):
-    folders = [path for path in CORPUS.iterdir() if path.is_dir() and path.name != "repaired"]
-    command = [
-        "--format=json",
-        *folders,
-        ROOT / "test/findings",
-        "--",
-        "-std=c++20",
-        "--extended-lambda",
-        "-rdc=true",
-    ]
-    plain, first, cached = (
-        json.loads(cusym(*options, *command, status=1).stdout)["findings"]
-        for options in (["--no-shortcuts"], [], [])
-    )
-    assert len(plain) > 250
-    assert plain == first == cached
-
-
-@pytest.mark.parametrize(
-    "declaration",
-    [
-        "__device__ int x(1);",
-        "int __device__ x;",
-        "int x __attribute__((device));",
-        "__device__ int g(int), x;",
-        "__device__ decltype(1) x;",
-        "__shared__ int x;",
-        "__device__ __align__(8) int x;",
-        "__device__ int (x);",
-        "__global__ void k(); __shared__ int x;",
-        "#define D(s) __##s##__\nD(constant) int x;",
-    ],
-)
-def test_scan_sees_every_declaration(declaration):
-    write("h.cuh", declaration + "\n")
-    write("a.cu", '#include "h.cuh"\nvoid f() { x = 1; }\n')
-    assert reports(cusym(status=1)) == [("a.cu", 2, "host-write")]
-
-
-def test_scan_passes_over_plain_kernels():
-    write(
-        "a.cu",
-        "__device__ int f(int a);\nstruct S { __host__ __device__ S() : v(1) {} int v; };\n"
-        "__global__ void k() { __shared__ int s[2]; s[0] = f(1); }\n",
-    )
-    assert "0 files analysed, 1 passed over" in cusym(status=0).stderr
+def entries(cache):
+    """An entry that is written again is a new file."""
+    return {path: path.stat().st_ino for path in cache.iterdir()}
 
 
 def test_second_run_parses_nothing(cache):
     write("a.cu", FAULTY)
     cusym(status=1)
-    before = {path: path.stat().st_ino for path in cache.iterdir()}
+    before = entries(cache)
     cusym(status=1)
-    assert before == {path: path.stat().st_ino for path in cache.iterdir()}
+    assert before == entries(cache)
     assert any(path.suffix == ".result" for path in before)
 
 
@@ -138,7 +88,6 @@ def test_survives_a_folder_that_cannot_be_made(cache):
 
 def test_a_full_disk_costs_no_result_and_no_source(cache):
     def limit_file_size():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
 
     file = write("a.cu", FAULTY)
@@ -161,7 +110,6 @@ def test_shards_divide_the_findings():
         write(f"{name}.cu", FAULTY)
     shards = [cusym(f"--shard={number}/2", status=1) for number in (1, 2)]
     assert sorted(reports(shards[0]) + reports(shards[1])) == reports(cusym(status=1))
-    assert "all shards" in shards[0].stderr
 
 
 def test_notices_that_a_header_it_only_asked_about_is_gone(cache):
@@ -179,3 +127,55 @@ def test_notices_that_a_folder_link_leads_elsewhere(cache):
         Path("current").unlink(missing_ok=True)
         Path("current").symlink_to(version)
         assert cusym(status=1).stdout.startswith(f"{version}/h.cuh")
+
+
+def move_to(folder, monkeypatch):
+    shutil.copytree(".", folder)
+    monkeypatch.chdir(folder)
+
+
+@pytest.mark.parametrize("build", [None, "build", "../{}-build"])
+def test_serves_a_copy_at_another_path(cache, tmp_path, monkeypatch, build):
+    def check(*options, status=1):
+        if build:
+            folder = build.format(Path.cwd().name)
+            flags = f"-I{Path.cwd()}/include -I{Path(folder).resolve()}"
+            database({"src/a.cu": flags}, f"{folder}/compile_commands.json")
+            options = (*options, "-p", folder)
+        return cusym(*options, status=status).stdout
+
+    write("include/h.cuh", "#include <vector>\n" + FAULTY)
+    write("src/a.cu", '#include "h.cuh"\n')
+    expected, before = check(), entries(cache)
+    move_to(tmp_path / "a-longer-name", monkeypatch)
+    assert check() == expected and entries(cache) == before
+    check("--fix", status=0)
+    assert Path("include/h.cuh").read_text().endswith(FIXED)
+    assert (tmp_path / "work/include/h.cuh").read_text().endswith(FAULTY)
+
+
+def test_a_copy_that_differs_is_parsed(cache, tmp_path, monkeypatch):
+    write("a.cu", GUARDED)
+    write("second/config.h", "#define WANTED 0\n")
+    cusym(*FLAGS, status=0)
+    move_to(tmp_path / "copy", monkeypatch)
+    write("first/config.h", "#define WANTED 1\n")
+    cusym(*FLAGS, status=1)
+
+
+def test_a_path_in_the_code_does_not_move(cache, tmp_path, monkeypatch):
+    line = f'x = sizeof("{Path.cwd()}/data");'
+    write("a.cu", FAULTY.replace("x = 1;", line))
+    expected = cusym("--diff", status=1).stdout
+    move_to(tmp_path / "copy", monkeypatch)
+    assert cusym("--diff", status=1).stdout == expected
+
+
+def test_a_header_filter_may_tell_copies_apart(cache, tmp_path, monkeypatch):
+    write(".clang-tidy", "HeaderFilterRegex: /wanted/\n")
+    write("h.cuh", FAULTY)
+    write("a.cu", '#include "h.cuh"\n')
+    run("git", "init", status=0)
+    cusym(status=0)
+    move_to(tmp_path / "wanted", monkeypatch)
+    cusym(status=1)

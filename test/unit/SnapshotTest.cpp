@@ -5,6 +5,7 @@
 // diff.
 #include "Harness.h"
 #include "support/Files.h"
+#include "support/Writing.h"
 #include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

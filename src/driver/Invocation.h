@@ -1,0 +1,40 @@
+// Runs one action of clang's front end. It leaves its memory to the end of the
+// process, so it belongs in a child.
+#ifndef CUSYM_DRIVER_INVOCATION_H
+#define CUSYM_DRIVER_INVOCATION_H
+
+#include "driver/Errors.h"
+#include "driver/Prelude.h"
+#include "project/Job.h"
+#include "clang/Frontend/FrontendAction.h"
+
+namespace cusym {
+
+using FileSystemPtr = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
+
+struct Invocation {
+  std::vector<std::string> Command;
+  std::string File;
+  FileSystemPtr Files;
+  const Prelude *Precompiled = nullptr;
+  /// Whether the action's consumer is asked which bodies to leave out.
+  bool SkipsBodies = false;
+  std::function<void(clang::CompilerInvocation &)> Adjust = nullptr;
+
+  /// That of \p J, with the headers that it means where clang will look for
+  /// them on \p Disk.
+  static Invocation of(const Job &J, FileSystemPtr Disk,
+                       const Prelude *Precompiled);
+
+  void run(std::unique_ptr<clang::FrontendAction> Action,
+           ErrorLog &Errors) const;
+};
+
+/// After a prelude, clang would set the command's macros again, and so undo
+/// what the prelude's headers did to them. An action calls this before it
+/// begins.
+void keepPreludeMacros(clang::CompilerInstance &CI);
+
+} // namespace cusym
+
+#endif
