@@ -33,8 +33,8 @@ private:
     llvm::StringRef Rest = Text;
     for (size_t Null = 0; (Null = Rest.find('\0')) != llvm::StringRef::npos;
          Rest = Rest.substr(Null + 1))
-      Bytes.append(Rest.data(), Null + 1).push_back(1);
-    Bytes.append(Rest.data(), Rest.size()).append(2, '\0');
+      Bytes.append(Rest.begin(), Rest.begin() + Null + 1).push_back(1);
+    Bytes.append(Rest.begin(), Rest.end()).append(2, '\0');
   }
   template <class T> void put(std::vector<T> &List) {
     size_t Size = List.size();

@@ -35,13 +35,13 @@ bool InstantiationFilter::involvesUser(const Decl &D) {
 
 bool InstantiationFilter::involvesUser(QualType Type) {
   const clang::Type &T = *Type.getCanonicalType();
-  if (isa<BuiltinType, ComplexType, VectorType>(T))
+  if (isa<BuiltinType, ComplexType, clang::VectorType>(T))
     return false;
   if (const TagDecl *Tag = T.getAsTagDecl())
     return involvesUser(*Tag);
-  if (isa<PointerType, ReferenceType>(T))
+  if (isa<clang::PointerType, ReferenceType>(T))
     return involvesUser(T.getPointeeType());
-  if (const auto *Array = dyn_cast<ArrayType>(&T))
+  if (const auto *Array = dyn_cast<clang::ArrayType>(&T))
     return involvesUser(Array->getElementType());
   const auto *Function = dyn_cast<FunctionProtoType>(&T);
   return !Function || involvesUser(Function->getReturnType()) ||

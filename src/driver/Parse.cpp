@@ -2,9 +2,9 @@
 #include "clang-tidy/ClangTidyOptions.h"
 #include "driver/BracedLaunches.h"
 #include "driver/Branches.h"
+#include "driver/ClangRun.h"
 #include "driver/Collect.h"
 #include "driver/Harmless.h"
-#include "driver/Invocation.h"
 #include "driver/Lead.h"
 #include "driver/LibraryBodies.h"
 #include "driver/Recovery.h"
@@ -252,7 +252,7 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
   auto Run = [&](auto MakeAction) {
     for (;; Use.Precompiled = Use.Precompiled->Below) {
       auto Out = std::make_unique<Pass>();
-      Invocation Clang = Invocation::of(J, Disk, Use.Precompiled);
+      ClangRun Clang = ClangRun::of(J, Disk, Use.Precompiled);
       Clang.SkipsBodies = Use.SkipBodies;
       Clang.run(MakeAction(*Out), Out->Errors);
       if (Out->FitsPrelude)

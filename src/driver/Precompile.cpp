@@ -2,7 +2,7 @@
 #include "cusym/ast/Attributes.h"
 #include "cusym/runtime/Libraries.h"
 #include "driver/Branches.h"
-#include "driver/Invocation.h"
+#include "driver/ClangRun.h"
 #include "driver/Lead.h"
 #include "driver/LibraryBodies.h"
 #include "clang/AST/DeclTemplate.h"
@@ -175,15 +175,14 @@ std::vector<LibraryInclude> leadOf(const Job &J, const Prelude &First,
                                    const Overlay &Changed) {
   std::vector<LibraryInclude> Lead;
   ErrorLog Ignored;
-  Invocation::of(
+  ClangRun::of(
       J, llvm::makeIntrusiveRefCnt<RecordingFileSystem>(J.Directory, Changed),
       &First)
       .run(std::make_unique<ForecastAction>(J, Lead), Ignored);
   return Lead;
 }
 
-Precompiled precompile(const Job &J, Prelude &New,
-                       IntrusiveRefCntPtr<RecordingFileSystem> Disk) {
+Precompiled precompile(const Job &J, Prelude &New, FileSystemPtr Disk) {
   if (New.Below)
     New.Changes = New.Below->Changes;
   std::string Source;
@@ -192,8 +191,8 @@ Precompiled precompile(const Job &J, Prelude &New,
     Source += "#include <" + I.Spelling + ">\n";
   // Each prelude of a chain needs a main file of its own.
   const std::string Name = "/prelude-" + std::to_string(New.Includes.size());
-  Invocation Build{preludeCommand(J.Command, !New.Below), "/dev/null",
-                   std::move(Disk), New.Below, /*SkipsBodies=*/true};
+  ClangRun Build{preludeCommand(J.Command, !New.Below), "/dev/null",
+                 std::move(Disk), New.Below, /*SkipsBodies=*/true};
   Build.Adjust = [&](CompilerInvocation &Options) {
     FrontendOptions &Frontend = Options.getFrontendOpts();
     Frontend.Inputs = {FrontendInputFile(Name, Frontend.Inputs[0].getKind())};

@@ -29,7 +29,7 @@ enum class Precompiled {
 /// Writes \p New's file from its includes and the prelude below it, with the
 /// flags of \p J, and fills in its macros and words.
 Precompiled precompile(const Job &J, Prelude &New,
-                       llvm::IntrusiveRefCntPtr<RecordingFileSystem> Disk);
+                       llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> Disk);
 
 } // namespace cusym
 

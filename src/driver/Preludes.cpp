@@ -9,7 +9,7 @@ using namespace llvm;
 namespace cusym {
 namespace {
 
-struct Record {
+struct StoredPrelude {
   /// It has no file if its headers are unsuitable.
   Prelude Made;
   /// The file of the prelude that it builds on, if any.
@@ -54,7 +54,8 @@ const Prelude *Preludes::nearest(const Node *N) {
 }
 
 void Preludes::load(Node &N) {
-  std::optional<Record> R = unpack<Record>(Store.load(N.Key).value_or(""));
+  std::optional<StoredPrelude> R =
+      unpack<StoredPrelude>(Store.load(N.Key).value_or(""));
   if (!R || !holds(R->Made.Inputs))
     return;
   for (const Node *Up = N.Parent; Up; Up = Up->Parent)
@@ -96,7 +97,7 @@ std::string Preludes::build(const Node &N, const Job &J) const {
       Store.pathOf(N.Key + std::to_string(getpid()) + ".pch");
   if (Draft.empty())
     return "";
-  Record R;
+  StoredPrelude R;
   R.Made.File = Draft;
   R.Made.Includes = N.Includes;
   R.Made.Below = nearest(N.Parent);

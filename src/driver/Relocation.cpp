@@ -6,7 +6,8 @@ using namespace llvm;
 namespace cusym {
 
 static bool continuesName(char C) {
-  return isAlnum(C) || !isASCII(C) || StringRef("._-+~").contains(C);
+  return llvm::isAlnum(C) || !llvm::isASCII(C) ||
+         StringRef("._-+~").contains(C);
 }
 
 std::string Relocation::operator()(StringRef Text) const {

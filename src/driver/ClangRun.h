@@ -1,7 +1,7 @@
 // Runs one action of clang's front end. It leaves its memory to the end of the
 // process, so it belongs in a child.
-#ifndef CUSYM_DRIVER_INVOCATION_H
-#define CUSYM_DRIVER_INVOCATION_H
+#ifndef CUSYM_DRIVER_CLANGRUN_H
+#define CUSYM_DRIVER_CLANGRUN_H
 
 #include "driver/Errors.h"
 #include "driver/Prelude.h"
@@ -12,7 +12,7 @@ namespace cusym {
 
 using FileSystemPtr = llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>;
 
-struct Invocation {
+struct ClangRun {
   std::vector<std::string> Command;
   std::string File;
   FileSystemPtr Files;
@@ -23,8 +23,8 @@ struct Invocation {
 
   /// That of \p J, with the headers that it means where clang will look for
   /// them on \p Disk.
-  static Invocation of(const Job &J, FileSystemPtr Disk,
-                       const Prelude *Precompiled);
+  static ClangRun of(const Job &J, FileSystemPtr Disk,
+                     const Prelude *Precompiled);
 
   void run(std::unique_ptr<clang::FrontendAction> Action,
            ErrorLog &Errors) const;

@@ -1,4 +1,4 @@
-#include "driver/Invocation.h"
+#include "driver/ClangRun.h"
 #include "support/Installation.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Lex/Preprocessor.h"
@@ -12,7 +12,7 @@ namespace {
 
 class Factory : public tooling::FrontendActionFactory {
 public:
-  Factory(const Invocation &Wanted, std::unique_ptr<FrontendAction> Action)
+  Factory(const ClangRun &Wanted, std::unique_ptr<FrontendAction> Action)
       : Wanted(Wanted), Action(std::move(Action)) {}
 
   std::unique_ptr<FrontendAction> create() override {
@@ -37,7 +37,7 @@ public:
   }
 
 private:
-  const Invocation &Wanted;
+  const ClangRun &Wanted;
   std::unique_ptr<FrontendAction> Action;
 };
 
@@ -61,13 +61,13 @@ static FileSystemPtr withRedirections(const Job &J, FileSystemPtr Disk) {
 #endif
 }
 
-Invocation Invocation::of(const Job &J, FileSystemPtr Disk,
-                          const Prelude *Precompiled) {
+ClangRun ClangRun::of(const Job &J, FileSystemPtr Disk,
+                      const Prelude *Precompiled) {
   return {J.Command, J.File, withRedirections(J, std::move(Disk)), Precompiled};
 }
 
-void Invocation::run(std::unique_ptr<FrontendAction> Action,
-                     ErrorLog &Errors) const {
+void ClangRun::run(std::unique_ptr<FrontendAction> Action,
+                   ErrorLog &Errors) const {
   std::vector<std::string> Words = Command;
   Words.insert(Words.end(),
                {"-fsyntax-only", "-w", "-ferror-limit=0", "-fno-spell-checking",
