@@ -6,7 +6,7 @@ using namespace clang;
 namespace cusym {
 
 static constexpr Check Checks[] = {
-#define CHECK(Name, Function) {Name, Function},
+#define CHECK(Name, Function, Input) {Name, Function},
 #include "checks/Checks.def"
 };
 
@@ -23,6 +23,8 @@ Report &Report::noteSources(const Sample &From) {
   for (const Node *Source : From.Sources)
     note(*Source, Source->is<ForStmt>() ? "this loop gives the value"
                                         : "this call gives the value");
+  if (From.Far)
+    note(*From.Far);
   return *this;
 }
 

@@ -7,13 +7,16 @@
 //         .fix([&](const Survey &S) { return rewriteAccess(At, S); });
 //   }
 //
-// A check sees no other check, and no configuration. The engine merges what a
-// template or a macro repeats, and decides what is shown.
+// A check about the order of events reads a Simulation instead. A check sees no
+// other check, and no configuration. The engine merges what a template or a
+// macro repeats, and decides what is shown.
 #ifndef CUSYM_CHECKS_CHECK_H
 #define CUSYM_CHECKS_CHECK_H
 
 #include "cusym/facts/FileCopies.h"
+#include "cusym/simulation/Simulation.h"
 #include "rewrite/Planner.h"
+#include <variant>
 
 namespace cusym {
 
@@ -29,6 +32,8 @@ enum class Rank {
   WrongValue,
   /// The host's buffer is too small, as it is after most of the above.
   HostOverrun,
+  /// The call is well formed, but not right for the program around it.
+  Consequence,
 };
 
 struct Report {
@@ -104,12 +109,17 @@ private:
   std::deque<Report> &All;
 };
 
-#define CHECK(Name, Function) void Function(const Facts &F, Reporter &R);
+#define CHECK(Name, Function, Input) void Function(const Input &, Reporter &);
 #include "checks/Checks.def"
 
 struct Check {
   llvm::StringLiteral Name;
-  void (*Run)(const Facts &, Reporter &);
+  std::variant<void (*)(const Facts &, Reporter &),
+               void (*)(const Simulation &, Reporter &)>
+      Run;
+
+  /// Whether it is about ordinary pointers, and so runs only if it is named.
+  bool isOnRequest() const { return Name.starts_with("cuda-memory-"); }
 };
 
 llvm::ArrayRef<Check> allChecks();

@@ -48,7 +48,7 @@ public:
                        "; the call fails with cudaErrorInvalidValue")
               .about(*SC.C.At, Rank::WrongSize)
               .noteSources(Given);
-      if (SC.Count && Given.Sources.empty())
+      if (SC.Count && Given.Sources.empty() && !Given.Far)
         Made.fix(
             [&SC](const Survey &S) { return guess(measureSymbol(SC, S)); });
     }

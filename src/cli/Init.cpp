@@ -133,7 +133,7 @@ static Expected<std::string> extendClangTidy(StringRef Old) {
   SplitString(Chosen, Written, ", \t\r\n");
   std::string Globs = OurChecks.str();
   for (const StringRef Glob : Written) {
-    if (Glob.starts_with("cuda-"))
+    if (Glob.starts_with("cuda-") && !Glob.starts_with("cuda-memory"))
       return Old.str();
     if (Glob.starts_with("-cuda-"))
       Globs += ("," + Glob).str();
@@ -177,6 +177,8 @@ static void printNextSteps() {
       << Server
       << " },\n    filetypes = { \"c\", \"cpp\", \"cuda\" }, root_markers = "
          "{ \".clangd\", \".git\" } })\n  vim.lsp.enable(\"clangd\")\n"
+         "\nTo check ordinary pointers too, add cuda-memory-* to Checks in "
+         ".clang-tidy.\n"
          "\nStock clang-tidy passes over the checks that it does not know, "
          "but its --verify-config\nrejects them. Use this in its place:\n"
          "  cusym-clang-tidy --verify-config\n";

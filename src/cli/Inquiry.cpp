@@ -7,6 +7,10 @@ using namespace llvm;
 
 namespace cusym {
 
+/// What forbids the code that it runs to make a blocking call.
+constexpr Operation Restricting[] = {Operation::BeginCapture,
+                                     Operation::CallBack};
+
 void Inquiry::findParties(const Program &P) {
   std::set<std::string> Files, Included;
   for (const Job *J : P.Jobs) {
@@ -40,12 +44,11 @@ Inquiry::candidatesFor(const OpenQuestion &Q) {
                : Texts.count(File, Q.What.Word) >
                      (File == Q.Asker.DeclaredIn && isHeader(File));
   };
-  if (!IsNew || (Q.What.Is == Question::Hazards &&
-                 none_of(make_second_range(Parties), [&](const Party &Each) {
-                   return any_of(Each.Own.Reads.Files, [&](StringRef File) {
-                     return Texts.restrictsCalls(File);
-                   });
-                 })))
+  if (!IsNew || Q.What.Is == Question::HiddenHazards ||
+      (Q.What.Is == Question::Hazards &&
+       none_of(make_second_range(Parties), [&](const Party &Each) {
+         return Texts.mayPerform(Each.Own, Restricting);
+       })))
     return Entry->second;
   for (Party &Each : make_second_range(Parties))
     if (any_of(Each.Own.Reads.Files, MayAnswer))
@@ -68,14 +71,25 @@ bool Inquiry::put(const Job &Asker, const Outcome &Said) {
   return IsNew;
 }
 
-/// Whether the definer lies in the folder of another program than the user's.
-bool Inquiry::isElsewhere(const Voice &User, const Voice &Definer) {
-  const StringRef Folder = sys::path::parent_path(Definer.File->Reads.Files[0]);
-  return Folder != sys::path::parent_path(User.File->Reads.Files[0]) &&
+/// Whether \p Other lies in the folder of another program than \p Own.
+bool Inquiry::isElsewhere(const Job &Own, const Job &Other) {
+  const StringRef Folder = sys::path::parent_path(Other.Reads.Files[0]);
+  return Folder != sys::path::parent_path(Own.Reads.Files[0]) &&
          any_of(make_first_range(Parties), [&](StringRef File) {
            return sys::path::parent_path(File) == Folder &&
                   Texts.functionsOf(File).contains("main");
          });
+}
+
+/// Whether the text of a file that may be linked with \p Own does \p What.
+bool Inquiry::mayOthersPerform(const Job &Own, ArrayRef<Operation> What) {
+  auto HasMain = [&](const Job &J) {
+    return Texts.functionsOf(J.Reads.Files[0]).contains("main");
+  };
+  return any_of(make_second_range(Parties), [&](const Party &Each) {
+    return Texts.mayPerform(Each.Own, What) && !isSameFile(Each.Own, Own) &&
+           !(HasMain(Own) && (HasMain(Each.Own) || isElsewhere(Own, Each.Own)));
+  });
 }
 
 /// The one of \p All whose definition \p User is linked with, or null if that
@@ -90,7 +104,7 @@ const Inquiry::Voice *Inquiry::definerFor(const Voice &User,
   for (const Voice &Each : All)
     if (!Each.Stands->DefinedIn.empty() &&
         mayBeLinked(*User.Said, *Each.Said)) {
-      if (!isElsewhere(User, Each))
+      if (!isElsewhere(*User.File, *Each.File))
         Near.push_back(&Each);
       else if (Each.Stands->DeclaredIn == User.Stands->DeclaredIn)
         Far.push_back(&Each);
@@ -111,6 +125,7 @@ static void merge(Answer &Into, const Answer &Reply) {
   append_range(Into.Wraps, Reply.Wraps);
   append_range(Into.Uses.Calls, Reply.Uses.Calls);
   Into.Kept |= Reply.Kept;
+  Into.CallsOn |= Reply.CallsOn;
   Into.Uses.IsMentioned |= Reply.Uses.IsMentioned;
   Into.Uses.IsMentionedWithMain |= Reply.Uses.IsMentionedWithMain;
   Into.Uses.Hazard = std::max(Into.Uses.Hazard, Reply.Uses.Hazard);
@@ -121,6 +136,9 @@ std::optional<Answer> Inquiry::answer(const OpenQuestion &Q,
                                       const Voice &Asker) {
   Answer Sum;
   Sum.To = Q.What.key();
+  if (Q.What.Is == Question::HiddenHazards)
+    return mayOthersPerform(*Asker.File, Restricting) ? std::optional(Sum)
+                                                      : std::nullopt;
   std::vector<Voice> Voices{Asker};
   std::vector<const Answer *> Replies{nullptr};
   bool IsUnread = false;
@@ -148,6 +166,8 @@ std::optional<Answer> Inquiry::answer(const OpenQuestion &Q,
         (Withholds || (Definer && Theirs == Definer)))
       merge(Sum, *Reply);
   Sum.Uses.IsMentioned |= IsUnread && Q.What.Is == Question::Mentions;
+  Sum.Kept |=
+      Sum.CallsOn && mayOthersPerform(*Asker.File, Operation::SetDevice);
   // Another file may store something else in the variable.
   if (Q.What.Is == Question::Global && !Sum.Ends.empty() &&
       (IsUnread || any_of(Sum.Ends, [](const FarEnd &End) {

@@ -40,7 +40,8 @@ private:
   void findParties(const Program &P);
   const std::vector<Party *> &candidatesFor(const OpenQuestion &Q);
   bool put(const Job &Asker, const Outcome &Said);
-  bool isElsewhere(const Voice &User, const Voice &Definer);
+  bool isElsewhere(const Job &Own, const Job &Other);
+  bool mayOthersPerform(const Job &Own, llvm::ArrayRef<Operation> What);
   const Voice *definerFor(const Voice &User, llvm::ArrayRef<Voice> All);
   std::optional<Answer> answer(const OpenQuestion &Q, const Voice &Asker);
   std::vector<Answer> answersFor(const Job &Asker, const Outcome &Said);

@@ -16,7 +16,8 @@ void cusym::tell(StringRef Level, const Twine &Text) {
 
 static Expected<ExitStatus> explain(StringRef Name) {
   for (const CheckPage &Page : checkPages())
-    if (Page.Name == Name || Page.Name == "cuda-symbol-" + Name.str()) {
+    if (Page.Name == Name || Page.Name == "cuda-symbol-" + Name.str() ||
+        Page.Name == "cuda-" + Name.str()) {
       outs() << Page.Markdown;
       return Clean;
     }

@@ -95,9 +95,13 @@ std::vector<Finding> Program::findings() const {
     return nullptr;
   };
 
-  auto IsInWantedFile = [&](const Note &N) {
-    return any_of(Jobs, [&](const Job *J) {
-      return !J->IsCarrier && realPath(J->File) == N.At.File;
+  /// Whether \p F, from file \p Own, leads on into one that was asked for.
+  auto LeadsToWanted = [&](size_t Own, const Finding &F) {
+    return any_of(F.Notes, [&](const Note &N) {
+      return !Outcomes[Own].hasRead(N.At.File) &&
+             any_of(Jobs, [&](const Job *J) {
+               return !J->IsCarrier && is_contained(J->Reads.Files, N.At.File);
+             });
     });
   };
 
@@ -107,8 +111,8 @@ std::vector<Finding> Program::findings() const {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
       if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
           (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
-           !(HearsPeers && ((Other && !Other->IsCarrier) ||
-                            any_of(F.Shown.Notes, IsInWantedFile)))))
+           !(HearsPeers &&
+             ((Other && !Other->IsCarrier) || LeadsToWanted(I, F.Shown)))))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);
       if (IsNew && Other)

@@ -109,14 +109,15 @@ void keepPeers(std::vector<Job> &Others, const Program &P, SourceTexts &Texts) {
     for (const FileCopy &Copy : O.Copies)
       Headers.insert(Copy.DeclaredIn);
     if (P.HearsPeers && !J->IsCarrier)
-      Changed.insert(realPath(J->File));
+      Changed.insert(J->Reads.Files.begin(), J->Reads.Files.end());
   }
   erase_if(Others, [&](const Job &J) {
     return !mayInclude(J, Headers) &&
            (Changed.empty() || !Texts.mayHaveVariable(J) ||
             none_of(Changed, [&](StringRef File) {
-              return mayCall(J.Reads.Files[0], File, Texts) ||
-                     mayCall(File, J.Reads.Files[0], Texts);
+              return !is_contained(J.Reads.Files, File) &&
+                     (mayCall(J.Reads.Files[0], File, Texts) ||
+                      mayCall(File, J.Reads.Files[0], Texts));
             }));
   });
 }

@@ -1,5 +1,4 @@
 #include "cli/SourceTexts.h"
-#include "cusym/runtime/RuntimeApi.h"
 #include "support/Files.h"
 #include "clang/Lex/Token.h"
 
@@ -47,12 +46,17 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
     Last = "";
     Depth = Angles = 0;
   });
-  Own.RestrictsCalls = any_of(Own.Words.keys(), [](StringRef Word) {
-    const RuntimeFunction *Api = runtimeFunction(Word);
-    return Api && is_contained({Operation::BeginCapture, Operation::CallBack},
-                               Api->Does);
-  });
+  for (const StringRef Word : Own.Words.keys())
+    if (const RuntimeFunction *Api = runtimeFunction(Word))
+      Own.Operations.insert(Api->Does);
   return Own;
+}
+
+bool SourceTexts::mayPerform(const Job &J, ArrayRef<Operation> What) {
+  return any_of(J.Reads.Files, [&](StringRef File) {
+    return any_of(
+        What, [&](Operation Each) { return of(File).Operations.count(Each); });
+  });
 }
 
 bool SourceTexts::mayHaveVariable(const Job &J) {

@@ -3,6 +3,7 @@
 #ifndef CUSYM_CLI_SOURCETEXTS_H
 #define CUSYM_CLI_SOURCETEXTS_H
 
+#include "cusym/runtime/RuntimeApi.h"
 #include "project/Job.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -18,8 +19,9 @@ public:
   const llvm::StringSet<> &functionsOf(llvm::StringRef File) {
     return of(File).Functions;
   }
-  /// Whether \p File names a way to capture a stream or to make a callback.
-  bool restrictsCalls(llvm::StringRef File) { return of(File).RestrictsCalls; }
+  /// Whether one of the files of \p J names a function that does one of \p
+  /// What.
+  bool mayPerform(const Job &J, llvm::ArrayRef<Operation> What);
   /// Whether \p J may have a device variable.
   bool mayHaveVariable(const Job &J);
 
@@ -27,7 +29,8 @@ private:
   struct Text {
     llvm::StringMap<unsigned> Words;
     llvm::StringSet<> Functions;
-    bool RestrictsCalls = false, HasVariable = false;
+    std::set<Operation> Operations;
+    bool HasVariable = false;
   };
 
   const Text &of(llvm::StringRef File);

@@ -2,6 +2,7 @@
 #include "cusym/ast/Attributes.h"
 #include "driver/Archive.h"
 #include "driver/Inputs.h"
+#include "engine/Configuration.h"
 #include "engine/Runner.h"
 #include "summary/Correspondent.h"
 #include "summary/Positions.h"
@@ -99,7 +100,8 @@ llvm::StringSet<> deviceVariableNames(const ASTContext &Ctx) {
 bool needsEveryFile(const tidy::ClangTidyOptions &Options) {
   // Only the checks themselves know the wrappers that a project names.
   return !Options.CheckOptions.lookup("cuda-symbol.SymbolWrappers")
-              .Value.empty();
+              .Value.empty() ||
+         checksOrdinaryMemory(Options);
 }
 
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,

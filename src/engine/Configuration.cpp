@@ -62,15 +62,26 @@ Configuration::Configuration(StringRef Checks)
 
 Configuration::~Configuration() = default;
 
+/// What a glob must start with to turn on a check that runs on request.
+constexpr llvm::StringLiteral OnRequest = "cuda-memory";
+
 /// \p Globs with only what concerns cusym.
 static std::string ownGlobs(StringRef Globs) {
   SmallVector<StringRef, 8> All;
   llvm::SplitString(Globs, All, ", \t\r\n");
-  if (llvm::any_of(All, [](StringRef G) { return G.starts_with("cuda-"); }))
+  auto Names = [&](StringRef Start) {
+    return llvm::any_of(All, [&](StringRef G) { return G.starts_with(Start); });
+  };
+  // Asking for the checks of ordinary pointers leaves the others on.
+  if (llvm::any_of(All,
+                   [](StringRef G) {
+                     return G.starts_with("cuda-") && !G.starts_with(OnRequest);
+                   }) ||
+      (Names(OnRequest) && Names("-*")))
     return llvm::join(All, ",");
   std::string Result = "cuda-symbol-*";
   for (const StringRef Glob : All)
-    if (Glob.starts_with("-cuda-"))
+    if (Glob.starts_with("-cuda-") || Glob.starts_with(OnRequest))
       Result += ("," + Glob).str();
   return Result;
 }
@@ -99,6 +110,12 @@ llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
   return Options;
 }
 
+bool checksOrdinaryMemory(const tidy::ClangTidyOptions &Options) {
+  return llvm::any_of(
+      enabledChecks(Options.Checks.value_or("")),
+      [](StringRef Name) { return Name.starts_with(OnRequest); });
+}
+
 bool namesChecks(StringRef Globs) {
   return llvm::all_of(llvm::split(Globs, ','), [](StringRef Glob) {
     return Glob.trim().empty() ||
@@ -108,9 +125,13 @@ bool namesChecks(StringRef Globs) {
 
 std::vector<StringRef> enabledChecks(StringRef Globs) {
   const tidy::GlobList Enabled(Globs);
+  SmallVector<StringRef, 8> All;
+  llvm::SplitString(Globs, All, ", \t\r\n");
+  const bool IsRequested =
+      llvm::any_of(All, [](StringRef G) { return G.starts_with(OnRequest); });
   std::vector<StringRef> Names;
   for (const Check &C : allChecks())
-    if (Enabled.contains(C.Name))
+    if (Enabled.contains(C.Name) && (!C.isOnRequest() || IsRequested))
       Names.push_back(C.Name);
   return Names;
 }

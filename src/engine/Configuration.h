@@ -28,6 +28,9 @@ private:
 /// The names of all checks that \p Globs enables.
 std::vector<llvm::StringRef> enabledChecks(llvm::StringRef Globs);
 
+/// Whether one of the checks that run on request is on.
+bool checksOrdinaryMemory(const clang::tidy::ClangTidyOptions &Options);
+
 /// Whether each of \p Globs matches some check. A misspelt name would turn a
 /// check off without a word.
 bool namesChecks(llvm::StringRef Globs);

@@ -1,4 +1,5 @@
 #include "engine/Unit.h"
+#include "engine/Configuration.h"
 #include "engine/Suppression.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
@@ -43,7 +44,9 @@ Unit::Unit(tidy::ClangTidyContext &Context)
       Options("cuda-symbol", Context.getOptions().CheckOptions, &Context),
       SymbolWrappers(Options.get("SymbolWrappers", "")),
       DevicePointerFunctions(Options.get("DevicePointerFunctions", "")),
-      ErrorCheckMacro(Options.get("ErrorCheckMacro", "")) {
+      ErrorCheckMacro(Options.get("ErrorCheckMacro", "")),
+      Simulated{checksOrdinaryMemory(Context.getOptions()),
+                Options.get("ConcurrentCallers", false)} {
   Project = {patternsOf("SymbolWrappers", SymbolWrappers),
              patternsOf("DevicePointerFunctions", DevicePointerFunctions)};
 }
@@ -52,6 +55,7 @@ void Unit::storeOptions(tidy::ClangTidyOptions::OptionMap &Map) const {
   Options.store(Map, "SymbolWrappers", SymbolWrappers);
   Options.store(Map, "DevicePointerFunctions", DevicePointerFunctions);
   Options.store(Map, "ErrorCheckMacro", ErrorCheckMacro);
+  Options.store(Map, "ConcurrentCallers", Simulated.ConcurrentCallers);
 }
 
 void Unit::registerMatchers(ast_matchers::MatchFinder &Finder) {
@@ -141,21 +145,29 @@ static void addCommonNotes(Verdict &V, const Facts &Known) {
 
 void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   if (Known || !Collector ||
-      (Collector->matches().empty() && !(Others && Others->hasQuestions())))
+      (Collector->matches().empty() && !Simulated.OrdinaryMemory &&
+       !(Others && Others->hasQuestions())))
     return;
   const Facts &F = Known.emplace(Ctx, PP, Collector->matches(), Project,
                                  Others ? *Others : Unseen);
   std::deque<Report> Reports;
-  for (const Check &C : allChecks())
-    if (Reporter R(C.Name, Reports); Context.isCheckEnabled(C.Name))
-      C.Run(F, R);
+  const bool IsBroken =
+      HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred());
+  for (const Check &C : allChecks()) {
+    Reporter R(C.Name, Reports);
+    if (!Context.isCheckEnabled(C.Name) ||
+        (C.isOnRequest() && !Simulated.OrdinaryMemory))
+      continue;
+    if (const auto *Run = std::get_if<0>(&C.Run))
+      (*Run)(F, R);
+    // An error may have dropped just the wait or the upload that matters.
+    else if (!IsBroken)
+      std::get<1>(C.Run)(Paths ? *Paths : Paths.emplace(F, Simulated), R);
+  }
   llvm::erase_if(Reports, [&](const Report &R) {
     return R.Holds != Proviso::None && !Others;
   });
-  const FixOptions Fixing{
-      ErrorCheckMacro,
-      HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred()),
-      supersede(Reports)};
+  const FixOptions Fixing{ErrorCheckMacro, IsBroken, supersede(Reports)};
 
   Suppression Filter(Context.getOptions(), Ctx.getSourceManager());
   std::vector<Twins> Requests;

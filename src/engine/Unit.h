@@ -51,6 +51,7 @@ private:
   clang::tidy::ClangTidyContext &Context;
   clang::tidy::ClangTidyCheck::OptionsView Options;
   std::string SymbolWrappers, DevicePointerFunctions, ErrorCheckMacro;
+  SimulationOptions Simulated;
   std::vector<std::string> Errors;
   llvm::BumpPtrAllocator Texts;
   llvm::StringSaver Saver{Texts};
@@ -58,6 +59,7 @@ private:
   OtherFiles Unseen;
   std::optional<MatchCollector> Collector;
   std::optional<Facts> Known;
+  std::optional<Simulation> Paths;
   std::vector<Verdict> Verdicts;
   FixPlan Plan;
 };

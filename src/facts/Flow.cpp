@@ -304,7 +304,9 @@ void Tracer::stepInteger(const State &S) {
                     [&](const Node *Ref) {
                       return Ref->In == N.In && !N.contains(*Ref);
                     });
-    else if (IsWhole && P && P->isCast(CK_IntegralToPointer))
+    else if (IsWhole && P &&
+             (P->isCast(CK_IntegralToPointer) ||
+              (C && C->has(Trait::Reinterprets) && P->type()->isPointerType())))
       reach(S.at(*P));
     else if (IsWhole && P &&
              (P->isWrapper() || P->is<CastExpr>() || staysNear(N, F)))

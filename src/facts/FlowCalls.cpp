@@ -233,6 +233,11 @@ void Tracer::leave(const State &S, const Decl *Through) {
             crossingOf({Through, S.R, false}, *From.function()));
   if (Callers.empty() && !IsAnswered && isa_and_nonnull<FunctionDecl>(Through))
     enterOtherMethods(S, From);
+  // A virtual call may run another override.
+  for (const CallEdge &Edge : From.Incoming)
+    for (const Invocation *Run : F.execution().onHost(*Edge.At->In))
+      if (Edge.Kind == CallEdge::Override && !Through && Run->reaches(*Edge.At))
+        reach({Edge.At, E.R, Run, nullptr, std::nullopt, true});
   for (const Call &C : Callers)
     for (const Invocation *Run : F.execution().onHost(*C.At->In))
       if (Run->reaches(*C.At) && &Run->enter(C, From) == S.Run)

@@ -135,8 +135,12 @@ void Tracer::stepHeldMember(const State &S, const FieldDecl &Field) {
             Field.getFieldIndex());
 }
 
-/// The position that the call \p C of std::get names, or -1.
+/// The position in a pair or a tuple that the result of \p C has, or -1. A map
+/// has a key, a value, and two classes that serve them.
 static int64_t positionGot(const Call &C) {
+  if (C.Object && slotsOf(C.Object->type()).size() > 3 &&
+      (C.isOperator(OO_Subscript) || C.has(Trait::Selects)))
+    return 1;
   const TemplateArgumentList *Given = C.Callee->getTemplateSpecializationArgs();
   return Given && Given->size() > 0 && C.has(Trait::Views) &&
                  Given->get(0).getKind() == TemplateArgument::Integral
@@ -205,8 +209,9 @@ bool Tracer::stepHolder(const State &S, const Call &C) {
       end(S, Sink::LibraryRead);
     return IsCopied;
   }
-  if (!IsInside && C.Args.size() > 1 &&
-      (C.has(Trait::Emplaces) || hasTrait(Holder, Trait::Tuple)))
+  if (!IsInside && (C.isOperator(OO_Subscript) ||
+                    (C.Args.size() > 1 && (C.has(Trait::Emplaces) ||
+                                           hasTrait(Holder, Trait::Tuple)))))
     In.Position = C.indexOf(*S.At);
   if (!IsObject) {
     const std::optional<Route> Way = routeInto(Holder, In.Type, In.Position);

@@ -160,8 +160,7 @@ public:
     else if (const std::optional<Count> Loop = countOf(*Open, At, F))
       visitPasses(All, *Open, *Loop, Trail, At);
     else if (isa<ParmVarDecl>(Open) && !loopOver(*Open, At))
-      for (const Call &C : At.In->callers())
-        visitCall(All, C, Trail);
+      visitCallers(All, Trail, *At.In);
   }
 
   std::vector<Sample> Found;
@@ -215,6 +214,29 @@ private:
     }
   }
 
+  void visitCallers(const Formulas &All,
+                    const SmallVector<const Node *, 4> &Trail, const Body &B) {
+    for (const Call &C : B.callers())
+      visitCall(All, C, Trail);
+    const FarUses *Far = B.Exported && !B.function()->isMain()
+                             ? F.others().usesOf(*B.Owner, FarUses::HostCalls)
+                             : nullptr;
+    for (const FarCall &C : Far ? ArrayRef(Far->Calls) : ArrayRef<FarCall>()) {
+      Formulas New = All;
+      if (llvm::all_of(
+              C.Given,
+              [&](const KnownArgument &Each) {
+                return Each.Position <
+                           static_cast<int>(B.function()->getNumParams()) &&
+                       substitute(New,
+                                  B.function()->getParamDecl(Each.Position),
+                                  Formula{Each.Value});
+              }) &&
+          llvm::all_of(New, std::mem_fn(&Formula::exact)))
+        add(New, Trail, &C);
+    }
+  }
+
   void visitCall(Formulas All, const Call &C,
                  SmallVector<const Node *, 4> Trail) {
     const FunctionDecl &Callee = *F.index().bodyOf(C.Callee)->function();
@@ -229,17 +251,20 @@ private:
   }
 
   /// Adds the sample, if the calls of \p Trail surely lead to its first node.
-  void add(const Formulas &All, ArrayRef<const Node *> Trail) {
-    const Invocation *Run = &F.execution().general(*Trail.back()->In);
+  void add(const Formulas &All, ArrayRef<const Node *> Trail,
+           const FarCall *Far = nullptr) {
+    const Invocation *Run = &F.execution().given(
+        *Trail.back()->In,
+        Far ? ArrayRef(Far->Given) : ArrayRef<KnownArgument>());
     // A test around the outermost call knows nothing of the values that it
     // passes, unless they come from a loop.
-    bool MayBeTested = Trail.back()->is<ForStmt>();
+    bool MayBeTested = Far || Trail.back()->is<ForStmt>();
     for (size_t I = Trail.size(); I-- > 0;) {
       if (I > 0 && Trail[I]->is<ForStmt>())
         continue;
       const Node &N = *Trail[I];
       const unsigned Since =
-          &N.In->outermost() == &Trail.back()->In->outermost() && MayBeTested
+          !Far && Trail.back()->is<ForStmt>() && N.In == Trail.back()->In
               ? Run->flow().position(*Trail.back()->Children[0])
               : 0;
       if (!Run->reaches(N) ||
@@ -248,7 +273,7 @@ private:
       if (const std::optional<Call> C = I > 0 ? Call::at(N) : std::nullopt)
         Run = &Run->enter(*C, *F.index().bodyOf(C->Callee));
     }
-    Sample New{{}, {Trail.begin() + 1, Trail.end()}};
+    Sample New{{}, {Trail.begin() + 1, Trail.end()}, Far ? &Far->At : nullptr};
     for (const Formula &Each : All)
       New.Values.push_back(Each.Constant);
     Found.push_back(std::move(New));

@@ -98,7 +98,7 @@ void Hazards::findIndirectCallees() {
   });
   constexpr llvm::StringLiteral NotCaptured =
       "this does not run while a stream is captured";
-  StringRef Assumed;
+  StringRef What;
   for (const Body &B : Index.bodies()) {
     const StringRef Why = Forbidden.lookup(&B);
     if (B.OnHost && (Captures || Why == InCallback) &&
@@ -107,9 +107,9 @@ void Hazards::findIndirectCallees() {
                  (Why == InCallback || Why == InCapture ||
                   Device.isCapturing(N));
         }))
-      Assumed = Why == InCallback
-                    ? StringRef("this does not run in a stream callback")
-                    : StringRef(NotCaptured);
+      What = Why == InCallback
+                 ? StringRef("this does not run in a stream callback")
+                 : StringRef(NotCaptured);
   }
   for (const Body &B : Index.bodies()) {
     // A lambda that is called by name, and goes to no library, is no value.
@@ -120,8 +120,8 @@ void Hazards::findIndirectCallees() {
       return E.Kind == CallEdge::Value &&
              (!B.Creator || B.Incoming.size() == 1);
     });
-    if (IsValue && !Assumed.empty())
-      Unsure.insert({&B, Assumed});
+    if (IsValue && !What.empty())
+      Unsure.insert({&B, What});
     // A function that other files give a stream may be captured like those
     // here.
     if (Captures && B.Exported && B.Incoming.empty() && B.function() &&
@@ -171,6 +171,30 @@ StringRef Hazards::fromOtherFiles(const Body &B) const {
                 : nullptr;
         Far && !Far->Hazard.empty())
       Entry->second = Far->Hazard;
+  return Entry->second;
+}
+
+StringRef Hazards::assumptionIn(const Body &B) const {
+  const auto [Entry, IsNew] = Assumed.try_emplace(&B, Unsure.lookup(&B));
+  BodySet Callers;
+  if (IsNew && Entry->second.empty())
+    Callers.insert(&B);
+  addCallers(Callers, [](const CallEdge &E) { return E.At->In->OnHost; });
+  // Another file can run these without naming them.
+  const auto Hidden = llvm::find_if(Callers, [](const Body *Each) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Each->Owner);
+    return (Method && Each->Exported &&
+            (Method->isVirtual() || !Method->getIdentifier())) ||
+           llvm::any_of(Each->Incoming, [&](const CallEdge &E) {
+             return E.Kind == CallEdge::Value &&
+                    (!Each->Creator ||
+                     Each->Incoming[0].Kind != CallEdge::Direct);
+           });
+  });
+  if (Hidden != Callers.end() &&
+      Others.usesOf(*(*Hidden)->Owner, FarUses::HiddenHazards))
+    Entry->second =
+        "no other file runs this while it captures a stream, or in a callback";
   return Entry->second;
 }
 

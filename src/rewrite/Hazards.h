@@ -21,9 +21,7 @@ public:
 
   /// What must hold for \p B to be none of those places, if that cannot be
   /// seen.
-  llvm::StringRef assumptionIn(const Body &B) const {
-    return Unsure.lookup(&B);
-  }
+  llvm::StringRef assumptionIn(const Body &B) const;
 
 private:
   void findCallbacks();
@@ -36,7 +34,7 @@ private:
   OtherFiles &Others;
   const DeviceState &Device;
   bool HasCallbacks = false;
-  mutable llvm::DenseMap<const Body *, llvm::StringRef> FromAfar;
+  mutable llvm::DenseMap<const Body *, llvm::StringRef> FromAfar, Assumed;
   llvm::MapVector<const Body *, llvm::StringRef> Forbidden, Unsure;
 };
 

@@ -89,6 +89,13 @@ std::optional<Proposal> rewriteTable(const Use &U, const Survey &S);
 /// overtake.
 void addWait(Proposal &P, const Use &U, const Survey &S);
 
+/// The host waits before \p Later, for \p Stream or with none for the device.
+/// \p Sites are the call that queued the work, and those that lead to it.
+Proposal waitBefore(const Node &Later, const clang::VarDecl *Stream,
+                    llvm::ArrayRef<const Node *> Sites, const Survey &S);
+/// The host waits for the stream of \p Copy, straight after it.
+Proposal waitAfter(const Node &Copy, const Survey &S);
+
 /// The const data that the host reads at \p U becomes readable on both sides.
 Proposal rewriteConstData(const Use &U, const Survey &S);
 Proposal dropConst(const clang::VarDecl &Var, const Node &At, const Survey &S);

@@ -1,4 +1,4 @@
-// A copy first waits for the work in other streams that it would overtake.
+// The host waits for work in a stream that it would otherwise overtake.
 #include "rewrite/Place.h"
 #include "rewrite/Rewrite.h"
 
@@ -47,7 +47,8 @@ void addWait(Proposal &P, const Use &U, const Survey &S) {
           Argument = Argument->Parent;
         const std::optional<Call> C = Call::taking(*Argument);
         return Ref->First < Work->Stream->First || Ref->First > U.Ref->First ||
-               (C && C->roleOf(*Argument) == Role::Stream);
+               (C && C->roleOf(*Argument) == Role::Stream &&
+                !C->performs(Operation::Destroy));
       });
   const std::string Text =
       IsNamed ? callText(Operation::Wait, {Stream->getName()}, Timing::Queued)
@@ -57,6 +58,76 @@ void addWait(Proposal &P, const Use &U, const Survey &S) {
                           E.putFirst(*Anchor,
                                      E.checked(Text, *Anchor, {Anchor}));
                         }});
+}
+
+static constexpr llvm::StringLiteral NoRoom =
+    "there is no place for a wait between the two; split the statement";
+
+Proposal waitBefore(const Node &Later, const VarDecl *Stream,
+                    ArrayRef<const Node *> Sites, const Survey &S) {
+  const Node *Declared = Stream ? S.Index.declaration(Stream) : nullptr;
+  auto IsTooWide = [&](const Node &N) {
+    return (Declared && N.contains(*Declared)) ||
+           llvm::any_of(Sites,
+                        [&](const Node *Site) { return N.contains(*Site); });
+  };
+  const Node *Anchor = anchorAround(Later, S.Src);
+  // One wait serves a whole loop that queues nothing.
+  for (const Node *N = Anchor; N && N->Parent && !IsTooWide(*N->Parent);
+       N = N->Parent)
+    if (N->isRepeated() && isAnchor(*N->Parent, S.Src) &&
+        !N->Parent->any(
+            [&](const Node &Part) { return S.Code.reachesDevice(Part); }))
+      Anchor = N->Parent;
+  if (!Anchor || (Declared && Anchor->contains(*Declared)) ||
+      llvm::any_of(Sites, [&](const Node *Site) {
+        return Anchor->contains(*Site) && !Site->contains(Later);
+      }))
+    return Proposal::refuse(NoRoom);
+  const std::string Text =
+      Stream ? callText(Operation::Wait, {Stream->getName()}, Timing::Queued)
+             : callText(Operation::Wait, {});
+  return {{{Rewrite::Wait, Anchor,
+            [=](Editor &E) {
+              E.hostOnly(*Anchor, *Anchor);
+              E.putFirst(*Anchor, E.checked(Text, *Anchor, {Anchor}));
+            },
+            0, true, S.Src.statement(*Anchor)}},
+          Stream ? "wait for the stream first" : "wait for the device first",
+          false,
+          S.Forbidden.assumptionIn(*Later.In).str()};
+}
+
+Proposal waitAfter(const Node &Copy, const Survey &S) {
+  const Node *Stream = Call::at(Copy).value_or(Call()).arg(Role::Stream);
+  const Node *Anchor = anchorAround(Copy, S.Src);
+  bool IsSkipped = !Anchor || Anchor->is<ReturnStmt>() ||
+                   (Anchor->is<IfStmt, SwitchStmt>() &&
+                    !Anchor->S->getBeginLoc().isMacroID());
+  for (const Node *N = &Copy; !IsSkipped && N != Anchor; N = N->Parent)
+    IsSkipped = N->isRepeated();
+  if (IsSkipped || (Stream && Stream->expr()->HasSideEffects(
+                                  S.Ctx, /*IncludePossibleEffects=*/false)))
+    return Proposal::refuse(NoRoom);
+  auto Apply = [=](Editor &E) {
+    const std::string Name =
+        Stream && !Stream->is<CXXDefaultArgExpr>() ? E.text(*Stream) : "0";
+    E.hostOnly(*Anchor, *Anchor);
+    E.putAfter(*Anchor,
+               {E.checked(callText(Operation::Wait, {Name}, Timing::Queued),
+                          *Anchor, {Anchor})});
+  };
+  Proposal P{
+      {{Rewrite::Wait, Anchor, Apply, 0, true, S.Src.statement(*Anchor)}},
+      "wait for the copy",
+      false,
+      S.Forbidden.assumptionIn(*Copy.In).str()};
+  if (Stream && Stream->any([&](const Node &N) {
+        const std::optional<Call> C = Call::at(N);
+        return C && !(C->Callee && isLibrary(*C->Callee));
+      }))
+    P.Assumes = "the function gives the same stream each time";
+  return P;
 }
 
 } // namespace cusym

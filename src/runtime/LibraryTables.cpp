@@ -148,7 +148,7 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::ReadsErrno, "__errno_location perror"},
     {Library::System, Trait::StartsThread, "pthread_create omp_get_thread_num"},
     {Std, Trait::StartsThread, "thread jthread async"},
-    {Std, Trait::JoinsThread, "join"},
+    {Std, Trait::JoinsThread, "join future jthread"},
     {Library::System, Trait::JoinsThread, "pthread_join"},
     {Std, Trait::Locks, "lock lock_guard scoped_lock unique_lock"},
     {Library::System, Trait::Locks, "pthread_mutex_lock"},

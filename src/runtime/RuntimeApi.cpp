@@ -159,6 +159,7 @@ static constexpr RuntimeFunction Functions[] = {
     {"cudaStreamWaitEvent", Op::AwaitEvent, "QT", Queued},
     {"cudaStreamDestroy", Op::Destroy, "Q"},
     {"cudaEventDestroy", Op::Destroy, "T"},
+    {"cudaGraphDestroy", Op::Destroy, "H"},
     {"cudaDeviceSynchronize", Op::Wait},
     {"cudaThreadSynchronize", Op::Wait},
     {"cudaStreamSynchronize", Op::Wait, "Q", Queued},

@@ -26,6 +26,7 @@ struct Question {
     Mentions,
     HostCalls,
     Hazards,
+    HiddenHazards,
   };
 
   Kind Is = Argument;
@@ -77,9 +78,11 @@ struct Answer {
   bool Kept = false;
   std::vector<Wrapper> Wraps;
   FarUses Uses;
+  /// Whether the function calls one of yet another file.
+  bool CallsOn = false;
 
   template <class Archive> void visit(Archive &A) {
-    A(To, Replier, Ends, Results, Kept, Wraps, Uses);
+    A(To, Replier, Ends, Results, Kept, Wraps, Uses, CallsOn);
   }
 };
 

@@ -129,6 +129,10 @@ private:
     if (Callee)
       Run.insert(Callee);
     addCallees(Run, [](const CallEdge &) { return true; });
+    A.CallsOn = !Callee || llvm::any_of(Run, [&](const Body *B) {
+      return B->OnHost &&
+             B->any([&](const Node &N) { return F.index().isIndirectCall(N); });
+    });
     A.Kept =
         Own.Kept || llvm::any_of(F.index().runtimeCalls(), [&](const Call &C) {
           return (C.performs(Operation::SetDevice) ||

@@ -19,7 +19,7 @@ CUDA = Path(NVCC).resolve().parent.parent
 CLANG_FLAGS = ["-std=c++17", f"--cuda-path={CUDA}", f"-isystem{CUDA}/include/cccl"]
 TIDY = [f"clang-tidy-{LLVM}", f"--load={BUILD}/lib/cusym-tidy.so", "--checks=-*,cuda-symbol-*"]
 PLUGIN = [f"clang++-{LLVM}", f"-fplugin={BUILD}/lib/cusym-plugin.so"]
-REPORT = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[cuda-symbol-([a-z-]+)", re.M)
+REPORT = re.compile(r"^(.+?):(\d+):\d+: (?:warning|error): .*\[cuda-(?:symbol-)?([a-z-]+)", re.M)
 
 FAULTY = "__device__ int x;\nvoid f() {\n  x = 1;\n}\n"
 FIXED = (

@@ -14,9 +14,11 @@ def test_example_of_check(page):
     text = page.read_text()
     before, *after = re.findall(r"```cuda\n(.*?)```", text, re.S)
     file = write("example.cu", before)
-    assert [name for _, _, name in reports(cusym(file, "--", status=1))] == [page.stem]
+    checks = ["--checks=cuda-memory-*"] * page.stem.startswith("memory-")
+    found = reports(cusym(*checks, file, "--", status=1))
+    assert [name for _, _, name in found] == [page.stem]
     option = "--fix-notes" if "with `--fix-notes`" in text else "--fix"
-    cusym(option, file, "--", status=int(not after))
+    cusym(*checks, option, file, "--", status=int(not after))
     assert file.read_text() == (after[0] if after else before)
     assert cusym("--explain", page.stem, status=0).stdout == text
 
@@ -39,7 +41,7 @@ def test_example_of_fixes():
 def test_every_check_has_a_page():
     source = (ROOT / "checks/Checks.def").read_text()
     listed = [line.split()[0] for line in cusym("--list-checks", status=0).stdout.splitlines()]
-    assert listed == sorted(re.findall(r'"(cuda-symbol-[a-z-]+)"', source))
+    assert listed == sorted(re.findall(r'"(cuda-[a-z-]+)"', source))
 
 
 def test_readme_shows_real_output():

@@ -10,6 +10,7 @@
 
 namespace cusym {
 class Facts;
+struct FarPlace;
 
 /// A constant, plus a multiple of each of some variables.
 struct Formula {
@@ -31,6 +32,8 @@ struct Sample {
   llvm::SmallVector<int64_t, 2> Values;
   /// The calls and the loops that give them, from the inside out.
   llvm::SmallVector<const Node *, 2> Sources;
+  /// The call in another file that comes before all those, if one does.
+  const FarPlace *Far = nullptr;
 };
 
 /// Samples of \p Formulas with which the host gets to \p At, and no test of

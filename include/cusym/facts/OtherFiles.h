@@ -103,7 +103,13 @@ struct FarCall {
 /// What other files do with a function or a variable of this one. Only the
 /// part that was asked for is filled in.
 struct FarUses {
-  enum Interest : uint32_t { Mentions, HostCalls, Hazards };
+  enum Interest : uint32_t {
+    Mentions,
+    HostCalls,
+    /// Of the calls that name the function; and of any that may lead to it.
+    Hazards,
+    HiddenHazards,
+  };
 
   bool IsMentioned = false, IsMentionedWithMain = false;
   std::vector<FarCall> Calls;

@@ -114,6 +114,7 @@ enum class Trait {
   ReadsErrno,
   /// Also said of a class.
   StartsThread,
+  /// Also said of a class whose destructor does.
   JoinsThread,
   /// The first is also said of a class that holds a lock while it lives.
   Locks,

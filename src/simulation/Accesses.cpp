@@ -1,0 +1,139 @@
+// Loads, stores and frees, and what is wrong with those of the host.
+#include "simulation/Machine.h"
+
+using namespace clang;
+
+namespace cusym::simulation {
+
+void Machine::touch(const Value &Address, std::optional<int64_t> Size,
+                    bool Writes, const Node &At) {
+  if (Writes)
+    Blocks[Address.block()].Lacks = nullptr;
+  if (Launch)
+    touchOnDevice(Address, Size, Writes, At);
+  else if (Address.block())
+    touchOnHost(Address, Size, Writes, At);
+}
+
+void Machine::touchOnHost(const Value &Address, std::optional<int64_t> Size,
+                          bool Writes, const Node &At) {
+  const BlockId Id = Address.block();
+  if (Writes)
+    Blocks[Id].HostWrote = ++Counter;
+  if (Blocks[Id].Where == Region::Device && Options.OrdinaryMemory &&
+      Now.Mem.regionOf(Id) == Region::Device && isSure(Id)) {
+    Step Did = stepAt(At);
+    Did.Writes = Writes;
+    note({{Incident::HostAccess,
+           nullptr,
+           Did,
+           {},
+           Blocks[Id].Origin,
+           Region::Device}});
+  }
+  for (const Order::Entry &Each : Now.Streams.open())
+    if (const Usage &Copy = *Each.Use;
+        Copy.Block == Id && Copy.isCopy() && (Writes || Copy.Did.Writes) &&
+        Blocks[Id].Where != Region::Symbol &&
+        overlap(Id, Copy.Bytes, {Address.offset(), Size.value_or(1)})) {
+      Step Did = stepAt(At);
+      Did.Writes = Writes;
+      noteOvertaking({Incident::EarlyAccess, Copy.Var, Did, Copy.Did,
+                      Blocks[Id].Origin, Region::Pinned},
+                     Each.Followers[0]);
+    }
+}
+
+Value Machine::load(const Value &Address, QualType Type, const Node &At) {
+  const std::optional<int64_t> Size = bytesOf(Type);
+  // The host may be waiting for a device or a thread to change it.
+  if (Type.isVolatileQualified() && !Launch) {
+    Now.Streams.finishAll();
+    synchroniseUnseen();
+  }
+  touch(Address, Size, false, At);
+  const Block &Own = Blocks[Address.block()];
+  Value V = Size && !Type.isVolatileQualified() && Own.Where != Region::Shadow
+                ? Now.Mem.load(Address, *Size)
+                : Value();
+  if (Launch && V.Kind == Value::Unknown &&
+      (Own.Lacks || (Own.Where == Region::Symbol && Own.Device == device() &&
+                     isUnset(*Own.Var)))) {
+    V = Value::of(0);
+    V.Lacks = Own.Lacks ? Own.Lacks : Own.Var;
+    V.From = &At;
+    return V;
+  }
+  if (V.Kind == Value::Unknown && Type->isPointerType() && !Address.offset())
+    Now.Mem.lose(Address);
+  // A value that is read as another kind is not known.
+  if (Type->isPointerType()    ? V.Kind == Value::Real
+      : Type->isFloatingType() ? V.Kind != Value::Real && V.integer() != 0
+                               : V.Kind > Value::Integer) {
+    Now.Mem.lose(std::exchange(V, {}));
+  } else if (V.integer() && Type->isIntegralOrEnumerationType()) {
+    V = convert(V, Type);
+  }
+  V.IsPerThread |= Address.IsPerThread && V.Kind != Value::Pointer;
+  return V;
+}
+
+void Machine::store(const Value &Address, QualType Type, const Value &New,
+                    const Node &At) {
+  touch(Address, bytesOf(Type), true, At);
+  if (Blocks[Address.block()].Where != Region::Private &&
+      !Type->isPointerType())
+    need(New, Need::AsTerm);
+  // What a kernel writes through an unknown pointer is none of its locals.
+  if (Address.block() || !Launch)
+    Now.Mem.store(Address, bytesOf(Type), New,
+                  Type->isArithmeticType() && !Type->isCharType());
+}
+
+void Machine::copyObject(const Value &To, const Value &From,
+                         std::optional<int64_t> Size, const Node &At) {
+  touch(From, Size, false, At);
+  touch(To, Size, true, At);
+  if (To.block() || !Launch)
+    Now.Mem.copy(To, From, Size);
+  const Block &Source = Blocks[From.block()];
+  // A kernel's own copy of a struct lacks its value as much.
+  if (Launch && To.block() && Source.Where == Region::Symbol &&
+      isUnset(*Source.Var))
+    Blocks[To.block()].Lacks =
+        Blocks[To.block()].Size.integer() == Size ? Source.Var : nullptr;
+}
+
+void Machine::release(const Value &Pointer, const Node &At,
+                      const Node &Argument, ArrayRef<Region> Accepted) {
+  const BlockId Id = Pointer.block();
+  const Region Where = Now.Mem.regionOf(Id);
+  auto IsOfRuntime = [](Region Each) {
+    return Each >= Region::Pinned && Each <= Region::Device;
+  };
+  // Memory that was pinned later is still freed as it was allocated.
+  const bool IsWrong =
+      !Launch && Where == Blocks[Id].Where &&
+      !llvm::is_contained(Accepted, Where) &&
+      (IsOfRuntime(Where) || (IsOfRuntime(Accepted[0]) && isPageable(Pointer)));
+  if (IsWrong && Options.OrdinaryMemory && isSure(Id)) {
+    Candidate New{{Incident::WrongFree,
+                   nullptr,
+                   stepAt(At),
+                   {},
+                   Blocks[Id].Origin,
+                   Where,
+                   Accepted[0],
+                   &Argument}};
+    New.Memory = Id;
+    return note(New);
+  }
+  OnceRight.insert(&At);
+  if (!Id || IsWrong || Blocks[Id].Where == Region::Symbol ||
+      Blocks[Id].Initial)
+    return;
+  RightlyFreed.insert(Id);
+  Now.Mem.setRegion(Id, Region::Freed);
+}
+
+} // namespace cusym::simulation

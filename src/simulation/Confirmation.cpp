@@ -1,0 +1,65 @@
+// Decides, once all has run, which incidents the rest of the program bears out.
+#include "cusym/ast/Spelling.h"
+#include "simulation/Machine.h"
+
+using namespace clang;
+
+namespace cusym::simulation {
+
+/// Whether the program asks if its kernels may follow host pointers.
+static bool countsOnPageableAccess(const CodeIndex &Index) {
+  return llvm::any_of(Index.bodies(), [](const Body &B) {
+    return B.OnHost && B.any([](const Node &N) {
+      const auto *Member = N.as<MemberExpr>();
+      const auto *Ref = N.as<DeclRefExpr>();
+      const ValueDecl *D = Member ? Member->getMemberDecl()
+                           : Ref  ? Ref->getDecl()
+                                  : nullptr;
+      return D && D->getIdentifier() && asksForPageableAccess(D->getName());
+    });
+  });
+}
+
+bool Machine::confirm(Candidate &Each) const {
+  Incident &What = Each.What;
+  const bool IsWhole = !Unfinished.contains(Each.Entry);
+  switch (What.Kind) {
+  case Incident::Unset: {
+    const VariableUsers &Own = Variables.find(What.Var)->second;
+    const bool HasSetter =
+        llvm::any_of(Own.Writers, std::mem_fn(&Body::OnHost));
+    // A program that also runs with a value may mean to start from zero.
+    if ((ReadWhenSet.contains(What.Var) || (!IsWhole && HasSetter)) &&
+        (!What.IsFollowed || Each.IsDoubtful))
+      return false;
+    // A setting that is only added in, and that may be left alone, is optional.
+    if (Each.IsWeak && HasSetter && !Uploaded.contains(What.Var))
+      return false;
+    return isSetOnlyFromHere(*What.Var, Own, *Each.Entry, F);
+  }
+  case Incident::OtherDevice:
+  case Incident::AfterReset:
+    return !(Each.IsWeak && What.First > 0) &&
+           (!Each.AsksOthers ||
+            isSetOnlyFromHere(*What.Var, Variables.find(What.Var)->second,
+                              *Each.Entry, F));
+  case Incident::ForeignAddress:
+    return !Each.Memory ||
+           (UsedByName.contains(Each.Memory) && !LookUps.contains(Each.Memory));
+  case Incident::HostPointer:
+    return !countsOnPageableAccess(Index);
+  case Incident::WrongFree:
+    What.IsCureSure = IsWhole && !RightlyFreed.contains(Each.Memory) &&
+                      !Blocks[Each.Memory].IsLost;
+    [[fallthrough]];
+  case Incident::WrongKind:
+  case Incident::SmallAllocation:
+    // The same text may serve calls that are right, here or in other files.
+    What.IsCureSure &= !OnceRight.contains(What.Now.At);
+    return true;
+  default:
+    return true;
+  }
+}
+
+} // namespace cusym::simulation

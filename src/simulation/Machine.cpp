@@ -1,0 +1,235 @@
+// Chooses what to run, and keeps the blocks and the incidents.
+#include "simulation/Machine.h"
+
+using namespace clang;
+
+namespace cusym::simulation {
+
+Machine::Machine(const Facts &F, const SimulationOptions &Options)
+    : F(F), Options(Options), Index(F.index()), Ctx(F.context()),
+      Variables(findUsers(F)), Blocks{{Region::Unknown}},
+      Now(Memory(Blocks, Globals)) {
+  for (const Call &C : Index.runtimeCalls()) {
+    Operations.insert(static_cast<int>(C.api()->Does));
+    RelevantCalls.insert(C.At);
+    Relevant.insert(C.At->In);
+  }
+  addCallers(Relevant, [](const CallEdge &E) { return E.At->In->OnHost; });
+  addCallsLeadingTo(RelevantCalls);
+}
+
+std::vector<Incident> Machine::run() {
+  // With no symbol call, only a variable that starts unset can go wrong.
+  if (!Options.OrdinaryMemory && F.symbolCalls().empty() &&
+      llvm::none_of(llvm::make_second_range(Variables), [](const auto &Own) {
+        return Own.StartsUnset && !Own.Readers.empty();
+      }))
+    return {};
+  // These keep the work within a small part of a parse, unless it is asked for.
+  unsigned Left = Options.OrdinaryMemory ? 2000000 : 24000;
+  SmallVector<const Body *> Entries;
+  for (const Body &B : Index.bodies())
+    if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&
+        Relevant.contains(&B))
+      Entries.push_back(&B);
+  // Callers go before the functions that they call.
+  std::multimap<int, const Body *> Ranked;
+  for (const Body *B : std::exchange(Entries, {}))
+    Ranked.emplace(B->function()->isMain() ? 0 : 1 + !B->Incoming.empty(), B);
+  llvm::append_range(Entries, llvm::make_second_range(Ranked));
+  for (const Body *Entry : Entries) {
+    // A function is run by itself only if no caller was seen to get to it.
+    if (Entered.contains(Entry))
+      continue;
+    const unsigned Share = Entry == Entries.back()       ? Left
+                           : Entry->function()->isMain() ? Left / 4 * 3
+                                                         : Left / 3;
+    runEntry(*Entry, Share);
+    Left -= Share - Budget;
+  }
+  std::vector<Incident> Standing;
+  for (Candidate &Each : Found)
+    if (confirm(Each))
+      Standing.push_back(Each.What);
+  return Standing;
+}
+
+void Machine::runEntry(const Body &Entry, unsigned Steps) {
+  const bool IsMain = Entry.function()->isMain();
+  Budget = Steps;
+  Now = State(Memory(Blocks, Globals));
+  Now.Device = Value::of(0);
+  HasThreads = AreThreadsOrdered = false;
+  LastUploads.clear();
+  Frames.assign(1, {&Entry, nullptr});
+  Scopes.assign(1, {});
+  Thread = FirstThread = allocate(Region::Handle, nullptr);
+  Legacy = allocate(Region::Handle, nullptr);
+  OwnStream = allocate(Region::Handle, nullptr);
+  Blocks[OwnStream].IsBlocking = true;
+  // Before any other entry point, all of this file's own callers may have run.
+  for (const auto &[Var, Own] : Variables)
+    Now.Variables[Var].IsAnywhere =
+        !Own.StartsUnset ||
+        (!IsMain && llvm::any_of(Own.Writers, [&](const Body *B) {
+          return B == &Entry || (B->function() && B->function()->isMain());
+        }));
+  if (!IsMain)
+    runUnseenCode();
+  for (const VarDecl *Var : Index.globals())
+    if (const Node *Init = Index.initialiser(Var);
+        IsMain && Init && Init->In->OnHost && !Var->hasConstantInitialization())
+      inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
+  enter(Entry, {}, {}, nullptr, {});
+  if (Budget == 0)
+    Unfinished.insert(&Entry);
+}
+
+bool Machine::tick(unsigned Steps) {
+  Budget -= std::min(Budget, Steps);
+  return Now.IsReached &= Budget > 0;
+}
+
+State Machine::nowhere() {
+  State None(Memory(Blocks, Globals));
+  None.IsReached = false;
+  return None;
+}
+
+Value Machine::unknown() {
+  Value V;
+  V.Id = ++Counter;
+  V.Number = 1;
+  return V;
+}
+
+BlockId Machine::allocate(Region Where, const Node *Origin, Value Size,
+                          bool IsZero) {
+  return Now.Mem.add({Where, Origin, nullptr, Size, Counter}, IsZero);
+}
+
+std::optional<int64_t> Machine::bytesOf(QualType Type) const {
+  return sizeOf(Type->isReferenceType() ? Ctx.VoidPtrTy : Type, Ctx);
+}
+
+Value Machine::temporary(QualType Type, const Node *Origin,
+                         const VarDecl *Var) {
+  const std::optional<int64_t> Size = bytesOf(Type);
+  const BlockId Id = allocate(Launch ? Region::Private : Region::Variable,
+                              Origin, Size ? Value::of(*Size) : Value());
+  Blocks[Id].Var = Var;
+  Scopes.back().push_back({Id, Type});
+  return Value::at(Id);
+}
+
+Value Machine::globalAt(const VarDecl &Var) {
+  if (const BlockId Known = Named.lookup(Var.getCanonicalDecl()))
+    return Value::at(Known);
+  const MemorySpace Space = F.spaceOf(Var);
+  const VarDecl *Definition = Var.getDefinition();
+  const Node *Init = Definition ? Index.initialiser(Definition) : nullptr;
+  constexpr unsigned LargestInitialiser = 200;
+  const bool IsPlain = Space == MemorySpace::Host && !isLibrary(Var);
+  const bool IsKnown =
+      IsPlain && Definition &&
+      (!Init || (Definition->hasConstantInitialization() &&
+                 Init->Last - Init->First < LargestInitialiser));
+  const std::optional<int64_t> Size = bytesOf(Var.getType());
+  const BlockId Id =
+      allocate(IsPlain            ? Region::Variable
+               : hasShadow(Space) ? Region::Shadow
+                                  : Region::Unknown,
+               nullptr, Size ? Value::of(*Size) : Value(), IsKnown);
+  Named[Var.getCanonicalDecl()] = Id;
+  Blocks[Id].Var = Var.getCanonicalDecl();
+  Blocks[Id].Born = 0;
+  Blocks[Id].IsConstant = Var.getType().isConstant(Ctx) && IsKnown;
+  // The contents that it gets here serve every path, so this must not run out.
+  const unsigned Left = std::exchange(Budget, UINT_MAX);
+  const bool WasReached = std::exchange(Now.IsReached, true);
+  if (IsKnown && Init)
+    inScope([&] { initialise(Value::at(Id), Var.getType(), *Init); });
+  Budget = Left;
+  Now.IsReached = WasReached;
+  Now.Mem.makeInitial(Id);
+  return Value::at(Id);
+}
+
+Value Machine::addressOf(const VarDecl &Var, const Node &At) {
+  if (Var.hasLocalStorage())
+    return Frames.back().Addresses.lookup(&Var);
+  if (Launch)
+    return Variables.contains(Var.getCanonicalDecl()) ? symbolAt(Var) : Value();
+  const Value Own = globalAt(Var);
+  return Var.getType()->isReferenceType() ? load(Own, Ctx.VoidPtrTy, At) : Own;
+}
+
+const Step &Machine::stepAt(const Node &At) {
+  Step &New = Steps.emplace_back(Step{&At});
+  for (const Frame &Each : llvm::reverse(Frames))
+    if (Each.Site)
+      New.Calls.push_back(Each.Site);
+  return New;
+}
+
+void Machine::note(Candidate New) {
+  const Incident &What = New.What;
+  New.Entry = Frames.front().Runs;
+  // One launch is enough to show that a variable has no value.
+  const Node *At = What.Kind <= Incident::AfterReset ? nullptr : What.Now.At;
+  if (Now.IsReached &&
+      Noted
+          .emplace(What.Kind, What.Var, At,
+                   What.Argument ? What.Argument : What.Before.At)
+          .second)
+    Found.push_back(std::move(New));
+}
+
+/// Whether no undecided test since \p Id was made could have led elsewhere.
+/// Such a test may well ask where that memory is.
+bool Machine::isSure(BlockId Id) const { return Now.Doubt <= Blocks[Id].Born; }
+
+bool Machine::isPageable(const Value &Pointer) const {
+  const Block &Own = Blocks[Pointer.block()];
+  // Unseen code may have pinned what it can get at.
+  const bool IsShared =
+      Own.IsLost ||
+      (Own.Var && Own.Var->hasGlobalStorage() &&
+       (Own.Var->isExternallyVisible() || uses(Operation::Register)));
+  return cusym::isPageable(Now.Mem.regionOf(Pointer.block())) &&
+         !(IsShared && Now.HasRunUnseenCode);
+}
+
+void Machine::runUnseenCode() {
+  if (Launch)
+    return Now.Mem.forgetLost();
+  Now.Mem.forgetGlobals();
+  Now.Mem.forgetLost();
+  afterKernel(nullptr);
+  Now.Mem.forget(
+      [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
+  for (auto &[Var, Own] : Now.Variables) {
+    Own.IsAnywhere |= Variables.find(Var)->second.HasHiddenWriter;
+    Own.Upload = nullptr;
+  }
+  Now.Device = {};
+  Now.Choice = nullptr;
+  Now.Streams.finishAll();
+  Now.HasRunUnseenCode = true;
+  AreThreadsOrdered |= HasThreads;
+  if (!Now.Captures.empty())
+    Now.Captures = {{0, {0, nullptr}}};
+  tick(Now.Mem.size() / 8);
+}
+
+/// Takes it that \p B has run, in any way.
+void Machine::skip(const Body &B) {
+  runUnseenCode();
+  for (const auto &[Var, Own] : Variables) {
+    Now.Variables[Var].IsAnywhere |= Own.Writers.contains(&B);
+    if (Own.Readers.contains(&B) && Now.Variables[Var].mayBeSetOn(-1))
+      ReadWhenSet.insert(Var);
+  }
+}
+
+} // namespace cusym::simulation

@@ -1,0 +1,310 @@
+// Runs the code for a Simulation. Each file of this folder has the methods for
+// one kind of code.
+#ifndef CUSYM_SIMULATION_MACHINE_H
+#define CUSYM_SIMULATION_MACHINE_H
+
+#include "simulation/State.h"
+#include "simulation/Users.h"
+#include "clang/AST/ASTContext.h"
+#include <set>
+
+namespace cusym::simulation {
+
+class Machine {
+public:
+  Machine(const Facts &F, const SimulationOptions &Options);
+
+  /// Runs each entry point that may lead to an incident.
+  std::vector<Incident> run();
+
+private:
+  /// An object whose lifetime ends with a scope.
+  struct Local {
+    BlockId Id;
+    clang::QualType Type;
+  };
+  /// Where jumps lead: the paths that have come there, and how many scopes are
+  /// open at that place.
+  struct Target {
+    State Arrived;
+    size_t Scopes;
+  };
+  struct Frame {
+    Frame(const Body *Runs, const Node *Site) : Runs(Runs), Site(Site) {}
+
+    const Body *Runs;
+    const Node *Site;
+    /// The address of each variable, or of what it refers to.
+    llvm::DenseMap<const clang::ValueDecl *, Value> Addresses;
+    Value This, Result;
+    /// How many jumps were made in it, and how many of those leave any loop.
+    unsigned Jumps = 0, FarJumps = 0;
+    Target *Return = nullptr, *Break = nullptr, *Continue = nullptr;
+    /// The labels ahead that paths have jumped to.
+    std::map<const clang::Stmt *, State> Labels;
+    llvm::SmallPtrSet<const clang::Stmt *, 2> Passed;
+  };
+  /// An incident, with what decides in the end whether it stands.
+  struct Candidate {
+    Incident What;
+    const Body *Entry = nullptr;
+    BlockId Memory = 0;
+    /// Whether zero may be the value meant, and whether a test that was not
+    /// decided leads there.
+    bool IsWeak = false, IsDoubtful = false;
+    /// Whether other files could have prevented it.
+    bool AsksOthers = false;
+  };
+  using Values = llvm::SmallVector<Value, 4>;
+
+  // Machine.cpp
+  void runEntry(const Body &Entry, unsigned Steps);
+  bool tick(unsigned Steps = 1);
+  State nowhere();
+  Value unknown();
+  BlockId allocate(Region Where, const Node *Origin, Value Size = {},
+                   bool IsZero = false);
+  Value temporary(clang::QualType Type, const Node *Origin,
+                  const clang::VarDecl *Var = nullptr);
+  Value addressOf(const clang::VarDecl &Var, const Node &At);
+  Value globalAt(const clang::VarDecl &Var);
+  std::optional<int64_t> bytesOf(clang::QualType Type) const;
+  const Step &stepAt(const Node &At);
+  /// Keeps the first incident of its kind at its places.
+  void note(Candidate New);
+  bool isSure(BlockId Id) const;
+  bool isPageable(const Value &Pointer) const;
+  void runUnseenCode();
+  void skip(const Body &B);
+
+  // Confirmation.cpp
+  bool confirm(Candidate &Each) const;
+
+  // Statements.cpp
+  void execute(const Node &N);
+  void executeBlock(const Node &N);
+  void executeIf(const Node &N);
+  void executeSwitch(const Node &N);
+  void executeLoop(const Node &N, const clang::Stmt *Test,
+                   const clang::Stmt *Advance,
+                   llvm::ArrayRef<const clang::Stmt *> Parts);
+  unsigned passesOf(const Node &Loop);
+  void declare(const Node &N);
+  /// Goes on where \p Test holds, and returns the state where it does not.
+  State branch(const Node &Test, bool IsLoopTest = false);
+  void rejoin(const State &Other, unsigned DoubtBefore, unsigned JumpsBefore);
+  void jump(Target &To);
+  void unwind(size_t ToScopes);
+  void inScope(llvm::function_ref<void()> Run);
+
+  // Expressions.cpp
+  /// The value of a scalar, and the address of a glvalue or of any other
+  /// object.
+  Value evaluate(const Node &N);
+  Value evaluateCast(const Node &N, const clang::CastExpr &Cast);
+  Value evaluateUnary(const Node &N, const clang::UnaryOperator &Op);
+  Value evaluateBinary(const Node &N, const clang::BinaryOperator &Op);
+  Value evaluateMember(const Node &N, const clang::MemberExpr &Member);
+  Value choose(const Node &N, llvm::function_ref<Value(const Node &)> Side);
+  Value compute(clang::BinaryOperatorKind Op, const Value &L, const Value &R,
+                const Node &Left, clang::QualType Type);
+  Value advance(const Value &Pointer, const Value &Count,
+                clang::QualType Element, int64_t Sign = 1);
+  Value convert(const Value &V, clang::QualType To) const;
+  std::optional<int64_t> constantAt(const Node &N);
+
+  // Objects.cpp
+  /// Makes the object of type \p Type at \p Address from \p Init.
+  void initialise(const Value &Address, clang::QualType Type, const Node &Init);
+  void initialiseList(const Value &Address, const Node &List);
+  void initialiseClosure(const Value &Address, const Node &Lambda);
+  void initialiseMembers(const Body &Constructor);
+  void destroy(const Value &Address, clang::QualType Type, const Node &At);
+  Value evaluateNew(const Node &N, const clang::CXXNewExpr &New);
+  void evaluateDelete(const Node &N, const clang::CXXDeleteExpr &Delete);
+  Value memberAt(const Value &Object, const clang::FieldDecl &Field) const;
+  Value baseAt(const Value &Object, const clang::CXXRecordDecl &Derived,
+               const clang::CXXRecordDecl &Base, int64_t Sign = 1) const;
+
+  // Accesses.cpp
+  Value load(const Value &Address, clang::QualType Type, const Node &At);
+  void store(const Value &Address, clang::QualType Type, const Value &New,
+             const Node &At);
+  void copyObject(const Value &To, const Value &From,
+                  std::optional<int64_t> Size, const Node &At);
+  /// Checks one access by the side that is running.
+  void touch(const Value &Address, std::optional<int64_t> Size, bool Writes,
+             const Node &At);
+  void touchOnHost(const Value &Address, std::optional<int64_t> Size,
+                   bool Writes, const Node &At);
+  void release(const Value &Pointer, const Node &At, const Node &Argument,
+               llvm::ArrayRef<Region> Accepted);
+
+  // Calls.cpp
+  /// \p Into is where a result that is no scalar goes.
+  Value call(const Call &C, const Value &Into);
+  const clang::FunctionDecl *dispatch(const Call &C, Value &Object);
+  Values pass(const Call &C, const clang::FunctionDecl *Callee);
+  /// \p Arguments has the address of each parameter's object.
+  Value invoke(const clang::FunctionDecl *Callee, const Value &Object,
+               llvm::ArrayRef<Value> Arguments, const Node &At,
+               const Value &Into = {});
+  Value enter(const Body &Callee, const Value &Object,
+              llvm::ArrayRef<Value> Arguments, const Node *At,
+              const Value &Into);
+  Value invokeForwarded(const Call &Inner, const Call &Outer,
+                        llvm::ArrayRef<Value> Given, const Value &Object,
+                        const Value &Into = {});
+  /// Runs \p Run with at most \p Steps. If they do not suffice, restores the
+  /// state and returns false.
+  bool attempt(unsigned Steps, llvm::function_ref<void()> Run);
+
+  // LibraryCalls.cpp
+  Value callLibrary(const Call &C, const Value &Object,
+                    llvm::ArrayRef<Value> Given, const Value &Into);
+  std::optional<Value> callC(const Call &C, llvm::ArrayRef<Value> Given);
+  Value callUnlisted(const Call &C, const Value &Object,
+                     llvm::ArrayRef<Value> Given, const Value &Into);
+  Value valueOf(const Node &Argument, const Value &Given);
+
+  // Containers.cpp
+  std::optional<Value> callSequence(const Call &C, const Value &Object,
+                                    llvm::ArrayRef<Value> Given,
+                                    const Value &Into);
+  std::optional<Value> callPointerLike(const Call &C, const Value &Object,
+                                       llvm::ArrayRef<Value> Given,
+                                       const Value &Into);
+  std::optional<Value> callStored(const Call &C, const Value &Object,
+                                  llvm::ArrayRef<Value> Given,
+                                  const Value &Into);
+  void emplace(const Call &C, const Value &Address, clang::QualType Type,
+               llvm::ArrayRef<Value> Given);
+  void constructVector(const Call &C, llvm::ArrayRef<Value> Given,
+                       const Value &Into);
+  Value append(const Value &Vector, clang::QualType Element);
+  void destroyHolder(const Value &Address, clang::QualType Type,
+                     const Node &At);
+
+  // Threads.cpp
+  std::optional<Value> callThreads(const Call &C, const Value &Object,
+                                   llvm::ArrayRef<Value> Given,
+                                   const Value &Into);
+  void invokeGiven(const Call &C, llvm::ArrayRef<Value> Given);
+  Value startThread(const Call &C, llvm::ArrayRef<Value> Given);
+  void changeLocks(int By);
+  void synchroniseUnseen();
+  void checkThreads(Usage &Use);
+
+  // RuntimeCalls.cpp
+  Value callRuntime(const Call &C, llvm::ArrayRef<Value> Given);
+  void allocateFor(const Call &C, llvm::ArrayRef<Value> Given, Region Where);
+  void resetDevice(const Node &At);
+  int64_t device();
+  Value symbolAt(const clang::VarDecl &Var);
+  Value symbolOf(const Call &C, llvm::ArrayRef<Value> Given);
+  void markSet(const clang::VarDecl &Var, int64_t Device);
+  void markAllSet();
+
+  // Copies.cpp
+  void copy(const Call &C, llvm::ArrayRef<Value> Given);
+  void checkCopy(const Call &C, const Value &To, const Value &From,
+                 llvm::ArrayRef<Value> Given);
+  void checkDeviceOf(const Value &Pointer, const Step &Did);
+  void useInCopy(const Value &Own, const Value &Other, const Value &Count,
+                 Step Did, BlockId Stream);
+
+  // Streams.cpp
+  bool callStreams(const Call &C, llvm::ArrayRef<Value> Given);
+  /// The stream that \p Handle stands for, or 0.
+  BlockId streamOf(const Value &Handle);
+  /// Orders what is put in \p Stream after what the default stream makes it
+  /// wait for.
+  void enqueue(BlockId Stream);
+  bool overlap(BlockId In, Extent A, Extent B) const;
+  bool differ(const Usage &A, const Usage &B) const;
+  void checkOrder(const Usage &Use, BlockId Stream);
+  void noteOvertaking(Incident What, BlockId Stream);
+  void launchGraph(const Value &Graph, const Node &At);
+
+  // Kernels.cpp
+  void launch(const Call &C);
+  void launchByRuntime(const Call &C, llvm::ArrayRef<Value> Given);
+  void runKernel(const Body *Kernel, llvm::ArrayRef<Value> Arguments, Step Did,
+                 BlockId Stream);
+  void afterKernel(const Body *Kernel);
+  void touchOnDevice(const Value &Address, std::optional<int64_t> Size,
+                     bool Writes, const Node &At);
+  bool isUnset(const clang::VarDecl &Var);
+  enum class Need { AsTerm, AsValue, AsPointer };
+  void need(const Value &V, Need How);
+  void useHostAddress(Incident::KindTy Kind, const Value &V, const Node &At);
+
+  const Facts &F;
+  const SimulationOptions &Options;
+  const CodeIndex &Index;
+  clang::ASTContext &Ctx;
+  const Users Variables;
+  /// The bodies that lead to a call of the runtime, and the calls in them that
+  /// do.
+  BodySet Relevant;
+  llvm::DenseSet<const Node *> RelevantCalls;
+  llvm::SmallDenseSet<int> Operations;
+  bool uses(Operation What) const {
+    return Operations.contains(static_cast<int>(What));
+  }
+
+  std::deque<Block> Blocks;
+  std::vector<BlockId> Globals;
+  llvm::DenseMap<const void *, BlockId> Named;
+  std::map<std::pair<const clang::VarDecl *, int64_t>, BlockId> Symbols;
+  /// The look-up of each of those that has had one.
+  llvm::DenseMap<BlockId, const Step *> LookUps;
+  /// Those that a launched kernel names.
+  llvm::DenseSet<BlockId> UsedByName;
+  std::deque<Step> Steps;
+  std::deque<Usage> Uses;
+  /// The uploads in each graph.
+  llvm::DenseMap<BlockId, llvm::SmallVector<const Usage *, 1>> Graphs;
+  BlockId Legacy = 0, OwnStream = 0, Thread = 0, FirstThread = 0;
+
+  State Now;
+  std::deque<Frame> Frames;
+  std::vector<llvm::SmallVector<Local, 2>> Scopes;
+  /// The scope of the statement that is running, outside its temporaries.
+  size_t StatementScope = 0;
+  /// The launch that is running, and what it uses.
+  const Step *Launch = nullptr;
+  std::vector<Usage> KernelUses;
+  /// The blocks that its arguments point to.
+  llvm::SmallVector<std::pair<const Node *, BlockId>, 4> Passed;
+  unsigned HostDoubt = 0;
+  /// Whether an undecided test, or a later pass of a loop, leads to the launch.
+  bool IsLaunchDoubtful = false;
+  /// How many loops are running: all, those with no counter, and those that
+  /// stand for many passes at once. And how many tests are.
+  unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
+  /// The steps that are left, and the source of new numbers and times.
+  unsigned Budget = 0, Counter = 0;
+  /// Whether threads were started, and may be ordered in a way that is not
+  /// seen.
+  bool HasThreads = false, AreThreadsOrdered = false;
+
+  std::deque<Candidate> Found;
+  std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
+  llvm::DenseSet<const Body *> Entered, TooLong, Unfinished;
+  llvm::DenseMap<const Body *, unsigned> KernelRuns;
+  llvm::DenseMap<const Node *, unsigned> Passes;
+  llvm::DenseMap<const clang::Stmt *, std::optional<int64_t>> Literals;
+  /// The variables that were uploaded, and that a kernel read with a value.
+  llvm::DenseSet<const clang::VarDecl *> Uploaded, ReadWhenSet;
+  /// The calls that were right, or may have been, at least once.
+  llvm::DenseSet<const Node *> OnceRight;
+  llvm::DenseSet<BlockId> RightlyFreed;
+  /// The copies that used a looked-up address on its own device.
+  llvm::DenseSet<std::pair<const Node *, BlockId>> UsedAtHome;
+  llvm::DenseMap<BlockId, const Usage *> LastUploads;
+};
+
+} // namespace cusym::simulation
+
+#endif

@@ -1,0 +1,173 @@
+// The values of a simulation, and the blocks of memory that hold them.
+#ifndef CUSYM_SIMULATION_MEMORY_H
+#define CUSYM_SIMULATION_MEMORY_H
+
+#include "cusym/simulation/Simulation.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+
+namespace cusym::simulation {
+
+/// The number of a block. None has the number 0.
+using BlockId = unsigned;
+
+struct Value {
+  enum KindTy : uint8_t { Unknown, Integer, Real, Pointer, Function, VTable };
+
+  KindTy Kind = Unknown;
+  /// Whether it differs from one thread of a kernel to the next.
+  bool IsPerThread = false;
+  /// Whether Number is a pointer's offset, and not only that of one thread.
+  bool HasOffset = true;
+  /// Whether the host took this address of a function or a vtable.
+  bool IsOfHost = false;
+  /// A pointer's block. An unknown integer with an Id is Number times the one
+  /// value that this Id stands for.
+  unsigned Id = 0;
+  int64_t Number = 0;
+  /// The function, or the class of the vtable.
+  const clang::Decl *Names = nullptr;
+  /// The device variable that this came from, if that had no value.
+  const clang::VarDecl *Lacks = nullptr;
+  /// Where the host took the address that Names stands for, or where a kernel
+  /// read the variable that Lacks a value.
+  const Node *From = nullptr;
+  /// The copy that took it to the device.
+  const Step *Via = nullptr;
+
+  static Value of(int64_t Number, KindTy Kind = Integer) {
+    Value V;
+    V.Kind = Kind;
+    V.Number = Number;
+    return V;
+  }
+  static Value at(BlockId Block) {
+    Value V = of(0, Pointer);
+    V.Id = Block;
+    return V;
+  }
+  BlockId block() const { return Kind == Pointer ? Id : 0; }
+  std::optional<int64_t> integer() const {
+    return Kind == Integer ? std::optional(Number) : std::nullopt;
+  }
+  std::optional<int64_t> offset() const {
+    return Kind == Pointer && HasOffset ? std::optional(Number) : std::nullopt;
+  }
+  std::optional<bool> truth() const {
+    return Kind == Unknown ? std::nullopt
+                           : std::optional(Kind > Real || Number != 0);
+  }
+  /// This pointer, \p Bytes further on.
+  Value moved(std::optional<int64_t> Bytes) const;
+  auto key() const {
+    return std::tie(Kind, HasOffset, IsOfHost, Id, Number, Names, Lacks);
+  }
+  /// Whether the two are known to be equal.
+  bool isSame(const Value &V) const {
+    return (Kind != Unknown || Id) && HasOffset && key() == V.key();
+  }
+};
+
+/// Bytes of a block, where they are known.
+struct Extent {
+  std::optional<int64_t> Offset, Size;
+};
+
+/// What one path knows of a block.
+struct Contents : llvm::RefCountedBase<Contents> {
+  struct Cell {
+    int64_t Size;
+    Value Holds;
+  };
+
+  explicit Contents(Region Where, bool IsZero = false)
+      : Where(Where), IsZero(IsZero) {}
+
+  Region Where;
+  /// Whether the bytes outside all cells are zero, and not unknown.
+  bool IsZero;
+  /// By their offsets.
+  std::map<int64_t, Cell> Cells;
+};
+
+/// What all paths know of a block.
+struct Block {
+  Region Where;
+  /// The code that made it, and the variable if it is one.
+  const Node *Origin = nullptr;
+  const clang::VarDecl *Var = nullptr;
+  Value Size = {};
+  /// The number of the last Doubt before it was made.
+  unsigned Born = 0;
+  /// Whether a pointer to it has gone where it is not followed.
+  bool IsLost = false;
+  /// Whether it is a variable whose scope has ended.
+  bool IsOver = false;
+  /// For a global: its first contents, and whether they never change.
+  llvm::IntrusiveRefCntPtr<Contents> Initial = nullptr;
+  bool IsConstant = false;
+  /// For a device variable, its device; for a stream, whether the default
+  /// stream waits for it.
+  int64_t Device = 0;
+  bool IsBlocking = false;
+  /// The device variable that it is a copy of, if that had no value.
+  const clang::VarDecl *Lacks = nullptr;
+  /// When the host last wrote it, and when the device last may have.
+  unsigned HostWrote = 0, DeviceWrote = 0;
+};
+
+/// The memory on one path. Copies share the contents that neither changes.
+class Memory {
+public:
+  Memory(std::deque<Block> &Blocks, std::vector<BlockId> &Globals)
+      : Blocks(&Blocks), Globals(&Globals) {}
+
+  BlockId add(Block New, bool IsZero = false);
+  /// Makes the present contents of \p Id those that it has until it is written.
+  void makeInitial(BlockId Id);
+  void remove(BlockId Id) { Known.erase(Id); }
+  size_t size() const { return Known.size(); }
+  Region regionOf(BlockId Id) const;
+  void setRegion(BlockId Id, Region Where) { writable(Id).Where = Where; }
+
+  Value load(const Value &Address, int64_t Size) const;
+  /// \p IsNumber says that the store cannot change a pointer.
+  void store(const Value &Address, std::optional<int64_t> Size,
+             const Value &New, bool IsNumber = false);
+  void fillWithZeros(BlockId Id) {
+    Known[Id] = llvm::makeIntrusiveRefCnt<Contents>(regionOf(Id), true);
+  }
+  /// \p Via, if given, is noted in each address that is copied.
+  void copy(const Value &To, const Value &From, std::optional<int64_t> Size,
+            const Step *Via = nullptr);
+  /// The cells in \p Size bytes from \p Address, by their distance from it.
+  std::map<int64_t, Contents::Cell> cellsIn(const Value &Address,
+                                            int64_t Size) const;
+
+  /// Notes that \p V, and all that it leads to, may be used unseen.
+  void lose(const Value &V);
+  /// Makes the contents of the blocks that \p Matches unknown.
+  void forget(llvm::function_ref<bool(BlockId)> Matches);
+  /// The same for all that an unknown pointer may lead to, and for all globals.
+  void forgetLost(bool KeepsPointers = false);
+  void forgetGlobals();
+  /// Keeps what holds in \p Other too. Returns whether anything was given up.
+  bool join(const Memory &Other);
+  /// A value that stands for both.
+  Value join(const Value &A, const Value &B);
+
+private:
+  const Contents *find(BlockId Id) const;
+  Contents &writable(BlockId Id);
+  void clear(Contents &In, Extent Bytes, bool KeepsPointers);
+  bool join(BlockId Id, const Contents &Theirs);
+
+  std::deque<Block> *Blocks;
+  std::vector<BlockId> *Globals;
+  llvm::DenseMap<BlockId, llvm::IntrusiveRefCntPtr<Contents>> Known;
+  /// Whether a global that is not in Known has its initial contents.
+  bool HasInitialGlobals = true;
+};
+
+} // namespace cusym::simulation
+
+#endif

@@ -1,0 +1,137 @@
+#include "simulation/Users.h"
+#include "cusym/ast/Spelling.h"
+#include "clang/AST/ASTContext.h"
+
+using namespace clang;
+
+namespace cusym::simulation {
+
+static bool hasValue(const VarDecl &Var) {
+  const Expr *Init = Var.getAnyInitializer();
+  // A class gets a constructor call even with no initialiser.
+  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init))
+    return !Construct->getConstructor()->isTrivial() ||
+           Init->getEndLoc() != Var.getLocation();
+  return Init && !(Var.getType()->isPointerType() &&
+                   Init->IgnoreParenCasts()->isNullPointerConstant(
+                       Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));
+}
+
+static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
+  VariableUsers Own;
+  Own.StartsUnset = isDefinedHere(Var) && !hasValue(Var) && !isLibrary(Var) &&
+                    !Var.getType().isConstQualified();
+  llvm::DenseSet<const Node *> Reading;
+  for (const SymbolCall *SC : F.callsOf(Var))
+    if (SC->Does == Operation::Download || SC->Does == Operation::LookUpSize)
+      Reading.insert(SC->Key->Root);
+  for (const Node *Ref : F.index().references(&Var)) {
+    if (Ref->In->OnHost && !Reading.contains(Ref))
+      Own.Writers.insert(Ref->In);
+    if (Ref->In->Declared == Side::Host)
+      continue;
+    // The initialiser of another variable lets any code use the address.
+    Own.StartsUnset &= Ref->In->function() != nullptr;
+    Own.Readers.insert(Ref->In);
+    const Access A = accessTo(widestPart(*Ref));
+    if (F.spaceOf(Var) == MemorySpace::Device && A.mayChange())
+      Own.DeviceWriters.insert(Ref->In);
+    if (A.stores())
+      Own.Storers.insert(Ref->In);
+  }
+  // Any other use of its shadow draws a report of its own, or may be an upload.
+  for (const Use *U : F.usesOf(Var))
+    Own.StartsUnset &= !U->Ends.Escapes && !U->Ends.Sinks.empty() &&
+                       llvm::all_of(U->Ends.Sinks, [](const Sink &End) {
+                         return End.Kind == Sink::Symbol;
+                       });
+  Own.Writers.set_union(Own.DeviceWriters);
+  for (BodySet *Each :
+       {&Own.Readers, &Own.DeviceWriters, &Own.Storers, &Own.Writers})
+    addCallers(*Each, [](const CallEdge &) { return true; });
+  Own.HasHiddenWriter = llvm::any_of(Own.Writers, [](const Body *B) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(B->Owner);
+    return B->Live && (!B->function() || (Method && Method->isVirtual()) ||
+                       llvm::any_of(B->Incoming, [](const CallEdge &E) {
+                         return E.Kind != CallEdge::Direct && E.At->In->Live;
+                       }));
+  });
+  return Own;
+}
+
+Users findUsers(const Facts &F) {
+  Users All;
+  for (const VarDecl *Var : F.variables())
+    if (F.spaceOf(*Var) == MemorySpace::Device ||
+        F.spaceOf(*Var) == MemorySpace::Constant)
+      All.insert({Var, usersOf(*Var, F)});
+  return All;
+}
+
+/// Whether text that an #if may leave out names \p Var, or one of its writers.
+static bool mayBeSetInOtherBuild(const VarDecl &Var, const VariableUsers &Own,
+                                 const Facts &F) {
+  llvm::StringSet<> Names{Var.getName()};
+  for (const Body *B : Own.Writers)
+    if (B->Owner->getIdentifier() && !Own.Readers.contains(B))
+      Names.insert(B->Owner->getName());
+  const SourceManager &SM = F.context().getSourceManager();
+  const FileID Main = SM.getMainFileID();
+  std::vector<SourceRange> Texts{
+      {SM.getLocForStartOfFile(Main), SM.getLocForEndOfFile(Main)}};
+  for (const Body &B : F.index().bodies())
+    if (B.OnHost && !SM.isInMainFile(B.Owner->getLocation()))
+      Texts.push_back(B.Owner->getSourceRange());
+  auto IsParsed = [&](SourceRange Branch) {
+    return llvm::any_of(F.index().bodies(), [&](const Body &B) {
+      return B.any([&](const Node &N) {
+        const SourceLocation Loc = SM.getExpansionLoc(N.S->getBeginLoc());
+        return Branch.getBegin() < Loc && Loc < Branch.getEnd();
+      });
+    });
+  };
+  for (const SourceRange Text : Texts)
+    for (const Conditional &If : F.conditionals().within(Text))
+      for (size_t I = 0; I < If.Branches.size() && !If.IsComment; ++I)
+        if (const SourceRange Branch(If.Branches[I], I + 1 < If.Branches.size()
+                                                         ? If.Branches[I + 1]
+                                                         : If.Range.getEnd());
+            mentions(F.preprocessor(), Branch,
+                     [&](StringRef Word) { return Names.contains(Word); }) &&
+            !IsParsed(Branch))
+          return true;
+  return false;
+}
+
+bool isSetOnlyFromHere(const VarDecl &Var, const VariableUsers &Own,
+                       const Body &Entry, const Facts &F) {
+  if (mayBeSetInOtherBuild(Var, Own, F))
+    return false;
+  auto Ask = [&](const NamedDecl &D) {
+    return F.others().usesOf(D, FarUses::Mentions);
+  };
+  // An upload to another file's copy is a fault of that file.
+  const FarUses *Far = Ask(Var);
+  bool IsSure = Far ? !Far->IsMentioned : !isLinkedAcrossFiles(Var);
+  bool HasOwnWriter = isLinkedAcrossFiles(Var);
+  for (const Body *B : Own.Writers) {
+    if (!B->Exported || !B->function() || B->function()->isMain())
+      continue;
+    // Callers in other languages are not seen, nor all that do not name it.
+    const auto *Method = dyn_cast<CXXMethodDecl>(B->Owner);
+    Far = B->function()->isExternC() || !B->Owner->getIdentifier() ||
+                  (Method && Method->isVirtual())
+              ? nullptr
+              : Ask(*B->Owner);
+    IsSure &= Far && !Far->IsMentioned;
+    HasOwnWriter = true;
+  }
+  // The users of a library make the calls that its own files do not.
+  if (HasOwnWriter && !Entry.function()->isMain()) {
+    Far = Ask(*Entry.Owner);
+    IsSure &= Far && Far->IsMentionedWithMain;
+  }
+  return IsSure;
+}
+
+} // namespace cusym::simulation

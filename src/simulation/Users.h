@@ -1,0 +1,33 @@
+// Which code can read and set each device variable, wherever it is called from.
+#ifndef CUSYM_SIMULATION_USERS_H
+#define CUSYM_SIMULATION_USERS_H
+
+#include "cusym/facts/Facts.h"
+
+namespace cusym::simulation {
+
+struct VariableUsers {
+  /// The bodies that name it in device code, and all that lead to them.
+  BodySet Readers;
+  /// The same for those that may write it there; that plainly store to it; and
+  /// that may write it from either side.
+  BodySet DeviceWriters, Storers, Writers;
+  /// Whether it starts without a value, and nothing but Writers can give it
+  /// one.
+  bool StartsUnset = false;
+  /// Whether a writer may run with no call of it in sight.
+  bool HasHiddenWriter = false;
+};
+
+/// For each __device__ and __constant__ variable that the code names.
+using Users = llvm::MapVector<const clang::VarDecl *, VariableUsers>;
+Users findUsers(const Facts &F);
+
+/// Whether it is known that no other file sets \p Var, or has this one set it,
+/// in a program that runs \p Entry.
+bool isSetOnlyFromHere(const clang::VarDecl &Var, const VariableUsers &Own,
+                       const Body &Entry, const Facts &F);
+
+} // namespace cusym::simulation
+
+#endif
