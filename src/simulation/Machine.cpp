@@ -158,8 +158,14 @@ Value Machine::globalAt(const VarDecl &Var) {
 Value Machine::addressOf(const VarDecl &Var, const Node &At) {
   if (Var.hasLocalStorage())
     return Frames.back().Addresses.lookup(&Var);
-  if (Launch)
-    return Variables.contains(Var.getCanonicalDecl()) ? symbolAt(Var) : Value();
+  if (Launch && Variables.contains(Var.getCanonicalDecl()))
+    return symbolAt(Var);
+  if (Launch) {
+    // The toolkit's variables say where a thread is.
+    Value Other;
+    Other.IsPerThread = isToolkitVariable(Var);
+    return Other;
+  }
   const Value Own = globalAt(Var);
   return Var.getType()->isReferenceType() ? load(Own, Ctx.VoidPtrTy, At) : Own;
 }
