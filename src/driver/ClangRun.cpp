@@ -69,6 +69,14 @@ ClangRun ClangRun::of(const Job &J, FileSystemPtr Disk,
 void ClangRun::run(std::unique_ptr<FrontendAction> Action,
                    ErrorLog &Errors) const {
   std::vector<std::string> Words = Command;
+  // For a warning that it does not know, clang slowly finds the nearest name.
+  llvm::erase_if(Words, [](StringRef Word) {
+    return Word.consume_front("-Wno-") &&
+           !DiagnosticIDs::getGroupForWarningOption(Word);
+  });
+  // Told of a folder with no toolkit, clang does not search for one, which the
+  // command has no use for.
+  Words.push_back("--cuda-path=" + resourceFolder());
   Words.insert(Words.end(),
                {"-fsyntax-only", "-w", "-ferror-limit=0", "-fno-spell-checking",
                 "-resource-dir", resourceFolder(), File});

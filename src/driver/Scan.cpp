@@ -119,9 +119,21 @@ private:
   bool InDeclaration = false;
 };
 
+/// Keeps a flag up to date, which is far quicker than to ask about each token.
+class LibraryTracker : public PPCallbacks {
+public:
+  void FileChanged(SourceLocation, FileChangeReason,
+                   SrcMgr::CharacteristicKind Kind, FileID) override {
+    IsInLibrary = SrcMgr::isSystem(Kind);
+  }
+
+  bool IsInLibrary = false;
+};
+
 class Scanner {
 public:
-  explicit Scanner(Preprocessor &PP) : PP(PP), SM(PP.getSourceManager()) {}
+  Scanner(Preprocessor &PP, const LibraryTracker &Where)
+      : PP(PP), SM(PP.getSourceManager()), Where(Where) {}
 
   ScanResult run() {
     PP.EnterMainSourceFile();
@@ -149,9 +161,7 @@ private:
   void next() {
     const IdentifierInfo *Before =
         Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
-    for (PP.Lex(Tok);
-         Tok.isNot(tok::eof) && SM.isInSystemHeader(Tok.getLocation());
-         PP.Lex(Tok))
+    for (PP.Lex(Tok); Tok.isNot(tok::eof) && Where.IsInLibrary; PP.Lex(Tok))
       Declared.read(Tok, SM);
     checkForm();
     if (SaysHost && Tok.is(tok::l_paren))
@@ -303,6 +313,7 @@ private:
 
   Preprocessor &PP;
   const SourceManager &SM;
+  const LibraryTracker &Where;
   Token Tok;
   LibraryVariables Declared;
   SmallVector<tok::TokenKind, 32> Open;
@@ -321,6 +332,11 @@ private:
 
 } // namespace
 
-ScanResult scan(Preprocessor &PP) { return Scanner(PP).run(); }
+ScanResult scan(Preprocessor &PP) {
+  auto Owned = std::make_unique<LibraryTracker>();
+  const LibraryTracker &Where = *Owned;
+  PP.addPPCallbacks(std::move(Owned));
+  return Scanner(PP, Where).run();
+}
 
 } // namespace cusym

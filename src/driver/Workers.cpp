@@ -5,7 +5,9 @@
 #include <csignal>
 #include <cstring>
 #include <list>
+#include <malloc.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -26,8 +28,24 @@ struct Child {
 
 } // namespace
 
+/// Left alone, the heap of a thread grows by a page and a system call at a
+/// time. This takes it in one piece, and asks for huge pages.
+static void reserveHeap() {
+#ifdef __GLIBC__
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, 256 * Mebibyte);
+  mallopt(M_TRIM_THRESHOLD, 1024 * Mebibyte);
+  mallopt(M_MMAP_THRESHOLD, 32 * Mebibyte);
+  char *Start = static_cast<char *>(sbrk(0));
+  void *volatile Block = malloc(16 * Mebibyte);
+  free(Block);
+  madvise(Start, static_cast<char *>(sbrk(0)) - Start, MADV_HUGEPAGE);
+#endif
+}
+
 [[noreturn]] static void work(int Pipe, function_ref<std::string()> Task) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  reserveHeap();
   // Clang recurses as deeply as the code nests. Untouched stack costs nothing.
   const std::optional<unsigned> StackSize = 256 * Mebibyte;
   thread(StackSize, [&] {
