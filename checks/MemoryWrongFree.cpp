@@ -22,7 +22,8 @@ static Proposal freeRightly(const Incident &What, const Survey &S) {
         S.Src.text({Own->End, Whole->End}).trim(" \t);").empty() &&
         Statement->S->getBeginLoc().isMacroID()));
   const auto *Delete = Old.as<CXXDeleteExpr>();
-  if (!IsAlone || (Delete && Delete->getDestroyedType().isDestructedType()))
+  if (!IsAlone || What.Argument == &Old ||
+      (Delete && Delete->getDestroyedType().isDestructedType()))
     return Proposal::refuse(
         "free it with the function that goes with its allocation");
   const bool IsOfRuntime = !isPageable(What.Where);

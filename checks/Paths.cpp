@@ -9,7 +9,9 @@ std::string nameOf(const Step &Did) {
   if (const Node *Kernel = C ? C->arg(Role::Kernel) : nullptr)
     if (const auto *Ref = Kernel->core().as<DeclRefExpr>())
       return "kernel " + quoted(*Ref->getDecl());
-  return C ? calleeOf(*C) : "'delete'";
+  return Did.At->is<CXXDeleteExpr>()   ? "'delete'"
+         : C && Did.At->is<CallExpr>() ? calleeOf(*C)
+                                       : "a smart pointer's 'delete'";
 }
 
 StringRef nameOf(Region Where) {
@@ -66,6 +68,8 @@ Proposal waitBetween(const Incident &What, const Simulation &Run,
   Proposal P = What.Stream || What.Before.Inside
                    ? waitBefore(*What.Now.At, What.Stream, Sites, S)
                    : waitAfter(*What.Before.At, S);
+  if (P.Rewrites.empty() && !What.Before.Inside)
+    P = waitAfter(*What.Before.At, S);
   if (Run.hasPollingKernel())
     P.Assumes = "no kernel that is running then waits for the host";
   return P;

@@ -87,6 +87,7 @@ void checkRace(const Simulation &S, Reporter &R) {
           R);
       noteStep(noteCalls(Made, Now), Before,
                "the other stream's work is queued here")
+          .about(*Now.At, Rank::WrongValue)
           .fix([&](const Survey &Code) {
             return guess(waitBetween(What, S, Code));
           });

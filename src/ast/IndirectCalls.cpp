@@ -174,7 +174,9 @@ static bool runsOperator(const Call &C, const CXXMethodDecl *Method,
              : valueClass(Operator.getParamDecl(0)->getType());
   const OverloadedOperatorKind Kind = Operator.getOverloadedOperator();
   if (const auto *Container = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-          C.Object ? C.Object->type()->getAsCXXRecordDecl() : nullptr))
+          C.Object ? C.Object->type()->getAsCXXRecordDecl()
+          : C.At->is<CXXConstructExpr>() ? C.At->type()->getAsCXXRecordDecl()
+                                         : nullptr))
     // Its comparison is one of its template arguments.
     return hasTrait(Container, Trait::Orders) && !C.Args.empty() &&
            llvm::any_of(Container->getTemplateArgs().asArray().drop_front(),

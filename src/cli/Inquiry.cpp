@@ -19,9 +19,12 @@ void Inquiry::findParties(const Program &P) {
   }
   for (Job &J : P.Sources->jobsAround(Files))
     Parties.try_emplace(realPath(J.File), Party{std::move(J)});
+  // A file with no command has no closure.
+  for (auto &[File, Each] : Parties)
+    if (Each.Own.Reads.Files.empty())
+      Each.Own.Reads.Files = {File};
   for (const Party &Each : make_second_range(Parties))
-    for (const std::string &File :
-         drop_begin(Each.Own.Reads.Files, !Each.Own.Reads.Files.empty()))
+    for (const std::string &File : drop_begin(Each.Own.Reads.Files))
       Included.insert(File);
   // A file that another includes speaks through that one.
   for (const std::string &File : Included)
@@ -61,12 +64,21 @@ static bool isSameFile(const Job &A, const Job &B) {
          ArrayRef(B.Reads.Files).take_front();
 }
 
+/// Whether \p Other is worth asking: its text does not show another program.
+bool Inquiry::concerns(const OpenQuestion &Q, const Job &Asker,
+                       const Job &Other) {
+  return !isSameFile(Asker, Other) && !(hasMain(Asker) && hasMain(Other)) &&
+         (Q.What.Is == Question::Hazards || Q.What.Is == Question::Mentions ||
+          !isElsewhere(Asker, Other) || !isElsewhere(Other, Asker) ||
+          is_contained(Other.Reads.Files, Q.Asker.DeclaredIn));
+}
+
 /// Hands out the questions of one file. Returns whether any was new.
 bool Inquiry::put(const Job &Asker, const Outcome &Said) {
   bool IsNew = false;
   for (const OpenQuestion &Q : Said.Asks)
     for (Party *Each : candidatesFor(Q))
-      if (!isSameFile(Each->Own, Asker))
+      if (concerns(Q, Asker, Each->Own))
         IsNew |= Each->Asked.try_emplace(Q.What.key(), Q.What).second;
   return IsNew;
 }
@@ -83,12 +95,10 @@ bool Inquiry::isElsewhere(const Job &Own, const Job &Other) {
 
 /// Whether the text of a file that may be linked with \p Own does \p What.
 bool Inquiry::mayOthersPerform(const Job &Own, ArrayRef<Operation> What) {
-  auto HasMain = [&](const Job &J) {
-    return Texts.functionsOf(J.Reads.Files[0]).contains("main");
-  };
+
   return any_of(make_second_range(Parties), [&](const Party &Each) {
     return Texts.mayPerform(Each.Own, What) && !isSameFile(Each.Own, Own) &&
-           !(HasMain(Own) && (HasMain(Each.Own) || isElsewhere(Own, Each.Own)));
+           !(hasMain(Own) && (hasMain(Each.Own) || isElsewhere(Own, Each.Own)));
   });
 }
 
@@ -143,7 +153,7 @@ std::optional<Answer> Inquiry::answer(const OpenQuestion &Q,
   std::vector<const Answer *> Replies{nullptr};
   bool IsUnread = false;
   for (const Party *Each : candidatesFor(Q)) {
-    if (isSameFile(Each->Own, *Asker.File))
+    if (!concerns(Q, *Asker.File, Each->Own))
       continue;
     const auto Reply = find_if(Each->Last.Replies,
                                [&](const Answer &A) { return A.To == Sum.To; });

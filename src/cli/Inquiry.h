@@ -40,6 +40,10 @@ private:
   void findParties(const Program &P);
   const std::vector<Party *> &candidatesFor(const OpenQuestion &Q);
   bool put(const Job &Asker, const Outcome &Said);
+  bool hasMain(const Job &J) {
+    return Texts.functionsOf(J.Reads.Files[0]).contains("main");
+  }
+  bool concerns(const OpenQuestion &Q, const Job &Asker, const Job &Other);
   bool isElsewhere(const Job &Own, const Job &Other);
   bool mayOthersPerform(const Job &Own, llvm::ArrayRef<Operation> What);
   const Voice *definerFor(const Voice &User, llvm::ArrayRef<Voice> All);

@@ -24,6 +24,8 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
     Own.HasVariable |= Variables.spots(Tok);
     if (Tok.is(tok::raw_identifier)) {
       ++Own.Words[Tok.getRawIdentifier()];
+      if (Last == "operator" && Tok.getRawIdentifier() == "new")
+        ++Own.Words["operator new"];
       if (Last != "operator" && Angles == 0)
         Last = Tok.getRawIdentifier();
     }

@@ -78,8 +78,12 @@ void Tracer::reachUse(const State &S, const Node &Reference,
       Next.Mixed = true;
       continue;
     }
+    // The function of another file that has set it is not taken to keep its
+    // address as well.
     if (Own->MayBeReplaced || Own->IsLost)
-      end(Next, Sink::Unknown);
+      end(Next, !Own->MayBeReplaced && Store && Index.isIndirectCall(*Store)
+                    ? Sink::Untracked
+                    : Sink::Unknown);
     // A report needs a path that is seen.
     if (!Own->Survives)
       return;

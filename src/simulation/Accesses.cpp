@@ -74,6 +74,11 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
   } else if (V.integer() && Type->isIntegralOrEnumerationType()) {
     V = convert(V, Type);
   }
+  // Until it changes, an unknown number is at least equal to itself.
+  if (!Launch && V.Kind == Value::Unknown && !V.Id && Address.offset() &&
+      Type->isIntegerType() && !Type.isVolatileQualified() &&
+      Own.Where == Region::Variable && !Own.IsConstant && Size >= 4)
+    Now.Mem.store(Address, Size, V = unknown());
   V.IsPerThread |= Address.IsPerThread && V.Kind != Value::Pointer;
   return V;
 }
@@ -104,7 +109,7 @@ void Machine::copyObject(const Value &To, const Value &From,
         Blocks[To.block()].Size.integer() == Size ? Source.Var : nullptr;
 }
 
-void Machine::release(const Value &Pointer, const Node &At,
+bool Machine::release(const Value &Pointer, const Node &At,
                       const Node &Argument, ArrayRef<Region> Accepted) {
   const BlockId Id = Pointer.block();
   const Region Where = Now.Mem.regionOf(Id);
@@ -126,14 +131,21 @@ void Machine::release(const Value &Pointer, const Node &At,
                    Accepted[0],
                    &Argument}};
     New.Memory = Id;
-    return note(New);
+    note(New);
+    return false;
   }
   OnceRight.insert(&At);
   if (!Id || IsWrong || Blocks[Id].Where == Region::Symbol ||
       Blocks[Id].Initial)
-    return;
+    return true;
+  // A program may try one function, and take the other if that fails.
+  if (!isSure(Id))
+    for (const Candidate &Each : Found)
+      if (Each.Memory == Id && Each.What.Now.At->In == At.In)
+        Expected.insert(Each.What.Now.At);
   RightlyFreed.insert(Id);
   Now.Mem.setRegion(Id, Region::Freed);
+  return true;
 }
 
 } // namespace cusym::simulation

@@ -1,5 +1,5 @@
 // Decides, once all has run, which incidents the rest of the program bears out.
-#include "cusym/ast/Spelling.h"
+
 #include "simulation/Machine.h"
 
 using namespace clang;
@@ -20,9 +20,45 @@ static bool countsOnPageableAccess(const CodeIndex &Index) {
   });
 }
 
+/// Whether the status of the call \p N is compared with one particular error.
+static bool isMeantToFail(const Node &N, const Facts &F) {
+  const Node *Status = &N;
+  while (Status->parentAs<ImplicitCastExpr>() || Status->parentAs<ParenExpr>())
+    Status = Status->Parent;
+  const auto *Op = Status->parentAs<BinaryOperator>();
+  return Op && Op->isEqualityOp() &&
+         llvm::any_of(Status->Parent->Children, [&](const Node *Side) {
+           return Side != Status && F.constant(*Side).value_or(0) != 0;
+         });
+}
+
+/// Whether another file replaces the `operator new` behind \p What.
+bool Machine::mayBeManaged(const Incident &What) const {
+  if (What.Where != Region::New && What.Where != Region::Container)
+    return false;
+  return llvm::any_of(
+      ArrayRef{OO_New, OO_Array_New}, [&](OverloadedOperatorKind Kind) {
+        return llvm::any_of(
+            Ctx.getTranslationUnitDecl()->lookup(
+                Ctx.DeclarationNames.getCXXOperatorName(Kind)),
+            [&](const NamedDecl *D) {
+              const auto *Operator = dyn_cast<FunctionDecl>(D);
+              if (!Operator || Operator->getNumParams() != 1 ||
+                  Operator->hasAttr<CUDADeviceAttr>())
+                return false;
+              const FarUses *Far =
+                  F.others().usesOf(*Operator, FarUses::Mentions);
+              return Index.bodyOf(Operator) || (Far && Far->IsMentioned);
+            });
+      });
+}
+
 bool Machine::confirm(Candidate &Each) const {
   Incident &What = Each.What;
   const bool IsWhole = !Unfinished.contains(Each.Entry);
+  if (Expected.contains(What.Now.At) || isMeantToFail(*What.Now.At, F) ||
+      (What.Kind != Incident::DeadSource && mayBeManaged(What)))
+    return false;
   switch (What.Kind) {
   case Incident::Unset: {
     const VariableUsers &Own = Variables.find(What.Var)->second;
@@ -49,7 +85,8 @@ bool Machine::confirm(Candidate &Each) const {
   case Incident::HostPointer:
     return !countsOnPageableAccess(Index);
   case Incident::WrongFree:
-    What.IsCureSure = IsWhole && !RightlyFreed.contains(Each.Memory) &&
+    What.IsCureSure = IsWhole && What.Now.At->is<CallExpr, CXXDeleteExpr>() &&
+                      !RightlyFreed.contains(Each.Memory) &&
                       !Blocks[Each.Memory].IsLost;
     [[fallthrough]];
   case Incident::WrongKind:

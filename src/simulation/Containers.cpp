@@ -74,9 +74,8 @@ void Machine::destroyHolder(const Value &Address, QualType Type,
   if (hasTrait(Class, Trait::JoinsThread))
     synchroniseUnseen();
   if (const Value Data = Now.Mem.load(Address, 8);
-      usesHeap(Class) && Data.offset() == 0 &&
-      Blocks[Data.block()].Where == Region::Container)
-    Now.Mem.setRegion(Data.block(), Region::Freed);
+      usesHeap(Class) && Data.offset() == 0)
+    release(Data, At, At, {Region::Container, Region::New});
 }
 
 /// Makes an element at \p Address from the arguments of \p C.
@@ -125,6 +124,8 @@ void Machine::constructVector(const Call &C, ArrayRef<Value> Given,
   }
   Now.Mem.store(Into, 8, Data);
   Now.Mem.store(Into.moved(8), 8, Length);
+  Blocks[Data.block()].Size =
+      Length.integer() == 0 ? Value() : bytesFor(Length, Element);
   Blocks[Data.block()].HostWrote = ++Counter;
 }
 
@@ -191,6 +192,7 @@ std::optional<Value> Machine::callSequence(const Call &C, const Value &Object,
   const Value Result = callUnlisted(Plain, {}, Given, Into);
   if (!cast<CXXMethodDecl>(C.Callee)->isConst()) {
     Now.Mem.store(Data, std::nullopt, {});
+    Blocks[Data.block()].Size = {};
     Blocks[Data.block()].HostWrote = ++Counter;
     Now.Mem.store(Object.moved(8), 8,
                   C.has(Trait::Resizes) ? Given[0] : Value());

@@ -66,8 +66,9 @@ void Machine::checkCopy(const Call &C, const Value &To, const Value &From,
       What.IsCureSure =
           What.Other == Region::Device &&
           (Kind == CopyKind::DeviceToDevice ||
-           (IsTarget ? Opposite.DeviceWrote > Memory.HostWrote
-                     : Opposite.DeviceWrote == 0 && !Opposite.IsLost));
+           (IsTarget
+                ? Opposite.DeviceWrote > std::max(Memory.HostWrote, Memory.Born)
+                : Opposite.DeviceWrote == 0 && !Opposite.IsLost));
       note({What});
       IsRight = false;
     }
@@ -83,7 +84,9 @@ void Machine::checkCopy(const Call &C, const Value &To, const Value &From,
       std::tie(What.First, What.Second) =
           std::tuple(Memory.Size.Number, Count.Number);
       What.IsRelative = IsRelative;
-      What.IsCureSure = Own.Number == 0;
+      // The other side shows which of the two sizes is the one meant.
+      What.IsCureSure =
+          Own.Number == 0 && Other.offset() == 0 && Opposite.Size.isSame(Count);
       note({What});
       IsRight = false;
     }
@@ -120,8 +123,9 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
     Set.Reset = nullptr;
     Set.WasByDefault = !Now.Choice && Blocks[Id].Device == 0;
   }
-  if (const auto Open = Now.Captures.find(Stream);
-      Open != Now.Captures.end() && Did.Writes && Stream)
+  if (const auto Open = Now.Captures.find(Stream); Open != Now.Captures.end() &&
+                                                   Did.Writes && Stream &&
+                                                   isSure(Open->second.first))
     Graphs[Open->second.first].push_back(&Use);
   if (!Now.Captures.empty())
     return;
@@ -182,16 +186,17 @@ void Machine::copy(const Call &C, ArrayRef<Value> Given) {
       continue;
     Did.Writes = Writes;
     for (const auto &[Captured, Capture] : Now.Captures)
-      if (!IsQueued && Stream == Legacy && Blocks[Captured].IsBlocking)
+      if (!IsQueued && Stream == Legacy && Blocks[Captured].IsBlocking &&
+          isSure(Capture.first))
         note({{Incident::BlocksCapture, Blocks[Own.block()].Var, Did,
                *Capture.second}});
     useInCopy(Own, Writes ? From : To, Count, Did, Stream);
   }
+  // Of a copy to device memory it only counts that there was one.
   Block &Target = Blocks[To.block()];
-  (cusym::isPageable(Target.Where) || Target.Where == Region::Pinned
-       ? Target.HostWrote
-       : Target.DeviceWrote) =
-      Target.Where == Region::Symbol ? Target.DeviceWrote : ++Counter;
+  if (Target.Where == Region::Device || Target.Where == Region::Managed)
+    Target.DeviceWrote = 1;
+  Target.HostWrote = ++Counter;
   // Pinned and device memory are read later, and a graph's memory much later.
   if (Now.Captures.empty() && Api.Does != Operation::Fill &&
       (!IsQueued || isPageable(From) || Target.Where == Region::Symbol))

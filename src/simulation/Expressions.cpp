@@ -100,6 +100,14 @@ Value Machine::advance(const Value &Pointer, const Value &Count,
   return V;
 }
 
+Value Machine::bytesFor(const Value &Count, QualType Type) const {
+  Value Bytes = Count;
+  const std::optional<int64_t> Stride = bytesOf(Type);
+  return Stride && !llvm::MulOverflow(Count.Number, *Stride, Bytes.Number)
+             ? Bytes
+             : Value();
+}
+
 Value Machine::compute(BinaryOperatorKind Op, const Value &L, const Value &R,
                        const Node &Left, QualType Type) {
   const QualType Operands = Left.type();
@@ -122,6 +130,10 @@ Value Machine::compute(BinaryOperatorKind Op, const Value &L, const Value &R,
   if (L.integer() && R.integer() && (Compares || Type->isIntegerType())) {
     Result =
         arithmetic(Op, L.Number, R.Number, !Operands->isUnsignedIntegerType());
+  } else if (L.IsPerThread && R.integer() == 0 && Operands->isIntegerType() &&
+             (Op == BO_LT || Op == BO_GE)) {
+    // No thread is among the first none.
+    Result = Op == BO_GE;
   } else if (L.offset() && R.offset() && L.block() == R.block()) {
     Result =
         Op == BO_Sub
@@ -143,7 +155,17 @@ Value Machine::compute(BinaryOperatorKind Op, const Value &L, const Value &R,
   }
   if (Result)
     return convert(Value::of(*Result), Type);
-  return Launch || !Type->isIntegerType() ? derived(L, R) : unknown();
+  // The distance to other memory lets a pointer be moved there.
+  for (const Value &Each : {L, R})
+    if (Op == BO_Sub && L.block() != R.block() && isPageable(Each))
+      Now.Mem.setRegion(Each.block(), Region::Unknown);
+  if (Launch || !Type->isIntegerType())
+    return derived(L, R);
+  if (!L.isSame(L) || !R.isSame(R))
+    return unknown();
+  const auto [Entry, IsNew] =
+      Results.try_emplace({Op, L.Id, L.Number, R.Id, R.Number});
+  return IsNew ? Entry->second = unknown() : Entry->second;
 }
 
 Value Machine::choose(const Node &N,
@@ -258,6 +280,11 @@ Value Machine::evaluateCast(const Node &N, const CastExpr &Cast) {
     }
     return V;
   }
+  case CK_PointerToIntegral:
+    if (isPageable(V))
+      Now.Mem.setRegion(V.block(), Region::Unknown);
+    Now.Mem.lose(V);
+    return derived(V);
   case CK_IntegralToPointer:
     return V.integer() ? V : derived(V);
   case CK_NoOp:

@@ -18,7 +18,11 @@ Value Machine::valueOf(const Node &Argument, const Value &Given) {
 
 std::optional<Value> Machine::callC(const Call &C, ArrayRef<Value> Given) {
   if (C.has(Trait::Allocates) && !Given.empty())
-    return Value::at(allocate(Launch ? Region::Unknown : Region::Malloc, C.At));
+    return Value::at(allocate(Launch ? Region::Unknown : Region::Malloc, C.At,
+                              Given.size() == 1
+                                  ? Given[0]
+                                  : compute(BO_Mul, Given[0], Given[1],
+                                            *C.Args[0], Ctx.getSizeType())));
   if (C.has(Trait::Frees) && Given.size() == 1) {
     release(Given[0], *C.At, *C.Args[0], Region::Malloc);
     return Value();
@@ -141,6 +145,9 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
     for (const Value &Each : Given)
       Graphs.erase(Each.block());
   }
+  if (Method && hasTrait(Method->getParent(), Trait::String) &&
+      C.At->type()->isPointerType())
+    return Value::at(allocate(Region::Container, C.At));
   // A library's call is taken to succeed.
   if (IsOfGpu && C.At->type()->isEnumeralType())
     return Value::of(0);

@@ -26,7 +26,7 @@ std::vector<Incident> Machine::run() {
       }))
     return {};
   // These keep the work within a small part of a parse, unless it is asked for.
-  unsigned Left = Options.OrdinaryMemory ? 2000000 : 24000;
+  unsigned Left = Options.OrdinaryMemory ? 400000 : 24000;
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&

@@ -79,6 +79,7 @@ private:
 
   // Confirmation.cpp
   bool confirm(Candidate &Each) const;
+  bool mayBeManaged(const Incident &What) const;
 
   // Statements.cpp
   void execute(const Node &N);
@@ -110,6 +111,8 @@ private:
                 const Node &Left, clang::QualType Type);
   Value advance(const Value &Pointer, const Value &Count,
                 clang::QualType Element, int64_t Sign = 1);
+  /// The size of \p Count objects of \p Type.
+  Value bytesFor(const Value &Count, clang::QualType Type) const;
   Value convert(const Value &V, clang::QualType To) const;
   std::optional<int64_t> constantAt(const Node &N);
 
@@ -137,7 +140,8 @@ private:
              const Node &At);
   void touchOnHost(const Value &Address, std::optional<int64_t> Size,
                    bool Writes, const Node &At);
-  void release(const Value &Pointer, const Node &At, const Node &Argument,
+  /// Returns whether that may have been the right function.
+  bool release(const Value &Pointer, const Node &At, const Node &Argument,
                llvm::ArrayRef<Region> Accepted);
 
   // Calls.cpp
@@ -294,11 +298,16 @@ private:
   llvm::DenseSet<const Body *> Entered, TooLong, Unfinished;
   llvm::DenseMap<const Body *, unsigned> KernelRuns;
   llvm::DenseMap<const Node *, unsigned> Passes;
+  /// The unknown result of each operation on two numbers that was met.
+  std::map<std::tuple<int, unsigned, int64_t, unsigned, int64_t>, Value>
+      Results;
   llvm::DenseMap<const clang::Stmt *, std::optional<int64_t>> Literals;
   /// The variables that were uploaded, and that a kernel read with a value.
   llvm::DenseSet<const clang::VarDecl *> Uploaded, ReadWhenSet;
   /// The calls that were right, or may have been, at least once.
   llvm::DenseSet<const Node *> OnceRight;
+  /// Those whose failure the program is seen to expect.
+  llvm::DenseSet<const Node *> Expected;
   llvm::DenseSet<BlockId> RightlyFreed;
   /// The copies that used a looked-up address on its own device.
   llvm::DenseSet<std::pair<const Node *, BlockId>> UsedAtHome;

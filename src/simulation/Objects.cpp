@@ -177,8 +177,8 @@ void Machine::destroy(const Value &Address, QualType Type, const Node &At) {
     if (const CXXDestructorDecl *Own = Class->getDestructor();
         Own && Own->isUserProvided())
       invoke(Own, Address, {}, At);
-    for (const FieldDecl *Field :
-         llvm::reverse(llvm::to_vector(Class->fields())))
+    const SmallVector<const FieldDecl *> Fields(Class->fields());
+    for (const FieldDecl *Field : llvm::reverse(Fields))
       if (!Class->isUnion())
         destroy(memberAt(Address, *Field), Field->getType(), At);
     for (const CXXBaseSpecifier &Each : llvm::reverse(Class->bases()))
@@ -206,7 +206,10 @@ Value Machine::evaluateNew(const Node &N, const CXXNewExpr &New) {
     const bool IsPlain = isStandard(New.getOperatorNew()) && !Launch;
     if (!IsPlain && !Launch)
       Now.Streams.finishAll();
-    Address = Value::at(allocate(IsPlain ? Region::New : Region::Unknown, &N));
+    // So far, that is the length of an array.
+    Address = Value::at(
+        allocate(IsPlain ? Region::New : Region::Unknown, &N,
+                 New.isArray() && IsPlain ? bytesFor(Address, Type) : Value()));
   }
   if (const Node *Init = N.child(New.getInitializer()))
     initialise(New.isArray() && !Init->type()->isConstantArrayType()

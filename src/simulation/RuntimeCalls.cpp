@@ -132,12 +132,14 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     break;
   case Operation::Free:
     Now.Streams.finishAll();
-    release(Given[0], *C.At, *C.Args[0], {Region::Device, Region::Managed});
-    break;
+    return release(Given[0], *C.At, *C.Args[0],
+                   {Region::Device, Region::Managed})
+               ? Value::of(0)
+               : Value();
   case Operation::FreePinned:
     Now.Streams.finishAll();
-    release(Given[0], *C.At, *C.Args[0], Region::Pinned);
-    break;
+    return release(Given[0], *C.At, *C.Args[0], Region::Pinned) ? Value::of(0)
+                                                                : Value();
   case Operation::Register:
     if (Given[0].block())
       Now.Mem.setRegion(Given[0].block(), Given[0].offset() == 0

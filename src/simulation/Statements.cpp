@@ -241,6 +241,7 @@ void Machine::declare(const Node &N) {
       if (!Flag)
         Now.Mem.makeInitial(Flag =
                                 allocate(Region::Unknown, nullptr, {}, true));
+      Blocks[Flag].Var = Var.getTLSKind() == VarDecl::TLS_None ? nullptr : &Var;
       const Value Done = Value::at(Flag);
       const std::optional<bool> IsDone = Now.Mem.load(Done, 1).truth();
       const State Other = IsDone ? nowhere() : Now;

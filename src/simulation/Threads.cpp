@@ -6,6 +6,9 @@ using namespace clang;
 
 namespace cusym::simulation {
 
+/// The value of std::launch::async.
+constexpr int64_t AsyncPolicy = 1;
+
 void Machine::changeLocks(int By) {
   Now.Locks = std::max(0, static_cast<int>(Now.Locks) + By);
   Now.Lock = Now.Locks == 0 ? 0 : Now.Lock ? Now.Lock : ++Counter;
@@ -54,7 +57,15 @@ Value Machine::startThread(const Call &C, ArrayRef<Value> Given) {
   Now.Device = Value::of(0);
   Now.Choice = nullptr;
   Now.Locks = Now.Lock = 0;
+  // What each thread has for itself is not kept apart.
+  auto ForgetOwn = [&] {
+    for (const BlockId Id : Globals)
+      if (Blocks[Id].Var && Blocks[Id].Var->getTLSKind() != VarDecl::TLS_None)
+        Now.Mem.store(Value::at(Id), std::nullopt, {});
+  };
+  ForgetOwn();
   invokeGiven(C, Given);
+  ForgetOwn();
   // It may only have been waiting for what its parent does next.
   if (!Now.IsReached && Budget > 0) {
     Now = Before;
@@ -76,7 +87,8 @@ std::optional<Value> Machine::callThreads(const Call &C, const Value &Object,
     return std::nullopt;
   // Without a policy, std::async may put its function off until it is asked.
   if (C.startsThread() && Given.size() > !C.At->is<CXXConstructExpr>() &&
-      (!C.has(Trait::Invokes) || C.Args[0]->type()->isEnumeralType())) {
+      (!C.has(Trait::Invokes) || (C.Args[0]->type()->isEnumeralType() &&
+                                  Given[0].integer() == AsyncPolicy))) {
     const Value Handle = startThread(C, Given);
     Now.Mem.store(Into.block() ? Into : Given[0], 8, Handle);
     return Value::of(0);

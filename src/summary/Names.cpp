@@ -19,6 +19,9 @@ Question questionAbout(const NamedDecl &D, Question::Kind Is) {
   Q.Word = D.getIdentifier() ? D.getName()
            : Method          ? Method->getParent()->getName()
                              : "operator";
+  if (const FunctionDecl *Function = D.getAsFunction();
+      Function && Function->isReplaceableGlobalAllocationFunction())
+    Q.Word = "operator new";
   return Q;
 }
 

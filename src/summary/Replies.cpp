@@ -73,6 +73,8 @@ private:
       return llvm::any_of(F.index().references(Var), [&](const Node *Ref) {
         return Ref->In->Live && (Ref->In->OnHost || isLinkedAcrossFiles(*Var));
       });
+    if (cast<FunctionDecl>(D).isReplaceableGlobalAllocationFunction())
+      return F.index().bodyOf(cast<FunctionDecl>(&D));
     return !F.index().references(&D).empty() ||
            !F.index().callsOf(cast<FunctionDecl>(D)).empty();
   }

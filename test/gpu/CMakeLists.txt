@@ -21,7 +21,7 @@ set(unnoticed core/const-table-both-sides.cu report-only/pointer-used-only-on-ho
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${corpus} ${corpus}/*/*)
 list(FILTER cases EXCLUDE REGEX "^repaired/")
 foreach(case ${cases})
-  if(case MATCHES "^(legal|near-miss|dialect)/" OR case IN_LIST unnoticed)
+  if(case MATCHES "^([a-z]*-?legal|near-miss|dialect)/" OR case IN_LIST unnoticed)
     add_case(gpu/original-passes/${case} passes ${case})
   else()
     add_case(gpu/original-fails/${case} fails ${case})

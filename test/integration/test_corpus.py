@@ -4,11 +4,12 @@ With CUSYM_UPDATE=1 the expected files are written instead; review them with git
 """
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
-from support import CORPUS, NVCC, case_id, cases, check, files_of, flags_of, reports, run, units_of
+from support import CORPUS, NVCC, case_id, cases, check, files_of, flags_of, run, units_of
 
 ALL = cases(
     "core",
@@ -22,7 +23,14 @@ ALL = cases(
     "near-miss",
     "review",
     "traps",
+    "reach",
+    "lifecycle",
+    "lifecycle-legal",
+    "memory",
+    "memory-legal",
 )
+# In these folders the fault has several places, and the mark may be on that of a note.
+WITH_NOTES = ("reach", "lifecycle")
 
 
 def marked(case):
@@ -32,6 +40,17 @@ def marked(case):
         for number, line in enumerate(file.read_text().splitlines(), 1)
         if line.endswith("// BUG")
     }
+
+
+def places(result, case):
+    """The line of each report, or the marked line of one of its notes."""
+    found = set()
+    for text in re.split(r"^(?=\S+: (?:warning|error): )", result.stdout, flags=re.M)[1:]:
+        lines = re.findall(r"^(\S+):(\d+):\d+: ", text, re.M)
+        own, *notes = [(Path(file).name, int(line)) for file, line in lines]
+        noted = marked(case) & {own, *notes} if case.parent.name in WITH_NOTES else set()
+        found |= noted or {own}
+    return found
 
 
 def contents(case):
@@ -50,9 +69,12 @@ def copy_of(case, target):
 @pytest.mark.parametrize("case", ALL, ids=case_id)
 def test_finds_and_repairs(case):
     copy = copy_of(case, Path(case.name))
-    assert {(file, line) for file, line, _ in reports(check("cli", copy))} == marked(case)
+    # Ordinary pointers are used rightly in all the correct programs.
+    is_of_memory = case.parent.name == "memory" or not marked(case)
+    checks = ["--checks=cuda-memory-*"] * is_of_memory
+    assert places(check("cli", copy, *checks), case) == marked(case)
 
-    result = check("cli", copy, "--fix")
+    result = check("cli", copy, *checks, "--fix")
     assert "would not compile" not in result.stderr
     status = result.returncode
     expected = CORPUS / "repaired" / case_id(case)
@@ -61,13 +83,13 @@ def test_finds_and_repairs(case):
     if not expected.exists():
         assert status == bool(marked(case))
         # Of a field case's several faults, some may have a fix.
-        assert contents(copy) == contents(case) or case.parent.name == "field"
+        assert contents(copy) == contents(case) or case.parent.name in ("field", "reach")
         # So may guesses. nvcc compiles the whole repairs in test/gpu.
-        assert "would not compile" not in check("cli", copy, "--fix-notes").stderr
+        assert "would not compile" not in check("cli", copy, *checks, "--fix-notes").stderr
         for unit in units_of(copy) if contents(copy) != contents(case) else []:
             run(NVCC, *flags_of(case), "-cuda", unit, "-o", "out.ii", status=0)
         return
     assert status == 0
     assert contents(copy) == contents(expected)
-    again = check("cli", copy, "--fix")
+    again = check("cli", copy, *checks, "--fix")
     assert (again.returncode, again.stdout, contents(copy)) == (0, "", contents(expected))

@@ -49,7 +49,9 @@ static Snippet load(StringRef Path) {
   const std::string Text = contents(Path);
   const StringRef Own =
       StringRef(Text).split("// nvcc: ").second.split('\n').first;
-  return Snippet(Text).flags(splitCommand(Own));
+  return Snippet(Text)
+      .flags(splitCommand(Own))
+      .checks(Path.starts_with("corpus/memory") ? "cuda-memory-*" : "");
 }
 
 /// The place and the lines of a library's header differ between machines.
@@ -129,7 +131,7 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
     // A field case that cannot be repaired whole may still have some fixes.
     if (sys::fs::exists(inTests(Repaired)))
       EXPECT_EQ(Fixed, contents(Repaired));
-    else if (GetParam() != "corpus/field")
+    else if (GetParam() != "corpus/field" && GetParam() != "corpus/reach")
       EXPECT_EQ(Fixed, contents(Path));
   }
 }
@@ -137,9 +139,10 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
 INSTANTIATE_TEST_SUITE_P(Snapshots, FindingsTest,
                          testing::ValuesIn(programsIn("findings")), testName);
 INSTANTIATE_TEST_SUITE_P(Snapshots, CorpusTest,
-                         testing::Values("corpus/core", "corpus/field",
-                                         "corpus/rewrite", "corpus/shapes",
-                                         "corpus/review", "corpus/traps",
-                                         "corpus/report-only", "corpus/legal",
-                                         "corpus/near-miss"),
+                         testing::Values("corpus/core", "corpus/lifecycle",
+                                         "corpus/memory", "corpus/reach",
+                                         "corpus/field", "corpus/rewrite",
+                                         "corpus/shapes", "corpus/review",
+                                         "corpus/traps", "corpus/report-only",
+                                         "corpus/legal", "corpus/near-miss"),
                          testName);

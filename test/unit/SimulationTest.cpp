@@ -1,0 +1,259 @@
+// The checks that read a simulation. Each case sets a fault beside the nearest
+// code that is right.
+#include "Harness.h"
+#include "gtest/gtest.h"
+
+using namespace cusym::test;
+
+/// \p Code after declarations that most cases need.
+static Snippet withKernel(const std::string &Code,
+                          const char *File = __builtin_FILE(),
+                          int Line = __builtin_LINE()) {
+  return Snippet(R"(
+    #include <cstdlib>
+    __constant__ int gain;
+    static __global__ void amplify(int *p) { *p *= gain; }
+    static __global__ void fill(int *p, int n) {
+      const int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i < n) p[i] = i;
+    }
+    int *out;
+    void unseen();
+  )" + Code,
+                 File, Line)
+      .checks("cuda-memory-*");
+}
+
+TEST(NeverSet, AnUploadOnAnyPathExcuses) {
+  withKernel(R"(
+    int main(int argc, char **) {
+      if (argc > 1) cudaMemcpyToSymbol(gain, &argc, 4);
+      amplify<<<1, 1>>>(out);
+    })")
+      .expectReports();
+  withKernel(R"(
+    int main(int argc, char **) {
+      if (sizeof(int) > 4) cudaMemcpyToSymbol(gain, &argc, 4);
+      $never_set^amplify<<<1, 1>>>(out);
+    })")
+      .expectReports();
+}
+
+TEST(NeverSet, AFlagOfTheLaunchDecidesWhatTheKernelNeeds) {
+  Snippet(R"(
+    __device__ int *mask, *bias;
+    __global__ void apply(int *p, bool masked, bool biased) {
+      if (masked) *p &= *mask;
+      if (biased) *p += *bias;
+    }
+    void run(int *p, bool biased) {
+      apply<<<1, 1>>>(p, false, biased);
+      $never_set^apply<<<1, 1>>>(p, true, biased);
+    })")
+      .expectReports();
+}
+
+TEST(NeverSet, ASetterThatOtherFilesOrOtherBuildsCanCallExcuses) {
+  withKernel(R"(
+    void set(int v) { cudaMemcpyToSymbol(gain, &v, 4); }
+    int main() { amplify<<<1, 1>>>(out); })")
+      .expectReports();
+  withKernel(R"(
+    int main(int argc, char **) {
+    #ifdef TUNED
+      cudaMemcpyToSymbol(gain, &argc, 4);
+    #endif
+      amplify<<<1, 1>>>(out);
+    })")
+      .expectReports();
+}
+
+TEST(NeverSet, DoesNotRepeatAHostWrite) {
+  withKernel("int main() { $host_write^gain = 2; amplify<<<1, 1>>>(out); }")
+      .expectReports();
+}
+
+TEST(WrongDevice, AResetUndoesAnUpload) {
+  withKernel(R"(
+    int main(int argc, char **) {
+      $wrong_device^cudaMemcpyToSymbol(gain, &argc, 4);
+      cudaDeviceReset();
+      amplify<<<1, 1>>>(out);
+    })")
+      .expectReports();
+}
+
+TEST(WrongDevice, EachThreadHasItsOwnThreadLocalFlag) {
+  auto WithFlag = [](const std::string &Storage, const std::string &Mark) {
+    return withKernel(R"(
+      #include <thread>
+      static void work(int device) {
+        cudaSetDevice(device);
+        static )" + Storage +
+                      R"( bool done;
+        if (!done) )" +
+                      Mark +
+                      R"(cudaMemcpyToSymbol(gain, &device, 4);
+        done = true;
+        amplify<<<1, 1>>>(out);
+      }
+      int main() { std::thread(work, 0).join(); std::thread(work, 1).join(); })");
+  };
+  WithFlag("", "$wrong_device^").expectReports();
+  WithFlag("thread_local", "").expectReports();
+}
+
+TEST(StreamOrder, AnythingThatMayWaitExcuses) {
+  auto With = [](const std::string &Between, const std::string &Mark) {
+    return withKernel(
+        R"(
+      int main(int argc, char **) {
+        cudaStream_t s;
+        cudaStreamCreate(&s);
+        int *pinned;
+        cudaMallocHost(&pinned, 8);
+        )" +
+        Mark +
+        R"(cudaMemcpyFromSymbolAsync(pinned, gain, 4, 0, cudaMemcpyDeviceToHost, s);
+        )" +
+        Between + R"(
+        return *pinned;
+      })");
+  };
+  With("pinned[1] = 0;", "$stream_order^").expectReports();
+  With("if (argc > 1) cudaStreamSynchronize(s);", "").expectReports();
+  With("while (cudaStreamQuery(s) != cudaSuccess) {}", "").expectReports();
+  With("unseen();", "").expectReports();
+}
+
+TEST(StreamOrder, ATestDuringACaptureMayBeWhatAvoidsTheCopy) {
+  withKernel(R"(
+    int main(int argc, char **) {
+      cudaStream_t s;
+      cudaStreamCreate(&s);
+      cudaStreamBeginCapture(s, cudaStreamCaptureModeGlobal);
+      cudaStreamCaptureStatus status;
+      cudaStreamIsCapturing(s, &status);
+      if (status == cudaStreamCaptureStatusNone) cudaMemcpyToSymbol(gain, &argc, 4);
+    })")
+      .expectReports();
+}
+
+TEST(Race, NeedsDataThatDiffers) {
+  auto With = [](const std::string &Second, const std::string &Mark) {
+    return withKernel(
+        R"(
+      static void process(int value, cudaStream_t s) {
+        )" +
+        Mark +
+        R"(cudaMemcpyToSymbolAsync(gain, &value, 4, 0, cudaMemcpyHostToDevice, s);
+        amplify<<<1, 1, 0, s>>>(out);
+      }
+      int main() {
+        cudaStream_t a, b;
+        cudaStreamCreate(&a);
+        cudaStreamCreate(&b);
+        process(3, a);
+        cudaDeviceSynchronize();
+        process(3, a);
+        process()" +
+        Second + ", b); }");
+  };
+  With("4", "$race^").expectReports();
+  With("3", "").expectReports();
+}
+
+TEST(Race, TheOptionReportsFunctionsThatTakeAStream) {
+  const std::string Code = R"(
+    void open(int v, cudaStream_t s) {
+      MARKcudaMemcpyToSymbolAsync(gain, &v, 4, 0, cudaMemcpyHostToDevice, s);
+    }
+    void guarded(int v, cudaStream_t s, cudaEvent_t last) {
+      cudaStreamWaitEvent(s, last);
+      cudaMemcpyToSymbolAsync(gain, &v, 4, 0, cudaMemcpyHostToDevice, s);
+    })";
+  const auto [Before, After] = llvm::StringRef(Code).split("MARK");
+  withKernel((Before + After).str()).expectReports();
+  withKernel((Before + "$race^" + After).str())
+      .option("cuda-symbol.ConcurrentCallers", "true")
+      .expectReports();
+}
+
+TEST(Memory, AKernelMustGetToTheHostPointer) {
+  withKernel(R"(
+    int main() {
+      int host[4], moved[4], *device;
+      cudaMalloc(&device, sizeof host);
+      fill<<<1, 4>>>(host, 0);
+      fill<<<1, 4>>>(moved + (device - moved), 4);
+      fill<<<1, 4>>>($memory_host_pointer^host, 4);
+    })")
+      .expectReports();
+}
+
+TEST(Memory, UnseenCodeMayPinWhatItIsGiven) {
+  withKernel(R"(
+    void prepare(int *);
+    int main() {
+      int *given = new int[4], *kept = new int[4];
+      prepare(given);
+      fill<<<1, 4>>>(given, 4);
+      fill<<<1, 4>>>($memory_host_pointer^kept, 4);
+    })")
+      .expectReports();
+}
+
+TEST(Memory, AFailureThatIsExpectedIsNoFault) {
+  withKernel(R"(
+    static void release(void *p) { if (cudaFree(p) != cudaSuccess) free(p); }
+    int main() {
+      release(malloc(8));
+      $memory_wrong_free^cudaFree(malloc(8));
+      return cudaFree(malloc(8)) == cudaErrorInvalidValue;
+    })")
+      .expectReports();
+}
+
+TEST(Memory, SizesThatShareAnUnknownAreCompared) {
+  withKernel(R"(
+    int main(int argc, char **argv) {
+      const int n = argc > 1 ? atoi(argv[1]) : 64;
+      int *device;
+      cudaMalloc(&device, n + 2);
+      cudaMemset(device, 0, n + 2);
+      $memory_short_allocation^cudaMemset(device, 0, (n + 2) * sizeof(int));
+    })")
+      .expectReports();
+}
+
+TEST(Memory, AFixNeedsTheRestOfTheProgramToAgree) {
+  for (const char *Code : {R"(
+         int host[4] = {1}, *device;
+         cudaMalloc(&device, 16);
+         cudaMemset(device, 0, 16);
+         cudaMemcpy(host, device, 16, cudaMemcpyHostToDevice);)",
+                           R"(
+         int *host = (int *)malloc(64), *device;
+         cudaMalloc(&device, 64);
+         cudaMemcpy(host, device, 64 * sizeof(int), cudaMemcpyDeviceToHost);)",
+                           R"(
+         int *host = (int *)malloc(64);
+         cudaFree(host);
+         free(host);)"}) {
+    const std::vector<cusym::Finding> Found =
+        withKernel(std::string("int main() {") + Code + "}").findings();
+    ASSERT_EQ(Found.size(), 1U) << Code;
+    EXPECT_EQ(Found[0].Fix, cusym::FixKind::Guess) << Code;
+  }
+}
+
+TEST(Simulation, DestroysMembersAndBasesOfAnyNumber) {
+  withKernel(R"(
+    struct Guard { ~Guard() { cudaSetDevice(1); } };
+    struct Many { long a, b, c, d, e, f, g, h, i, j; Guard last; };
+    int main(int argc, char **) {
+      { Many many; $wrong_device^cudaMemcpyToSymbol(gain, &argc, 4); }
+      amplify<<<1, 1>>>(out);
+    })")
+      .expectReports();
+}
