@@ -77,9 +77,9 @@ void Batch::assignKey(Task &T) const {
   // The checks take a folder called "thrust" for that library's.
   for (const std::string &Anchor : T.J->Anchors)
     Description.emplace_back(isToolkitHeader(Anchor + "/") ? "toolkit" : "");
-  std::vector<std::string> Marks;
-  for (size_t I = 0; I < T.J->Anchors.size(); ++I)
-    Marks.push_back("<anchor " + std::to_string(I) + ">");
+  std::vector<std::string> Marks(T.J->Anchors.size());
+  for (auto [I, Mark] : enumerate(Marks))
+    Mark = "<anchor " + std::to_string(I) + ">";
   const Relocation Anywhere{T.J->Anchors, Marks};
   T.Key = Store.key(Anywhere(pack(std::move(Description)))) + ".result";
 }

@@ -30,13 +30,14 @@ public:
 
   void FileChanged(SourceLocation, FileChangeReason,
                    SrcMgr::CharacteristicKind Kind, FileID) override {
-    const bool IsUserCode = !SrcMgr::isSystem(Kind);
-    if (!CI.hasSema() || std::exchange(IsForced, IsUserCode) == IsUserCode)
+    if (!CI.hasSema())
       return;
-    if (IsUserCode)
-      CI.getSema().CUDA().PushForceHostDevice();
-    else
+    // Loading a prelude resets clang's count, so it is set anew each time.
+    if (IsForced)
       CI.getSema().CUDA().PopForceHostDevice();
+    IsForced = !SrcMgr::isSystem(Kind);
+    if (IsForced)
+      CI.getSema().CUDA().PushForceHostDevice();
   }
 
 private:

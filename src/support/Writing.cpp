@@ -39,9 +39,9 @@ bool isReadOnly(StringRef Path) {
 /// Gives the open file \p To the extended attributes of \p From. Only the ACL
 /// is a must, as the others may need privileges.
 static bool copyAttributes(const std::string &From, int To) {
-  constexpr StringLiteral Acl = "system.posix_acl_access";
+  const char *Acl = "system.posix_acl_access";
   // A new file starts with its folder's default ACL.
-  fremovexattr(To, Acl.data());
+  fremovexattr(To, Acl);
   std::vector<char> Names(XATTR_LIST_MAX), Value(XATTR_SIZE_MAX);
   const ssize_t End = listxattr(From.c_str(), Names.data(), Names.size());
   for (ssize_t At = 0; At < End; At += strlen(&Names[At]) + 1) {
@@ -49,7 +49,7 @@ static bool copyAttributes(const std::string &From, int To) {
     const ssize_t Size =
         getxattr(From.c_str(), Name, Value.data(), Value.size());
     if ((Size < 0 || fsetxattr(To, Name, Value.data(), Size, 0) != 0) &&
-        Name == Acl)
+        StringRef(Name) == Acl)
       return false;
   }
   return true;
