@@ -17,8 +17,8 @@ void Inquiry::findParties(const Program &P) {
     Files.insert(realPath(J->File));
     Parties.try_emplace(realPath(J->File), Party{*J});
   }
-  for (Job &J : P.Sources->jobsAround(Files))
-    Parties.try_emplace(realPath(J.File), Party{std::move(J)});
+  for (const Job &J : P.Sources->jobsAround(Files))
+    Parties.try_emplace(realPath(J.File), Party{J});
   // A file with no command has no closure.
   for (auto &[File, Each] : Parties)
     if (Each.Own.Reads.Files.empty())
@@ -68,8 +68,7 @@ static bool isSameFile(const Job &A, const Job &B) {
 bool Inquiry::concerns(const OpenQuestion &Q, const Job &Asker,
                        const Job &Other) {
   return !isSameFile(Asker, Other) && !(hasMain(Asker) && hasMain(Other)) &&
-         (Q.What.Is == Question::Hazards || Q.What.Is == Question::Mentions ||
-          !isElsewhere(Asker, Other) || !isElsewhere(Other, Asker) ||
+         (!isElsewhere(Asker, Other) || !isElsewhere(Other, Asker) ||
           is_contained(Other.Reads.Files, Q.Asker.DeclaredIn));
 }
 
@@ -86,11 +85,14 @@ bool Inquiry::put(const Job &Asker, const Outcome &Said) {
 /// Whether \p Other lies in the folder of another program than \p Own.
 bool Inquiry::isElsewhere(const Job &Own, const Job &Other) {
   const StringRef Folder = sys::path::parent_path(Other.Reads.Files[0]);
-  return Folder != sys::path::parent_path(Own.Reads.Files[0]) &&
-         any_of(make_first_range(Parties), [&](StringRef File) {
-           return sys::path::parent_path(File) == Folder &&
-                  Texts.functionsOf(File).contains("main");
-         });
+  if (Folder == sys::path::parent_path(Own.Reads.Files[0]))
+    return false;
+  const auto [Entry, IsNew] = FoldersWithMain.try_emplace(Folder);
+  for (auto It = Parties.lower_bound(Folder.str() + "/");
+       IsNew && It != Parties.end() && isInside(It->first, Folder); ++It)
+    Entry->second |=
+        sys::path::parent_path(It->first) == Folder && hasMain(It->second.Own);
+  return Entry->second;
 }
 
 /// Whether the text of a file that may be linked with \p Own does \p What.
@@ -98,7 +100,8 @@ bool Inquiry::mayOthersPerform(const Job &Own, ArrayRef<Operation> What) {
 
   return any_of(make_second_range(Parties), [&](const Party &Each) {
     return Texts.mayPerform(Each.Own, What) && !isSameFile(Each.Own, Own) &&
-           !(hasMain(Own) && (hasMain(Each.Own) || isElsewhere(Own, Each.Own)));
+           !(hasMain(Own) && hasMain(Each.Own)) &&
+           !(isElsewhere(Own, Each.Own) && isElsewhere(Each.Own, Own));
   });
 }
 

@@ -55,6 +55,7 @@ private:
   /// By real path.
   std::map<std::string, Party> Parties;
   std::map<std::string, std::vector<Party *>> Candidates;
+  llvm::StringMap<bool> FoldersWithMain;
   std::deque<Job> Briefed;
 };
 

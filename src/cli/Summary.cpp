@@ -105,7 +105,7 @@ void summarise(const Results &R, const Twine &Extra) {
   Line += Extra.str() + "; " + counted(R.Analysed, "file") + " analysed";
   if (const size_t Whole = R.PassedOver - R.LackingHeaders.size())
     Line += ", " + utostr(Whole) +
-            " passed over (no device variable or symbol call)";
+            " passed over (host code uses no device variable)";
   if (!R.LackingHeaders.empty())
     Line += ", " + utostr(R.LackingHeaders.size()) +
             " passed over without a library's header";

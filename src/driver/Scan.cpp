@@ -142,10 +142,9 @@ public:
     while (Tok.isNot(tok::eof) && !Suspect) {
       if (Tok.isNot(tok::kw___attribute))
         next();
-      else if (const Space Found = attribute(); Found == Device)
-        Suspect |= !declaresFunction();
-      else if (Found == Constant)
-        Suspect |= !declaresTable();
+      else if (const Space Found = attribute();
+               Found == Device || Found == Constant)
+        Suspect |= !declaresTableOrFunction(Found);
       else
         // Shared memory inside a kernel is out of the host's sight.
         Suspect |= Found == Shared && !InDeviceBody;
@@ -181,6 +180,9 @@ private:
       Suspect |= Open.empty() || Open.pop_back_val() + 1 != Tok.getKind();
     } else if (Tok.is(tok::semi)) {
       BodyFollows = SaysHost = false;
+      WasExtern = std::exchange(SaysExtern, false);
+    } else if (Tok.is(tok::kw_extern)) {
+      SaysExtern = true;
     }
   }
 
@@ -231,21 +233,27 @@ private:
     return Found;
   }
 
-  /// Whether the declaration that a __constant__ stands in goes on like
-  /// "const float weights[2] = {1, 2};".
-  bool declaresTable() {
+  /// Whether the declaration that \p In stands in goes on like
+  /// "const float weights[2] = {1, 2};", or is that of a device function.
+  bool declaresTableOrFunction(Space In) {
     bool HasType = false;
     for (; isArithmetic(Tok.getKind()) ||
            Tok.isOneOf(tok::kw_const, tok::kw_static);
          next())
       HasType |= isArithmetic(Tok.getKind());
-    if (!HasType || Tok.isNot(tok::identifier))
-      return false;
-    Tables.insert(Tok.getIdentifierInfo());
-    for (next(); Tok.is(tok::l_square);)
+    const IdentifierInfo *Name =
+        HasType && Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
+    if (Name)
+      next();
+    if (!Name || !Tok.isOneOf(tok::l_square, tok::equal, tok::semi))
+      return In == Device && declaresFunction(Name, HasType && !Name);
+    Tables.insert(Name);
+    while (Tok.is(tok::l_square))
       skipGroup([] {});
+    // A constant with no value may be one that is never set, and an extern
+    // variable one that is not shared.
     if (Tok.isNot(tok::equal))
-      return false;
+      return In == Device && Tok.is(tok::semi) && !WasExtern;
     // The rest must hold no further declaration, not even in a lambda.
     const size_t Depth = Open.size();
     while (!Tok.isOneOf(tok::semi, tok::eof, tok::kw___attribute) &&
@@ -256,8 +264,8 @@ private:
 
   /// Moves to the parenthesis that follows a function's name, if this can be a
   /// function. That after a keyword, as in "alignas(8)", is something else.
-  bool reachParameters(bool &IsOperator, const IdentifierInfo *&Name) {
-    bool AfterKeyword = false;
+  bool reachParameters(bool &IsOperator, const IdentifierInfo *&Name,
+                       bool AfterKeyword) {
     for (int Angles = 0; Angles > 0 || Tok.isNot(tok::l_paren);) {
       if (Tok.is(tok::kw___attribute)) {
         if (attribute() >= Constant)
@@ -284,10 +292,9 @@ private:
   /// Whether the declaration that a __device__ stands in is surely a
   /// function's. "T x(1);" and "T (*f)(int);" look much like one, so doubt
   /// counts as no.
-  bool declaresFunction() {
+  bool declaresFunction(const IdentifierInfo *Name, bool AfterKeyword) {
     bool IsOperator = false;
-    const IdentifierInfo *Name = nullptr;
-    if (!reachParameters(IsOperator, Name))
+    if (!reachParameters(IsOperator, Name, AfterKeyword))
       return false;
     SmallVector<tok::TokenKind, 32> Inside;
     skipGroup([&] { Inside.push_back(Tok.getKind()); });
@@ -323,6 +330,8 @@ private:
   /// declaration has __host__.
   bool IsDeviceOnly = false, SaysHost = false;
   llvm::DenseSet<const IdentifierInfo *> Tables, HostFunctions;
+  /// Whether `extern` has come since the last semicolon, and before that.
+  bool SaysExtern = false, WasExtern = false;
   unsigned NamesInARow = 0;
   /// Whether a declaration must begin with the next token, and whether the file
   /// may end before it.

@@ -16,8 +16,8 @@ struct ScanResult {
   bool IsSuspect = true;
   /// Whether it has a kernel, a device function or a table.
   bool HasCuda = false;
-  /// The __constant__ numbers and arrays of numbers that have an initialiser
-  /// and are named only in device code. They do not make the file suspect.
+  /// The numbers and arrays of numbers that only device code names, and that
+  /// are __device__ or have an initialiser. They do not make the file suspect.
   llvm::StringSet<> Tables;
 };
 

@@ -5,6 +5,9 @@ using namespace clang;
 
 namespace cusym::simulation {
 
+/// The time that a copy to device memory is given, before that of any kernel.
+constexpr unsigned Copied = 1;
+
 /// Notes a looked-up address that serves one device after another.
 void Machine::checkDeviceOf(const Value &Pointer, const Step &Did) {
   const BlockId Id = Pointer.block();
@@ -66,9 +69,9 @@ void Machine::checkCopy(const Call &C, const Value &To, const Value &From,
       What.IsCureSure =
           What.Other == Region::Device &&
           (Kind == CopyKind::DeviceToDevice ||
-           (IsTarget
-                ? Opposite.DeviceWrote > std::max(Memory.HostWrote, Memory.Born)
-                : Opposite.DeviceWrote == 0 && !Opposite.IsLost));
+           (IsTarget ? Opposite.DeviceWrote >
+                           std::max({Memory.HostWrote, Memory.Born, Copied})
+                     : Opposite.DeviceWrote == 0 && !Opposite.IsLost));
       note({What});
       IsRight = false;
     }
@@ -192,10 +195,10 @@ void Machine::copy(const Call &C, ArrayRef<Value> Given) {
                *Capture.second}});
     useInCopy(Own, Writes ? From : To, Count, Did, Stream);
   }
-  // Of a copy to device memory it only counts that there was one.
+
   Block &Target = Blocks[To.block()];
   if (Target.Where == Region::Device || Target.Where == Region::Managed)
-    Target.DeviceWrote = 1;
+    Target.DeviceWrote = Copied;
   Target.HostWrote = ++Counter;
   // Pinned and device memory are read later, and a graph's memory much later.
   if (Now.Captures.empty() && Api.Does != Operation::Fill &&

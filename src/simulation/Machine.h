@@ -288,7 +288,7 @@ private:
   /// stand for many passes at once. And how many tests are.
   unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
   /// The steps that are left, and the source of new numbers and times.
-  unsigned Budget = 0, Counter = 0;
+  unsigned Budget = 0, Counter = 1;
   /// Whether threads were started, and may be ordered in a way that is not
   /// seen.
   bool HasThreads = false, AreThreadsOrdered = false;
