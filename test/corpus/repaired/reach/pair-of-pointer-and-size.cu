@@ -1,0 +1,18 @@
+// A helper returns pointer and length as a pair.
+#include <utility>
+__device__ int d_keys[8];
+__global__ void fill(int *p) { p[threadIdx.x] = threadIdx.x; }
+
+static std::pair<int *, int> keys() {
+  int (*dev_keys)[8] = nullptr;
+  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_keys), d_keys);
+  return {(*dev_keys), 8}; // BUG
+}
+
+int main() {
+  const auto [data, n] = keys();
+  fill<<<1, n>>>(data);
+  int h[8] = {};
+  cudaMemcpyFromSymbol(h, d_keys, sizeof h);
+  return h[7] == 7 ? 0 : 1;
+}
