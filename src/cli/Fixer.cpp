@@ -261,6 +261,25 @@ void Fixer::undoRounds() {
   Rounds = 0;
 }
 
+/// Gives up the files that still have as much to fix as they had at \p Start.
+void Fixer::freezeUncured(ArrayRef<Outcome> Start) {
+  auto FixesIn = [](ArrayRef<Outcome> Outcomes, StringRef File) {
+    size_t Count = 0;
+    for (const Outcome &O : Outcomes)
+      Count += count_if(O.Findings, [&](const UnitFinding &F) {
+        return F.Shown.At.File == File && F.Shown.Fix != FixKind::None;
+      });
+    return Count;
+  };
+  for (const auto &[Round, Key] : Fixed)
+    if (const std::string &File = std::get<0>(Key);
+        Round == Rounds &&
+        FixesIn(Current.Outcomes, File) >= FixesIn(Start, File) &&
+        Frozen.insert(File).second)
+      Obstacles.insert(shownPath(File, Current.Root) +
+                       " is left as it is: its fixes do not cure its faults");
+}
+
 Error Fixer::plan() {
   // What a file that did not parse makes of a header is unknown.
   for (const Outcome &O : Current.Outcomes)
@@ -279,6 +298,8 @@ Error Fixer::plan() {
     const bool IsFirst = Rounds == 0;
     if (Error E = round().moveInto(Progress))
       return E;
+    if (Rounds == MostRounds)
+      freezeUncured(Start);
     // Earlier rounds may have begun a conversion that now cannot be finished.
     if (Frozen.size() != FrozenBefore && !IsFirst) {
       Current.Outcomes = Start;

@@ -51,6 +51,7 @@ private:
   FileEdits choose(std::vector<const Finding *> &Chosen);
   llvm::Expected<bool> round();
   void undoRounds();
+  void freezeUncured(llvm::ArrayRef<Outcome> Start);
   llvm::Error commit(llvm::MutableArrayRef<StagedFile> Staged) const;
 
   Program Current;

@@ -6,6 +6,31 @@ using namespace clang;
 
 namespace cusym {
 
+/// Whether the name of \p Var means something else just before \p At.
+static bool isHidden(const VarDecl &Var, const Node &At) {
+  return At.In->any([&](const Node &N) {
+    const auto *Declares = N.as<DeclStmt>();
+    return Declares && N.Parent && N.Parent->contains(At) &&
+           N.First < At.First &&
+           llvm::any_of(
+               Declares->decls(),
+               [&](const Decl *D) {
+                 const auto *Bindings = dyn_cast<DecompositionDecl>(D);
+                 auto Hides = [&](const Decl *Each) {
+                   const auto *Named = dyn_cast<NamedDecl>(Each);
+                   return Named && Named != &Var &&
+                          Named->getDeclName() == Var.getDeclName() &&
+                          Var.getASTContext()
+                              .getSourceManager()
+                              .isBeforeInTranslationUnit(Var.getLocation(),
+                                                         Named->getLocation());
+                 };
+                 return Bindings ? llvm::any_of(Bindings->bindings(), Hides)
+                                 : Hides(D);
+               });
+  });
+}
+
 void addWait(Proposal &P, const Use &U, const Survey &S) {
   constexpr llvm::StringLiteral Finished =
       "the kernels in other streams that use the variable have finished";
@@ -41,6 +66,7 @@ void addWait(Proposal &P, const Use &U, const Survey &S) {
   const bool IsNamed =
       Stream && Stream->hasLocalStorage() &&
       (!Declared || Declared->Parent->contains(*Anchor)) &&
+      !isHidden(*Stream, *Anchor) &&
       llvm::all_of(S.Index.references(Stream), [&](const Node *Ref) {
         const Node *Argument = Ref;
         while (Argument->Parent->is<CastExpr>())
@@ -80,6 +106,7 @@ Proposal waitBefore(const Node &Later, const VarDecl *Stream,
             [&](const Node &Part) { return S.Code.reachesDevice(Part); }))
       Anchor = N->Parent;
   if (!Anchor || (Declared && Anchor->contains(*Declared)) ||
+      (Stream && isHidden(*Stream, *Anchor)) ||
       llvm::any_of(Sites, [&](const Node *Site) {
         return Anchor->contains(*Site) && !Site->contains(Later);
       }))
