@@ -152,7 +152,7 @@ const FunctionDecl *Machine::dispatch(const Call &C, Value &Object) {
     return nullptr;
   }
   if (!C.Callee)
-    return cast<FunctionDecl>(Target.Names);
+    return cast_or_null<FunctionDecl>(Target.Names);
   const auto *Class = cast<CXXRecordDecl>(Target.Names);
   const CXXMethodDecl *Override =
       cast<CXXMethodDecl>(C.Callee)->getCorrespondingMethodInClass(Class);

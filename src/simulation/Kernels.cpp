@@ -192,9 +192,10 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments, Step Did,
 
 static const Body *kernelOf(const Value &Function, size_t Arguments,
                             const CodeIndex &Index) {
-  const Body *Kernel = Function.Kind == Value::Function
-                           ? Index.bodyOf(cast<FunctionDecl>(Function.Names))
-                           : nullptr;
+  const Body *Kernel =
+      Function.Kind == Value::Function
+          ? Index.bodyOf(cast_or_null<FunctionDecl>(Function.Names))
+          : nullptr;
   return Kernel && Kernel->function()->getNumParams() >= Arguments ? Kernel
                                                                    : nullptr;
 }

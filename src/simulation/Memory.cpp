@@ -221,6 +221,10 @@ Value Memory::join(const Value &A, const Value &B) {
   Value Both = A;
   if (A.block() && A.block() == B.block()) {
     Both.HasOffset &= B.HasOffset && A.Number == B.Number;
+  } else if (A.Kind == Value::Function && B.Kind == Value::Function &&
+             A.IsOfHost && B.IsOfHost) {
+    // Whichever it is, the device cannot call it.
+    Both.Names = A.Names == B.Names ? A.Names : nullptr;
   } else if (A.key() != B.key()) {
     lose(A);
     lose(B);

@@ -226,6 +226,43 @@ TEST(Memory, SizesThatShareAnUnknownAreCompared) {
       .expectReports();
 }
 
+TEST(StreamOrder, AWaitDoesNotUseANameThatIsHidden) {
+  const std::string Fixed = Snippet(R"(
+    __device__ int best;
+    int main() {
+      cudaStream_t stream, other;
+      int *pinned;
+      cudaStreamCreate(&stream);
+      cudaStreamCreate(&other);
+      cudaMallocHost(&pinned, 4);
+      cudaMemcpyFromSymbolAsync(pinned, best, 4, 0, cudaMemcpyDeviceToHost, stream);
+      {
+        cudaStream_t stream = other;
+        return *pinned;
+      }
+    })")
+                                .fixed();
+  EXPECT_LT(Fixed.find("cudaStreamSynchronize(stream)"),
+            Fixed.find("stream = other"))
+      << Fixed;
+}
+
+TEST(HostPointer, EitherOfTwoHostFunctionsIsOfNoUse) {
+  Snippet(R"(
+    __host__ __device__ int one() { return 1; }
+    __host__ __device__ int two() { return 2; }
+    __constant__ int (*chosen)();
+    __global__ void k(int *out) { *out = chosen(); }
+    int main(int argc, char **) {
+      int (*f)() = one;
+      if (argc > 1)
+        f = two;
+      $host_pointer^cudaMemcpyToSymbol(chosen, &f, sizeof f);
+      k<<<1, 1>>>(nullptr);
+    })")
+      .expectReports();
+}
+
 TEST(Memory, AFixNeedsTheRestOfTheProgramToAgree) {
   for (const char *Code : {R"(
          int host[4] = {1}, *device;
