@@ -54,7 +54,10 @@ Inquiry::candidatesFor(const OpenQuestion &Q) {
        })))
     return Entry->second;
   for (Party &Each : make_second_range(Parties))
-    if (any_of(Each.Own.Reads.Files, MayAnswer))
+    if (any_of(Each.Own.Reads.Files, MayAnswer) &&
+        (Q.What.Declared.empty() ||
+         is_contained(Each.Own.Reads.Files, Q.Asker.DeclaredIn) ||
+         Texts.mayDeclare(Each.Own, Q.What.Declared)))
       Entry->second.push_back(&Each);
   return Entry->second;
 }
@@ -97,7 +100,6 @@ bool Inquiry::isElsewhere(const Job &Own, const Job &Other) {
 
 /// Whether the text of a file that may be linked with \p Own does \p What.
 bool Inquiry::mayOthersPerform(const Job &Own, ArrayRef<Operation> What) {
-
   return any_of(make_second_range(Parties), [&](const Party &Each) {
     return Texts.mayPerform(Each.Own, What) && !isSameFile(Each.Own, Own) &&
            !(hasMain(Own) && hasMain(Each.Own)) &&

@@ -7,6 +7,47 @@ namespace tok = clang::tok;
 
 namespace cusym {
 
+namespace {
+
+/// Tells from the tokens alone where no name of a namespace can be declared:
+/// among a class's members, and where an expression or a statement has it.
+class DeclarationSpotter {
+public:
+  bool spots(const clang::Token &Tok) {
+    const StringRef Word =
+        Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+    // The branches of an #if may each open a brace, and then one stays open.
+    if (Tok.isAtStartOfLine() && Tok.is(tok::hash)) {
+      MayBeMacro = true;
+      InClass.assign(InClass.size(), false);
+    }
+    const bool Spots =
+        !Word.empty() && !IsUse && (!InClass.back() || IsFriend || MayBeMacro);
+    IsUse = Tok.isOneOf(tok::semi, tok::l_brace, tok::period, tok::arrow,
+                        tok::coloncolon, tok::equal) ||
+            Word == "return";
+    IsFriend |= Word == "friend";
+    IsClassHead |= is_contained({"class", "struct", "union"}, Word);
+    if (Tok.is(tok::l_brace))
+      InClass.push_back(IsClassHead && !HasParameters && !MayBeMacro);
+    else if (Tok.is(tok::r_brace) && InClass.size() > 1)
+      InClass.pop_back();
+    HasParameters |= Tok.is(tok::l_paren);
+    if (Tok.isOneOf(tok::semi, tok::l_brace, tok::r_brace))
+      IsFriend = IsClassHead = HasParameters = MayBeMacro = false;
+    return Spots;
+  }
+
+private:
+  SmallVector<bool> InClass{false};
+  bool IsUse = false;
+  /// Of the statement so far.
+  bool IsFriend = false, IsClassHead = false, HasParameters = false,
+       MayBeMacro = false;
+};
+
+} // namespace
+
 const SourceTexts::Text &SourceTexts::of(StringRef File) {
   const auto [Entry, IsNew] = Known.try_emplace(File);
   Text &Own = Entry->second;
@@ -20,8 +61,11 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
   int Depth = 0, Angles = 0;
   bool InDirective = false;
   VariableSpotter Variables;
+  DeclarationSpotter Declarations;
   eachRawToken(Content, [&](const clang::Token &Tok, clang::Lexer &) {
     Own.HasVariable |= Variables.spots(Tok);
+    if (Declarations.spots(Tok))
+      Own.Declarable.insert(Tok.getRawIdentifier());
     if (Tok.is(tok::raw_identifier)) {
       ++Own.Words[Tok.getRawIdentifier()];
       if (Last == "operator" && Tok.getRawIdentifier() == "new")
@@ -52,6 +96,12 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
     if (const RuntimeFunction *Api = runtimeFunction(Word))
       Own.Operations.insert(Api->Does);
   return Own;
+}
+
+bool SourceTexts::mayDeclare(const Job &J, StringRef Word) {
+  return any_of(J.Reads.Files, [&](StringRef File) {
+    return of(File).Declarable.contains(Word);
+  });
 }
 
 bool SourceTexts::mayPerform(const Job &J, ArrayRef<Operation> What) {

@@ -19,6 +19,8 @@ public:
   const llvm::StringSet<> &functionsOf(llvm::StringRef File) {
     return of(File).Functions;
   }
+  /// Whether one of the files of \p J may declare \p Word outside any class.
+  bool mayDeclare(const Job &J, llvm::StringRef Word);
   /// Whether one of the files of \p J names a function that does one of \p
   /// What.
   bool mayPerform(const Job &J, llvm::ArrayRef<Operation> What);
@@ -28,7 +30,7 @@ public:
 private:
   struct Text {
     llvm::StringMap<unsigned> Words;
-    llvm::StringSet<> Functions;
+    llvm::StringSet<> Functions, Declarable;
     std::set<Operation> Operations;
     bool HasVariable = false;
   };

@@ -45,25 +45,45 @@ const FarFlow *Tracer::cross(const State &S, const Crossing &Way) {
 }
 
 bool Tracer::enterOtherFile(const State &S, const Call &C) {
-  const int Position = C.indexOf(*S.At);
-  if (Index.bodyOf(C.Callee) || C.isDispatched() ||
-      Position >= static_cast<int>(C.Callee->getNumParams()))
+  const int Named = static_cast<int>(C.Callee->getNumParams());
+  const int Position = std::min(C.indexOf(*S.At), Named);
+  if (Index.bodyOf(C.Callee) ||
+      (Position == Named && !(S.R.isPointer() && isPrintedAsText(C, *S.At))))
     return false;
   Crossing Way{Crossing::Argument, C.Callee, Position, S.R};
   if (Position < 0 && !S.At->type()->isPointerType())
     Way.Path = S.behind({Selector::Deref, 0}).R;
   Way.Given = S.Run->knownArguments(C);
-  const FarFlow *Far = cross(S, Way);
+  Way.IsDispatched = C.isDispatched();
+  const FarFlow *Far = cross(S.mixed(Way.IsDispatched), Way);
+  if (Far && Way.IsDispatched)
+    endInOtherTargets(S);
   for (const Crossing &Back :
        Far ? ArrayRef(Far->Results) : ArrayRef<Crossing>())
-    resume(exitOf(Back, *C.Callee), S.at(*C.At));
+    resume(exitOf(Back, *C.Callee), S.at(*C.At).mixed(Way.IsDispatched));
   return Far;
+}
+
+/// Whether other files cannot follow \p Path: it leads into one of the
+/// library's holders, or into a class that only this file defines.
+static bool isOpaque(const Route &Path) {
+  return llvm::any_of(Path, [](const Selector &Step) {
+    return Step.Kind == Selector::Held ||
+           (Step.Field &&
+            Step.Field->getASTContext().getSourceManager().isInMainFile(
+                Step.Field->getLocation()));
+  });
 }
 
 Flow Tracer::run(const Crossing &Entry, std::vector<Crossing> &Results) {
   const auto *Function = dyn_cast<FunctionDecl>(Entry.Through);
   Frame Inside;
-  if (const Body *Callee = Index.bodyOf(Function)) {
+  const Body *Callee = Index.bodyOf(Function);
+  if (Callee && Entry.Position == static_cast<int>(Function->getNumParams())) {
+    Result.Sinks.push_back(
+        {printsLikePrintf(*Function) ? Sink::LibraryRead : Sink::Unknown,
+         Callee->Roots.front()});
+  } else if (Callee) {
     begin(*Callee->Roots.front());
     Inside.Callee = &F.execution().given(*Callee, Entry.Given);
     assign({Origin, Entry.Path, Inside.Callee, &Inside},
@@ -95,8 +115,18 @@ Flow Tracer::run(const Crossing &Entry, std::vector<Crossing> &Results) {
     }
   }
   finish();
+  auto StaysHere = [](const Exit &E) {
+    return isa_and_nonnull<FunctionDecl>(E.Through) && isOpaque(E.R);
+  };
+  for (const Exit &E : std::vector(Inside.Exits))
+    if (StaysHere(E)) {
+      end({Origin, E.R, Inside.Callee}, Sink::Untracked);
+      enterOtherMethods({Origin, E.R, Inside.Callee}, *Callee);
+    }
+  finish();
   for (const Exit &E : Inside.Exits)
-    Results.push_back(crossingOf(E, *Function));
+    if (!StaysHere(E))
+      Results.push_back(crossingOf(E, *Function));
   return std::move(Result);
 }
 

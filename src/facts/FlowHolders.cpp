@@ -172,6 +172,37 @@ bool Tracer::storeInHolder(const State &S, const Node &Target) {
   }
 }
 
+bool Tracer::storeBehindPointer(const State &S, const Node &Target) {
+  const Node *N = &Target.inner();
+  Route Way = S.R;
+  const FieldDecl *Innermost = nullptr;
+  for (; N->is<MemberExpr>(); N = &N->Children[0]->inner()) {
+    const auto *Field =
+        dyn_cast<FieldDecl>(N->as<MemberExpr>()->getMemberDecl());
+    if (!Field)
+      return false;
+    Innermost = Innermost ? Innermost : Field;
+    Way = Route{Selector::member(Field)} + Way;
+  }
+  const std::optional<Call> C = Call::at(*N);
+  const std::optional<Cell> Owner =
+      C && C->Object && hasTrait(C->Object->type(), Trait::Points) &&
+              (C->isOperator(OO_Arrow) || C->isOperator(OO_Star))
+          ? cellOf(*C->Object)
+          : std::nullopt;
+  // Stores through a smart pointer are not kept in order, so there must be no
+  // other.
+  if (!Owner || !Innermost ||
+      llvm::any_of(Index.references(Innermost), [&](const Node *Ref) {
+        return Ref != &Target.inner() && accessTo(*Ref).mayChange();
+      }))
+    return false;
+  end(S, Sink::Untracked);
+  assignHeld(S.with(Owner->Path + Route{{Selector::Deref, 0}} + Way).mixed(),
+             *Owner->Holder, S.At);
+  return true;
+}
+
 /// Whether \p N may be given what a library holds, as a function or as a place.
 static bool mayReceive(const Node &N, QualType Value) {
   return !callTargets(N).empty() || hasTrait(N.type(), Trait::Callable) ||
@@ -183,7 +214,8 @@ static bool mayReceive(const Node &N, QualType Value) {
 bool Tracer::stepHolder(const State &S, const Call &C) {
   const bool IsObject = S.At == C.Object;
   const bool ThroughPointer = IsObject && S.At->type()->isPointerType();
-  if (libraryOf(*C.Callee) != Library::Standard || isAlgorithm(C.Callee) ||
+  if (libraryOf(*C.Callee) != Library::Standard ||
+      (isAlgorithm(C.Callee) && !IsObject) ||
       (ThroughPointer && (S.R.size() < 2 || !S.R.startsWith(Selector::Deref))))
     return false;
   const State Own = ThroughPointer ? S.with(S.R.rest()) : S;
@@ -286,7 +318,9 @@ bool Tracer::stepPointerLike(const State &S, const Call &C) {
   if (C.Object && !IsObject && !isPointerLike(C.Object->type()) &&
       !hasTrait(S.At->type(), Trait::Text))
     return false;
-  if (isPointerLike(Type) ||
+  const bool Selects = C.isOperator(OO_Star) || C.isOperator(OO_Subscript) ||
+                       C.has(Trait::Selects);
+  if ((isPointerLike(Type) && !Selects) ||
       (Type->isPointerType() && C.At->expr()->isPRValue()))
     reach(S.at(*C.At));
   else if (IsObject && C.At->expr()->isGLValue())

@@ -12,10 +12,14 @@ bool Tracer::enterTargets(const State &S, const Call &C) {
   for (const Call &Each : Targets)
     if (const Body *Callee = Index.bodyOf(Each.Callee); Callee->OnHost)
       hand(S.mixed(), Each, *Callee, /*IsCopied=*/false);
-  // Any other target takes the same kind of pointer, unless that is a handle.
+  endInOtherTargets(S);
+  return true;
+}
+
+/// Any other target takes the same kind of pointer, unless that is a handle.
+void Tracer::endInOtherTargets(const State &S) {
   end(S, unknownUse(S.At->type()) == Sink::UnknownHandle ? Sink::UnknownHandle
                                                          : Sink::Untracked);
-  return true;
 }
 
 bool Tracer::enterForwarded(const State &S, const Call &C) {

@@ -62,17 +62,26 @@ static char conversionOf(StringRef Format, int Number) {
   return '\0';
 }
 
-static LibraryEffect variadicEffect(const Call &C, int Position) {
+/// The last named argument of \p C, if that is a literal.
+static const StringLiteral *formatOf(const Call &C) {
+  const Node *Last = C.arg(static_cast<int>(C.Callee->getNumParams()) - 1);
+  return Last ? Last->core().as<StringLiteral>() : nullptr;
+}
+
+bool isPrintedAsText(const Call &C, const Node &Argument) {
+  const StringLiteral *Format = formatOf(C);
+  return Format &&
+         conversionOf(Format->getBytes(),
+                      C.indexOf(Argument) -
+                          static_cast<int>(C.Callee->getNumParams())) == 's';
+}
+
+static LibraryEffect variadicEffect(const Call &C, const Node &Pointer) {
   if (C.has(Trait::Scans))
     return {Sink::LibraryWrite};
-  const int Named = static_cast<int>(C.Callee->getNumParams());
-  const auto *Format =
-      C.arg(Named - 1) ? C.arg(Named - 1)->core().as<StringLiteral>() : nullptr;
-  if ((isLibrary(*C.Callee) && !C.has(Trait::Prints)) || !Format)
+  if ((isLibrary(*C.Callee) && !C.has(Trait::Prints)) || !formatOf(C))
     return {Sink::Unknown};
-  return {conversionOf(Format->getBytes(), Position - Named) == 's'
-              ? Sink::LibraryRead
-              : Sink::Compared};
+  return {isPrintedAsText(C, Pointer) ? Sink::LibraryRead : Sink::Compared};
 }
 
 static LibraryEffect thrustEffect(const Call &C, const Node &Pointer) {
@@ -152,7 +161,7 @@ static LibraryEffect pointerEffect(const Call &C, const Node &Pointer) {
   if (!Pointer.type()->isPointerType())
     return {Sink::Unknown};
   if (static_cast<unsigned>(Position) >= C.Callee->getNumParams())
-    return variadicEffect(C, Position);
+    return variadicEffect(C, Pointer);
   switch (libraryOf(*C.Callee)) {
   case Library::Cuda:
   case Library::Gpu:

@@ -20,14 +20,42 @@ void Tracer::initialise(const State &S) {
   leave(This, &Constructor);
 }
 
+/// The global that the function called at \p N always returns, or points to.
+static const VarDecl *singletonAt(const Node &N, const CodeIndex &Index) {
+  const std::optional<Call> C = Call::at(N.core());
+  const Body *Callee = C ? Index.calleeOf(*C) : nullptr;
+  SmallVector<const Node *, 1> Results;
+  if (Callee)
+    Callee->each([&](const Node &Part) {
+      if (Part.is<ReturnStmt>())
+        llvm::append_range(Results, Part.Children);
+    });
+  if (Results.size() != 1)
+    return nullptr;
+  const Node *Object = C->At->expr()->isGLValue()
+                           ? Results[0]
+                           : Results[0]->core().operandOf(UO_AddrOf);
+  const VarDecl *Var = Object ? Object->core().variable() : nullptr;
+  return Var && Var->hasGlobalStorage() && Var->getType()->isRecordType()
+             ? Var
+             : nullptr;
+}
+
 /// Records that the expression at S.At puts its value in the object that
 /// \p Target designates or points to.
 void Tracer::store(const State &S, const Node &Target) {
   const std::optional<Cell> Where = cellOf(Target, [&](const Node &N) {
     return S.Run->valueOf(N).exact().value_or(Selector::AnyIndex);
   });
+  if (const VarDecl *One = Where ? nullptr : singletonAt(Target, Index)) {
+    Result.Escapes = Result.Kept = true;
+    end(S, Sink::Untracked);
+    return assignHeld(S.mixed(), *One, S.At);
+  }
   if (!Where)
-    return storeInHolder(S, Target) ? void() : end(S, Sink::Unknown);
+    return storeInHolder(S, Target) || storeBehindPointer(S, Target)
+               ? void()
+               : end(S, Sink::Unknown);
 
   // Once that store reaches the device, the address is there for kernels to
   // use.

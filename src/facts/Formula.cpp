@@ -135,6 +135,28 @@ std::optional<Formula> formulaOf(const Node &N, const Facts &F) {
   return formulaOf(N, F, Deepest);
 }
 
+bool hasVariableNumber(const Node &N, const Facts &F) {
+  return N.any([&](const Node &Part) {
+    const std::optional<Formula> Own =
+        Part.variable() ? formulaOf(Part, F) : std::nullopt;
+    return Own && !Own->exact();
+  });
+}
+
+bool mayBeRefused(const Node &N, const Facts &F) {
+  BodySet Vetting;
+  for (const CallEdge &E : N.In->Outgoing)
+    if (E.isCall() && E.At->Last < N.First && hasVariableNumber(*E.At, F))
+      Vetting.insert(E.To);
+  addCallees(Vetting, std::mem_fn(&CallEdge::isCall));
+  auto Vets = [&](const Node &Each) {
+    return F.index().isIndirectCall(Each) && hasVariableNumber(Each, F);
+  };
+  return N.In->any([&](const Node &Each) {
+    return Each.Last < N.First && Vets(Each);
+  }) || llvm::any_of(Vetting, [&](const Body *B) { return B->any(Vets); });
+}
+
 namespace {
 
 /// Replaces the variables of formulas with values, working outwards: first the
@@ -268,7 +290,8 @@ private:
               ? Run->flow().position(*Trail.back()->Children[0])
               : 0;
       if (!Run->reaches(N) ||
-          (std::exchange(MayBeTested, true) && Run->isAvoidable(N, Since)))
+          (std::exchange(MayBeTested, true) &&
+           (Run->isAvoidable(N, Since) || mayBeRefused(N, F))))
         return;
       if (const std::optional<Call> C = I > 0 ? Call::at(N) : std::nullopt)
         Run = &Run->enter(*C, *F.index().bodyOf(C->Callee));

@@ -14,6 +14,9 @@
 
 namespace cusym {
 
+/// Whether a format of printf in \p C has a "%s" for the unnamed \p Argument.
+bool isPrintedAsText(const Call &C, const Node &Argument);
+
 class Tracer {
 public:
   explicit Tracer(const Facts &F) : F(F), Index(F.index()) {}
@@ -115,11 +118,13 @@ private:
                int64_t Position);
   void stepHeldMember(const State &S, const clang::FieldDecl &Field);
   bool storeInHolder(const State &S, const Node &Target);
+  bool storeBehindPointer(const State &S, const Node &Target);
   bool stepHolder(const State &S, const Call &C);
   bool stepPointerLike(const State &S, const Call &C);
 
   // FlowIndirect.cpp
   bool enterTargets(const State &S, const Call &C);
+  void endInOtherTargets(const State &S);
   bool enterForwarded(const State &S, const Call &C);
   void hand(const State &S, const Call &C, const Body &Callee, bool IsCopied);
   void resumeInLibrary(const State &S, const Call &C,

@@ -23,6 +23,7 @@ const FarFlow *Correspondent::follow(const Crossing &Way) {
   Q.Position = Way.Position;
   Q.Path = std::move(*Path);
   Q.Given = Way.Given;
+  Q.IsDispatched = Way.IsDispatched;
   const Answer *Known = ask(std::move(Q), *Way.Through);
   if (!Known)
     return nullptr;

@@ -22,6 +22,10 @@ Question questionAbout(const NamedDecl &D, Question::Kind Is) {
   if (const FunctionDecl *Function = D.getAsFunction();
       Function && Function->isReplaceableGlobalAllocationFunction())
     Q.Word = "operator new";
+  const NamedDecl *Outermost = &D;
+  while (const auto *Class = dyn_cast<RecordDecl>(Outermost->getDeclContext()))
+    Outermost = Class;
+  Q.Declared = Outermost->getIdentifier() ? Outermost->getName() : "";
   return Q;
 }
 
@@ -83,6 +87,9 @@ std::optional<Route> restored(ArrayRef<StoredStep> Steps, const NamedDecl &D,
                               int Position) {
   const auto *Function = dyn_cast<FunctionDecl>(&D);
   const auto *Method = dyn_cast<CXXMethodDecl>(&D);
+  if (Function && Function->isVariadic() &&
+      Position == static_cast<int>(Function->getNumParams()))
+    return Route{{Selector::Deref}};
   // The name of a C function says nothing of its parameters.
   if ((Function && Position >= static_cast<int>(Function->getNumParams())) ||
       (Position == Crossing::This && !(Method && Method->isInstance())))

@@ -33,14 +33,17 @@ struct Question {
   /// Of the function or variable: clang's name for it across files, and the
   /// word by which to search for it.
   std::string USR, Word;
+  /// What a file must declare to name it: its outermost class, or itself.
+  std::string Declared;
   int Position = Crossing::Returned;
   std::vector<StoredStep> Path;
   std::vector<KnownArgument> Given;
+  bool IsDispatched = false;
 
   /// The same for the same question, whichever file asks it.
   std::string key() const;
   template <class Archive> void visit(Archive &A) {
-    A(Is, USR, Word, Position, Path, Given);
+    A(Is, USR, Word, Declared, Position, Path, Given, IsDispatched);
   }
 };
 

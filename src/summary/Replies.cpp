@@ -17,6 +17,8 @@ public:
       Named.insert(Var->getCanonicalDecl());
     for (const Body &B : F.index().bodies()) {
       add(B.Owner);
+      if (const auto *Method = dyn_cast<CXXMethodDecl>(B.Owner))
+        addOverride(*Method, *Method);
       B.each([&](const Node &N) {
         if (const auto *Ref = N.as<DeclRefExpr>())
           add(Ref->getDecl());
@@ -40,7 +42,13 @@ public:
     A.To = Q.key();
     A.Replier = standingOf(D);
     const auto *Function = dyn_cast<FunctionDecl>(&D);
-    if (Q.Is == Question::Mentions) {
+    if (Q.IsDispatched && Overrides.count(&D)) {
+      for (const CXXMethodDecl *Each : Overrides.lookup(&D)) {
+        A.Replier.DefinedIn = standingOf(*Each).DefinedIn;
+        addFlow(Q, *Each, A);
+      }
+      A.Wraps.clear();
+    } else if (Q.Is == Question::Mentions) {
       A.Uses.IsMentioned = isMentioned(D);
       A.Uses.IsMentionedWithMain =
           A.Uses.IsMentioned &&
@@ -63,9 +71,22 @@ public:
   }
 
 private:
+  static constexpr size_t MostCalls = 16;
+
   void add(const ValueDecl *D) {
     if (isa<FunctionDecl>(D) && !isLibrary(*D))
       Named.insert(cast<NamedDecl>(D->getCanonicalDecl()));
+  }
+
+  /// Notes that a virtual call of \p Base, or of what it overrides, may run \p
+  /// Method.
+  void addOverride(const CXXMethodDecl &Base, const CXXMethodDecl &Method) {
+    if (!Base.isVirtual())
+      return;
+    add(&Base);
+    Overrides[Base.getCanonicalDecl()].push_back(&Method);
+    for (const CXXMethodDecl *Further : Base.overridden_methods())
+      addOverride(*Further, Method);
   }
 
   bool isMentioned(const NamedDecl &D) const {
@@ -81,7 +102,6 @@ private:
 
   void addHostCalls(const FunctionDecl &Function,
                     std::vector<FarCall> &Calls) const {
-    constexpr size_t MostCalls = 16;
     for (const Call &C : F.index().callsOf(Function))
       for (const Invocation *Run : F.execution().onHost(*C.At->In))
         if (Run->leadsHostTo(*C.At) && Calls.size() < MostCalls)
@@ -90,6 +110,29 @@ private:
                        quoted(Function) + " is called from host code here",
                        F.context()),
                Run->knownArguments(C)});
+    for (const Call &C : F.index().callsOf(Function))
+      if (!Function.hasAttr<CUDADeviceAttr>())
+        addRelayed(C, Calls);
+  }
+
+  /// Adds \p C as other files make it, if it hands on their numbers.
+  void addRelayed(const Call &C, std::vector<FarCall> &Calls) const {
+    const Body &From = *C.At->In;
+    const FarUses *Far =
+        From.Exported && From.Declared == Side::Host &&
+                hasVariableNumber(*C.At, F) && !mayBeRefused(*C.At, F)
+            ? F.others().usesOf(*From.Owner, FarUses::HostCalls)
+            : nullptr;
+    for (const FarCall &Outer :
+         Far ? ArrayRef(Far->Calls) : ArrayRef<FarCall>())
+      if (llvm::all_of(Outer.Given, [&](const KnownArgument &Each) {
+            return Each.Position <
+                   static_cast<int>(From.function()->getNumParams());
+          }))
+        if (const Invocation &Run = F.execution().given(From, Outer.Given);
+            Run.reaches(*C.At) && !Run.isAvoidable(*C.At) &&
+            Calls.size() < MostCalls)
+          Calls.push_back({Outer.At, Run.knownArguments(C)});
   }
 
   FarEnd exported(const Sink &End) const {
@@ -131,11 +174,11 @@ private:
     if (Callee)
       Run.insert(Callee);
     addCallees(Run, [](const CallEdge &) { return true; });
-    A.CallsOn = !Callee || llvm::any_of(Run, [&](const Body *B) {
+    A.CallsOn |= !Callee || llvm::any_of(Run, [&](const Body *B) {
       return B->OnHost &&
              B->any([&](const Node &N) { return F.index().isIndirectCall(N); });
     });
-    A.Kept =
+    A.Kept |=
         Own.Kept || llvm::any_of(F.index().runtimeCalls(), [&](const Call &C) {
           return (C.performs(Operation::SetDevice) ||
                   C.performs(Operation::Reset)) &&
@@ -151,6 +194,7 @@ private:
 
   const Facts &F;
   llvm::SetVector<const NamedDecl *> Named;
+  llvm::DenseMap<const Decl *, SmallVector<const CXXMethodDecl *, 1>> Overrides;
   std::optional<Survey> Code;
 };
 

@@ -1,5 +1,6 @@
 """The command follows a variable into the other files of its program, and into no others."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -84,10 +85,88 @@ def test_hears_the_callers_of_the_file_with_the_variable(owner, user, check):
     assert reports(cusym(status=1)) == [("owner.cu", 2, check)]
 
 
+KERNEL = "__global__ void k(float *p) { *p = 1; }\n"
+BACKEND = "struct Backend { virtual void run(float *) = 0; };\nBackend *make();\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "other", "use"),
+    [
+        (
+            BACKEND,
+            "struct Gpu : Backend { void run(float *p) override { k<<<1, 1>>>(p); } };\n"
+            "Backend *make() { return new Gpu; }",
+            "make()->run(data);",
+        ),
+        (
+            "#include <memory>\n"
+            "struct Fir { Fir(float *); ~Fir(); void run(); struct Own; std::unique_ptr<Own> own; };",
+            "struct Fir::Own { float *taps; };\nFir::~Fir() = default;\n"
+            "Fir::Fir(float *p) : own(new Own) { own->taps = p; }\n"
+            "void Fir::run() { k<<<1, 1>>>(own->taps); }",
+            "Fir fir(data); fir.run();",
+        ),
+        (
+            "#include <map>\n"
+            "struct Pool { void add(float *); void run(); std::map<int, float *> all; };",
+            "void Pool::add(float *p) { all[0] = p; }\nvoid Pool::run() { k<<<1, 1>>>(all[0]); }",
+            "Pool pool; pool.add(data); pool.run();",
+        ),
+        (
+            "void say(const char *, ...);",
+            "#include <cstdarg>\n#include <cstdio>\nvoid say(const char *format, ...) {\n"
+            "  va_list rest; va_start(rest, format); vprintf(format, rest); va_end(rest); }",
+            'say("%p", data); say("%s", (char *)data);',
+        ),
+    ],
+    ids=["override", "private class", "map", "printf"],
+)
+def test_follows_an_address_into_code_that_the_caller_cannot_see(header, other, use):
+    write("api.h", header)
+    write("other.cu", f'#include "api.h"\n{KERNEL}{other}\n')
+    write("main.cu", f'#include "api.h"\n__device__ float data[4];\nint main() {{ {use} }}\n')
+    assert reports(cusym(status=1)) == FOUND
+
+
+def test_says_nothing_where_two_files_override():
+    write("api.h", BACKEND)
+    for name, body in [("Gpu", "k<<<1, 1>>>(p);"), ("Null", "")]:
+        override = f"struct {name} : Backend {{ void run(float *p) override; }};\n"
+        override += f"void {name}::run(float *p) {{ {body} }}\n"
+        write(f"{name}.cu", f'#include "api.h"\nstatic {KERNEL}{override}')
+    write("main.cu", '#include "api.h"\n__device__ float x[4];\nint main() { make()->run(x); }\n')
+    cusym(status=0)
+
+
+@pytest.mark.parametrize(("guard", "status"), [("", 1), ("vet(r);", 0)])
+def test_a_size_is_handed_on_by_a_third_file(guard, status):
+    write(
+        "owner.cu",
+        "__device__ float data[4];\n"
+        "void set(float *p, int n) { cudaMemcpyToSymbol(data, p, n * sizeof *p); }\n",
+    )
+    write(
+        "middle.cpp",
+        "void set(float *, int), vet(int);\n"
+        f"void blur(float *p, int r) {{ {guard} set(p, 2 * r + 1); }}\n",
+    )
+    write("main.cpp", "void blur(float *, int);\nint main() { float p[5] = {}; blur(p, 2); }\n")
+    cusym(status=status)
+
+
+def test_a_file_with_only_a_method_of_that_name_is_not_asked():
+    write("main.cu", MAIN)
+    write("scale.cu", LAUNCHER)
+    # Had it been asked, its error would have left the answer in doubt.
+    write("image.cpp", "struct Image { void scale(float *) { broken; } };\n")
+    assert reports(cusym("main.cu", status=1)) == FOUND
+
+
 @pytest.mark.parametrize("case", ["reach/array-to-launcher", "reach/inline-uploader"])
 def test_shards_together_give_the_findings_of_one_run(case):
-    whole = reports(cusym(CORPUS / case, "--", status=1))
-    parts = [reports(cusym(f"--shard={i}/2", CORPUS / case, "--")) for i in (1, 2)]
+    shutil.copytree(CORPUS / case, ".", dirs_exist_ok=True)
+    whole = reports(cusym(status=1))
+    parts = [reports(cusym(f"--shard={i}/2")) for i in (1, 2)]
     assert sorted({*parts[0], *parts[1]}) == whole
 
 

@@ -14,6 +14,7 @@ static Snippet withLibrary(const std::string &Code,
     #include <map>
     #include <memory>
     #include <tuple>
+    #include <vector>
     __constant__ float table[8];
     float host[64];
     __global__ void byPointer(const float *);
@@ -37,6 +38,57 @@ TEST(Holders, AnAddressComesOutWhereItWentIn) {
       auto layer = std::make_unique<Layer>($host_address^table);
       byPointer<<<1, 1>>>(layer->in);
     })")
+      .expectReports();
+}
+
+TEST(Holders, AnAddressComesOutThroughIteratorsAndOwners) {
+  withLibrary(R"(
+    void found() {
+      std::map<int, float *> buffers;
+      buffers[3] = $host_address^table;
+      if (auto it = buffers.find(3); it != buffers.end())
+        byPointer<<<1, 1>>>(it->second);
+    }
+    struct Layer { float *in; Layer(float *in) : in(in) {} };
+    void owners() {
+      std::vector<std::unique_ptr<Layer>> layers;
+      layers.push_back(std::make_unique<Layer>($host_address^table));
+      for (const auto &layer : layers)
+        byPointer<<<1, 1>>>(layer->in);
+    }
+    struct State { float *once, *twice; };
+    void behindPointer(std::unique_ptr<State> state, float *real) {
+      state->once = $host_address^table;
+      state->twice = table;
+      state->twice = real;
+      byPointer<<<1, 1>>>(state->once);
+      byPointer<<<1, 1>>>(state->twice);
+    }
+    struct Registry {
+      static Registry &instance() { static Registry one; return one; }
+      void track(float *p) { tracked = p; }
+      void run() { byPointer<<<1, 1>>>(tracked); }
+      float *tracked;
+    };
+    void singleton() {
+      Registry::instance().track($host_address^table);
+      Registry::instance().run();
+    })")
+      .expectReports();
+}
+
+TEST(Sizes, UnseenCodeThatGetsTheNumberMayRefuseIt) {
+  withLibrary(R"(
+    void require(bool);
+    void log(const char *);
+    static void vet(int n) { require(n <= 8); }
+    void direct(int n) { require(n <= 8); cudaMemcpyToSymbol(table, host, 4 * n); }
+    void nested(int n) { vet(n); cudaMemcpyToSymbol(table, host, 4 * n); }
+    void unchecked(int n) {
+      log("upload");
+      cudaMemcpyToSymbol(table, host, $copy_overflow^4 * n);
+    }
+    void f() { unchecked(9); direct(9); nested(9); })")
       .expectReports();
 }
 

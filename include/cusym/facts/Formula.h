@@ -27,6 +27,12 @@ struct Formula {
 /// The value of \p N, in terms of unchanged parameters and of loop counters.
 std::optional<Formula> formulaOf(const Node &N, const Facts &F);
 
+/// Whether \p N has a number in it that comes from a parameter or a counter.
+bool hasVariableNumber(const Node &N, const Facts &F);
+/// Whether code that is not seen gets such a number before \p N. It may throw,
+/// as in "require(count <= 4)".
+bool mayBeRefused(const Node &N, const Facts &F);
+
 /// Values that some formulas are seen to have together.
 struct Sample {
   llvm::SmallVector<int64_t, 2> Values;

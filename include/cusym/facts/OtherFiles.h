@@ -75,6 +75,8 @@ struct Crossing {
   Route Path = {};
   bool Mixed = false;
   std::vector<KnownArgument> Given = {};
+  /// Whether the call runs the function's overrides too.
+  bool IsDispatched = false;
 };
 
 struct FarFlow {
