@@ -99,8 +99,8 @@ BACKEND = "struct Backend { virtual void run(float *) = 0; };\nBackend *make();\
             "make()->run(data);",
         ),
         (
-            "#include <memory>\n"
-            "struct Fir { Fir(float *); ~Fir(); void run(); struct Own; std::unique_ptr<Own> own; };",
+            "#include <memory>\nstruct Fir { Fir(float *); ~Fir(); void run();\n"
+            "  struct Own; std::unique_ptr<Own> own; };",
             "struct Fir::Own { float *taps; };\nFir::~Fir() = default;\n"
             "Fir::Fir(float *p) : own(new Own) { own->taps = p; }\n"
             "void Fir::run() { k<<<1, 1>>>(own->taps); }",
