@@ -118,6 +118,10 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
     // Uploading what is there already can harm no reader.
     Changes = !Last || differ(*Last, Use) || Blocks[Id].DeviceWrote ||
               !overlap(Id, Last->Bytes, Use.Bytes);
+    if (Changes)
+      Repeated.erase(Id);
+    else
+      Repeated.insert(Id);
     markSet(Var, Blocks[Id].Device);
     Uploaded.insert(&Var);
     Settings &Set = Now.Variables[&Var];

@@ -51,6 +51,23 @@ static bool isPlain(const Call &C, Library In) {
              [&](Trait T) { return hasTrait(Method->getParent(), T); });
 }
 
+/// Whether \p C makes one of CUDA's vectors from its members, as make_int2
+/// does.
+static bool makesVector(const Call &C) {
+  const RecordDecl *Vector = C.At->type()->getAsRecordDecl();
+  return Vector && Vector->getIdentifier() && C.Callee->getIdentifier() &&
+         C.Callee->hasAttr<CUDADeviceAttr>() &&
+         C.Callee->getName() == ("make_" + Vector->getName()).str() &&
+         std::equal(Vector->field_begin(), Vector->field_end(), C.Args.begin(),
+                    C.Args.end(),
+                    [](const FieldDecl *Field, const Node *Given) {
+                      return Field->getType()->isArithmeticType() &&
+                             Given->expr()->isPRValue() &&
+                             Field->getASTContext().hasSameType(
+                                 Field->getType(), Given->type());
+                    });
+}
+
 /// What is taken for a function of which the tables say no more than its
 /// library.
 Value Machine::callUnlisted(const Call &C, const Value &Object,
@@ -173,6 +190,12 @@ Value Machine::callLibrary(const Call &C, const Value &Object,
     copyObject(Given[0], Given[1], bytesOf(Type), *C.At);
     copyObject(Given[1], Spare, bytesOf(Type), *C.At);
     return {};
+  }
+  if (!Launch && Into.block() && makesVector(C)) {
+    for (const auto &[Field, Own] :
+         llvm::zip(C.At->type()->getAsRecordDecl()->fields(), Given))
+      Now.Mem.store(memberAt(Into, *Field), bytesOf(Field->getType()), Own);
+    return Into;
   }
   std::optional<Value> Result = callC(C, Given);
   if (const Library In = libraryOf(*C.Callee);

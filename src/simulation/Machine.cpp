@@ -61,6 +61,7 @@ void Machine::runEntry(const Body &Entry, unsigned Steps) {
   Now.Device = Value::of(0);
   HasThreads = AreThreadsOrdered = false;
   LastUploads.clear();
+  Repeated.clear();
   Frames.assign(1, {&Entry, nullptr});
   Scopes.assign(1, {});
   Thread = FirstThread = allocate(Region::Handle, nullptr);

@@ -312,6 +312,8 @@ private:
   /// The copies that used a looked-up address on its own device.
   llvm::DenseSet<std::pair<const Node *, BlockId>> UsedAtHome;
   llvm::DenseMap<BlockId, const Usage *> LastUploads;
+  /// The variables whose last upload may only have repeated the one before.
+  llvm::DenseSet<BlockId> Repeated;
 };
 
 } // namespace cusym::simulation

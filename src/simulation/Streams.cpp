@@ -80,6 +80,9 @@ void Machine::noteOvertaking(Incident What, BlockId Stream) {
 }
 
 void Machine::checkOrder(const Usage &Use, BlockId Stream) {
+  // A reader may have its value from the repetition, and not from the first.
+  if (!Use.Did.Writes && Repeated.contains(Use.Block))
+    return;
   for (const Order::Entry &Each : Now.Streams.open())
     if (const Usage &Other = *Each.Use;
         Other.Block == Use.Block && !Each.precedes(Stream) &&

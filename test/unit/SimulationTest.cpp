@@ -226,6 +226,23 @@ TEST(Memory, SizesThatShareAnUnknownAreCompared) {
       .expectReports();
 }
 
+TEST(Race, StreamsThatEachUploadRaceOnlyIfTheirValuesDiffer) {
+  Snippet(R"(
+    __device__ int2 origin, size;
+    __global__ void k(int *out) { *out = origin.x + size.x; }
+    int main() {
+      for (int t = 0; t < 3; ++t) {
+        cudaStream_t s;
+        cudaStreamCreate(&s);
+        const int2 own = make_int2(64 * t, 0), same = make_int2(64, 64);
+        $race^cudaMemcpyToSymbolAsync(origin, &own, 8, 0, cudaMemcpyHostToDevice, s);
+        cudaMemcpyToSymbolAsync(size, &same, 8, 0, cudaMemcpyHostToDevice, s);
+        k<<<1, 1, 0, s>>>(nullptr);
+      }
+    })")
+      .expectReports();
+}
+
 TEST(StreamOrder, AWaitDoesNotUseANameThatIsHidden) {
   const std::string Fixed = Snippet(R"(
     __device__ int best;
