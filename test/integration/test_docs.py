@@ -47,9 +47,11 @@ def test_every_check_has_a_page():
 def test_readme_shows_real_output():
     readme = (ROOT / "README.md").read_text()
     shutil.copytree(ROOT / "examples", "examples")
-    report, patch = re.findall(r"```(?:text|diff)\n(.*?)```", readme, re.S)[:2]
+    report, patch, memory = re.findall(r"```(?:text|diff)\n(.*?)```", readme, re.S)
     assert cusym("examples/threshold.cu", "--", status=1).stdout.startswith(report)
     assert patch in cusym("--diff", "examples/threshold.cu", "--", status=1).stdout
+    result = cusym("--checks=cuda-memory-*", "examples/download.cu", "--", status=1)
+    assert result.stdout.startswith(memory)
 
 
 @pytest.mark.parametrize("page", ["docs/usage.md", "docs/cusym.1"])
