@@ -159,7 +159,10 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
 void Machine::copy(const Call &C, ArrayRef<Value> Given) {
   const RuntimeFunction &Api = *C.api();
   auto Argument = [&](Role R) {
-    return Api.has(R) ? Given[Api.position(R)] : Value();
+    const Value Own = Api.has(R) ? Given[Api.position(R)] : Value();
+    // The runtime's structs begin with their pointer, and go on with its pitch.
+    return C.arg(R) && C.arg(R)->type()->isRecordType() ? Now.Mem.load(Own, 8)
+                                                        : Own;
   };
   Value To = Argument(Api.Does == Operation::Fill ? Role::DeviceMemory
                                                   : Role::Destination),

@@ -46,6 +46,15 @@ def test_a_guess_is_a_quick_fix_too(project):
         assert "sizeof(x)" in client.fixed_text(project, diagnostic)
 
 
+def test_checks_ordinary_pointers_on_request(project):
+    write(".clang-tidy", "Checks: cuda-symbol-*,cuda-memory-*\n")
+    text = "void f() {\n  int *p;\n  cudaMalloc(&p, 4);\n  free(p);\n}\n"
+    with Client() as client:
+        (diagnostic,) = client.show(project, text)
+        assert diagnostic["code"] == "cuda-memory-wrong-free"
+        assert client.fixed_text(project, diagnostic) == text.replace("free", "cudaFree")
+
+
 def test_is_still_clangd(project):
     write(".clang-tidy", "Checks: cuda-symbol-*,modernize-use-nullptr\n")
     with Client() as client:

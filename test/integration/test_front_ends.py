@@ -123,3 +123,18 @@ def test_sees_the_algorithms_of_ranges(use, checks):
     file = write("a.cu", head + f"void f(const void *(&symbols)[2]) {{ std::ranges::{use}; }}")
     result = cusym(file, "--", "-std=c++20", status=len(checks))
     assert [name for _, _, name in reports(result)] == checks
+
+
+@pytest.mark.parametrize(
+    ("off", "on"),
+    [
+        (TIDY, [*TIDY[:-1], "--checks=-*,cuda-memory-*"]),
+        (PLUGIN, [*PLUGIN, "-fplugin-arg-cusym-checks=cuda-memory-*"]),
+    ],
+    ids=["tidy", "plugin"],
+)
+def test_checks_ordinary_pointers_on_request(off, on):
+    file = write("a.cu", "int f() { int *p; cudaMalloc(&p, 4); return *p; }\n")
+    rest = [file, "--" if off is TIDY else "-fsyntax-only", "--cuda-host-only", *CLANG_FLAGS]
+    assert reports(run(*off, *rest, status=0)) == []
+    assert reports(run(*on, *rest, status=0)) == [("a.cu", 1, "memory-host-access")]

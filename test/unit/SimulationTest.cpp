@@ -280,6 +280,19 @@ TEST(HostPointer, EitherOfTwoHostFunctionsIsOfNoUse) {
       .expectReports();
 }
 
+TEST(Memory, AStructThatWrapsAPointerIsNotTheMemory) {
+  withKernel(R"(
+    int main() {
+      const cudaExtent extent = make_cudaExtent(16, 4, 4);
+      cudaPitchedPtr volume;
+      cudaMalloc3D(&volume, extent);
+      cudaMemset3D(volume, 0, extent);
+      volume.ptr = malloc(256);
+      cudaMemset3D($memory_copy_direction^volume, 0, extent);
+    })")
+      .expectReports();
+}
+
 TEST(Memory, AFixNeedsTheRestOfTheProgramToAgree) {
   for (const char *Code : {R"(
          int host[4] = {1}, *device;
