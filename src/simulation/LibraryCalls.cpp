@@ -51,6 +51,18 @@ static bool isPlain(const Call &C, Library In) {
              [&](Trait T) { return hasTrait(Method->getParent(), T); });
 }
 
+/// Whether \p C is an algorithm with one of the policies of std::execution.
+/// Some compilers run those on the device.
+static bool hasPolicy(const Call &C) {
+  const CXXRecordDecl *First =
+      C.Args.empty() ? nullptr : C.Args[0]->type()->getAsCXXRecordDecl();
+  for (const DeclContext *In = First; In; In = In->getParent())
+    if (const auto *Home = dyn_cast<NamespaceDecl>(In);
+        Home && Home->getName() == "execution")
+      return true;
+  return false;
+}
+
 /// Whether \p C makes one of CUDA's vectors from its members, as make_int2
 /// does.
 static bool makesVector(const Call &C) {
@@ -75,8 +87,9 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
   const Library In = libraryOf(*C.Callee);
   const bool IsPlain = isPlain(C, In), Prints = C.has(Trait::Prints);
   const bool IsOfGpu = In == Library::Cuda || In == Library::Gpu;
-  const bool UsesPointers = Launch || In == Library::C ||
-                            (In == Library::Standard && isAlgorithm(C.Callee));
+  const bool UsesPointers =
+      Launch || In == Library::C ||
+      (In == Library::Standard && isAlgorithm(C.Callee) && !hasPolicy(C));
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   Value Result = Launch ? Value() : unknown();
   Result.IsPerThread = Launch && Given.empty();

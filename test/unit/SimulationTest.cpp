@@ -293,6 +293,19 @@ TEST(Memory, AStructThatWrapsAPointerIsNotTheMemory) {
       .expectReports();
 }
 
+TEST(Memory, AnAlgorithmWithAPolicyMayRunOnTheDevice) {
+  withKernel(R"(
+    #include <algorithm>
+    #include <execution>
+    int main() {
+      int *p;
+      cudaMalloc(&p, 16);
+      std::fill(std::execution::par, p, p + 4, 0);
+      std::fill($memory_host_access^p, p + 4, 0);
+    })")
+      .expectReports();
+}
+
 TEST(Memory, AFixNeedsTheRestOfTheProgramToAgree) {
   for (const char *Code : {R"(
          int host[4] = {1}, *device;
