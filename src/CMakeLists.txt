@@ -18,6 +18,8 @@ foreach(header ${dialect})
   configure_file(${header} ${PROJECT_BINARY_DIR}/share/cusym/include/${name} COPYONLY)
 endforeach()
 file(COPY ${LLVM_resourcedir}/include/ DESTINATION ${PROJECT_BINARY_DIR}/share/cusym/clang/include)
+# Clang's prelude looks beside itself first, and so cannot take a project's own cuda.h for CUDA's.
+configure_file(toolchain/dialect/cuda.h ${PROJECT_BINARY_DIR}/share/cusym/clang/include COPYONLY)
 
 add_library(cusym-options INTERFACE)
 target_include_directories(cusym-options INTERFACE

@@ -47,9 +47,9 @@ def test_a_changed_toolkit_header_counts(cache):
     write("a.cu", GUARDED)
     write("second/config.h", "")
     cusym(*FLAGS, status=0)
-    header = write("first/cuda.h", "#include_next <cuda.h>\n#define WANTED 1\n")
+    header = write("first/cuda_runtime.h", "#include_next <cuda_runtime.h>\n#define WANTED 1\n")
     cusym(*FLAGS, status=1)
-    write(header, "#include_next <cuda.h>\n")
+    write(header, "#include_next <cuda_runtime.h>\n")
     cusym(*FLAGS, status=0)
 
 

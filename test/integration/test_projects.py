@@ -284,6 +284,12 @@ def test_chooses_the_toolkit(include, nvcc, monkeypatch):
     cusym("a.cu", "--cuda-path=b", status=0)
 
 
+def test_a_project_may_have_a_header_called_cuda_h():
+    write("src/cuda.h", "void check(cudaError_t);\n")
+    write("a.cu", FAULTY + 'extern "C" {\n#include "cuda.h"\n}\nvoid g() { check(cudaSuccess); }\n')
+    cusym("a.cu", "--", "-Isrc", status=1)
+
+
 def test_compdb_serves_stock_clang_tidy():
     write("a.cu", GUARDED + "int m = min(1, 2);\n")
     original = database({"a.cu": "-DX,WANTED -arch=sm_90 -Xptxas -v"}).read_text()

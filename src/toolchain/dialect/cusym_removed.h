@@ -9,7 +9,7 @@
 #endif
 
 #define CUSYM_WANTS_VERSION
-#include <cuda.h>
+#include "cuda.h"
 
 // Each macro adds to the struct that has a member of its name. Static members
 // leave the layout as it is.
