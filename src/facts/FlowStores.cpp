@@ -32,7 +32,7 @@ static const VarDecl *singletonAt(const Node &N, const CodeIndex &Index) {
     });
   if (Results.size() != 1)
     return nullptr;
-  const Node *Object = C->At->expr()->isGLValue()
+  const Node *Object = N.core().expr()->isGLValue()
                            ? Results[0]
                            : Results[0]->core().operandOf(UO_AddrOf);
   const VarDecl *Var = Object ? Object->core().variable() : nullptr;

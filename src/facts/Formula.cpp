@@ -168,7 +168,7 @@ public:
   using Formulas = SmallVector<Formula, 2>;
 
   /// \p Trail has the node that was asked about, and then the sources so far.
-  void visit(const Formulas &All, SmallVector<const Node *, 4> Trail,
+  void visit(const Formulas &All, const SmallVector<const Node *, 4> &Trail,
              const Node &At) {
     const VarDecl *Open = nullptr;
     for (const Formula &Each : All)

@@ -181,7 +181,7 @@ StringRef Hazards::assumptionIn(const Body &B) const {
     Callers.insert(&B);
   addCallers(Callers, [](const CallEdge &E) { return E.At->In->OnHost; });
   // Another file can run these without naming them.
-  const auto Hidden = llvm::find_if(Callers, [](const Body *Each) {
+  const auto *Hidden = llvm::find_if(Callers, [](const Body *Each) {
     const auto *Method = dyn_cast<CXXMethodDecl>(Each->Owner);
     return (Method && Each->Exported &&
             (Method->isVirtual() || !Method->getIdentifier())) ||

@@ -123,8 +123,8 @@ void Machine::afterKernel(const Body *Kernel) {
   });
 }
 
-void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments, Step Did,
-                        BlockId Stream) {
+void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
+                        const Step &Did, BlockId Stream) {
   constexpr unsigned StepsForKernel = 2000, MostRuns = 12;
   enqueue(Stream);
   bool Matters = Options.OrdinaryMemory || !LookUps.empty();

@@ -233,8 +233,8 @@ private:
   // Kernels.cpp
   void launch(const Call &C);
   void launchByRuntime(const Call &C, llvm::ArrayRef<Value> Given);
-  void runKernel(const Body *Kernel, llvm::ArrayRef<Value> Arguments, Step Did,
-                 BlockId Stream);
+  void runKernel(const Body *Kernel, llvm::ArrayRef<Value> Arguments,
+                 const Step &Did, BlockId Stream);
   void afterKernel(const Body *Kernel);
   void touchOnDevice(const Value &Address, std::optional<int64_t> Size,
                      bool Writes, const Node &At);

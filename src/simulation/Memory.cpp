@@ -119,7 +119,7 @@ void Memory::store(const Value &Address, std::optional<int64_t> Size,
   if (IsExact && In.Cells.size() < MostCells) {
     if (New.Kind != Value::Unknown || New.Id || New.IsPerThread || New.Lacks ||
         In.IsZero)
-      In.Cells[Address.Number] = {*Size, New};
+      In.Cells[Address.Number] = {Size.value_or(0), New};
   } else {
     In.IsZero = false;
     lose(New);
@@ -147,7 +147,7 @@ void Memory::copy(const Value &To, const Value &From,
   for (auto &[Offset, Cell] : Cells) {
     Cell.Holds.Via = Via ? Via : Cell.Holds.Via;
     const int64_t Within = Offset - From.Number;
-    if (IsExact && Within >= 0 && Within + Cell.Size <= *Size) {
+    if (IsExact && Within >= 0 && Within + Cell.Size <= Size) {
       store(To.moved(Within), Cell.Size, Cell.Holds);
     } else {
       lose(Cell.Holds);

@@ -23,7 +23,8 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
                     !Var.getType().isConstQualified();
   llvm::DenseSet<const Node *> Reading;
   for (const SymbolCall *SC : F.callsOf(Var))
-    if (SC->Does == Operation::Download || SC->Does == Operation::LookUpSize)
+    if (SC->Key &&
+        (SC->Does == Operation::Download || SC->Does == Operation::LookUpSize))
       Reading.insert(SC->Key->Root);
   for (const Node *Ref : F.index().references(&Var)) {
     if (Ref->In->OnHost && !Reading.contains(Ref))

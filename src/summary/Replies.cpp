@@ -31,7 +31,7 @@ public:
   }
 
   std::optional<Answer> reply(const Question &Q) {
-    const auto It = llvm::find_if(Named, [&](const NamedDecl *D) {
+    const auto *It = llvm::find_if(Named, [&](const NamedDecl *D) {
       return (!D->getIdentifier() || D->getName() == Q.Word) &&
              questionAbout(*D, Q.Is).USR == Q.USR;
     });
