@@ -33,6 +33,15 @@ void Inquiry::findParties(const Program &P) {
       Parties.erase(It);
 }
 
+ArrayRef<const Job *> Inquiry::performersOf(ArrayRef<Operation> What) {
+  const auto [Entry, IsNew] = Performers.try_emplace(What.vec());
+  if (IsNew)
+    for (const Party &Each : make_second_range(Parties))
+      if (Texts.mayPerform(Each.Own, What))
+        Entry->second.push_back(&Each.Own);
+  return Entry->second;
+}
+
 const std::vector<Inquiry::Party *> &
 Inquiry::candidatesFor(const OpenQuestion &Q) {
   const auto [Entry, IsNew] =
@@ -48,10 +57,7 @@ Inquiry::candidatesFor(const OpenQuestion &Q) {
                      (File == Q.Asker.DeclaredIn && isHeader(File));
   };
   if (!IsNew || Q.What.Is == Question::HiddenHazards ||
-      (Q.What.Is == Question::Hazards &&
-       none_of(make_second_range(Parties), [&](const Party &Each) {
-         return Texts.mayPerform(Each.Own, Restricting);
-       })))
+      (Q.What.Is == Question::Hazards && performersOf(Restricting).empty()))
     return Entry->second;
   for (Party &Each : make_second_range(Parties))
     if (any_of(Each.Own.Reads.Files, MayAnswer) &&
@@ -100,10 +106,9 @@ bool Inquiry::isElsewhere(const Job &Own, const Job &Other) {
 
 /// Whether the text of a file that may be linked with \p Own does \p What.
 bool Inquiry::mayOthersPerform(const Job &Own, ArrayRef<Operation> What) {
-  return any_of(make_second_range(Parties), [&](const Party &Each) {
-    return Texts.mayPerform(Each.Own, What) && !isSameFile(Each.Own, Own) &&
-           !(hasMain(Own) && hasMain(Each.Own)) &&
-           !(isElsewhere(Own, Each.Own) && isElsewhere(Each.Own, Own));
+  return any_of(performersOf(What), [&](const Job *Each) {
+    return !isSameFile(*Each, Own) && !(hasMain(Own) && hasMain(*Each)) &&
+           !(isElsewhere(Own, *Each) && isElsewhere(*Each, Own));
   });
 }
 
@@ -216,6 +221,7 @@ Error Inquiry::settle(Program &P) {
     return Error::success();
   findParties(P);
   Candidates.clear();
+  Performers.clear();
   // Each round takes a question one file further, or an answer one file back.
   constexpr int MostRounds = 12;
   for (int Round = 0; Round < MostRounds; ++Round) {

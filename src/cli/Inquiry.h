@@ -38,6 +38,7 @@ private:
   };
 
   void findParties(const Program &P);
+  llvm::ArrayRef<const Job *> performersOf(llvm::ArrayRef<Operation> What);
   const std::vector<Party *> &candidatesFor(const OpenQuestion &Q);
   bool put(const Job &Asker, const Outcome &Said);
   bool hasMain(const Job &J) {
@@ -55,6 +56,7 @@ private:
   /// By real path.
   std::map<std::string, Party> Parties;
   std::map<std::string, std::vector<Party *>> Candidates;
+  std::map<std::vector<Operation>, std::vector<const Job *>> Performers;
   llvm::StringMap<bool> FoldersWithMain;
   std::deque<Job> Briefed;
 };

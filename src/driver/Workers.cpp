@@ -28,27 +28,34 @@ struct Child {
 
 } // namespace
 
-/// Left alone, the heap of a thread grows by a page and a system call at a
-/// time. This takes it in one piece, and asks for huge pages.
-static void reserveHeap() {
+/// A new thread gets a heap of its own, and so does not fill the gaps in the
+/// parent's, each of which costs the copy of a page. Left alone, that heap
+/// grows by a page and a system call at a time.
+static void padHeaps() {
 #ifdef __GLIBC__
-  mallopt(M_ARENA_MAX, 1);
-  mallopt(M_TOP_PAD, 256 * Mebibyte);
+  mallopt(M_TOP_PAD, 64 * Mebibyte);
   mallopt(M_TRIM_THRESHOLD, 1024 * Mebibyte);
   mallopt(M_MMAP_THRESHOLD, 32 * Mebibyte);
-  char *Start = static_cast<char *>(sbrk(0));
-  void *volatile Block = malloc(16 * Mebibyte);
-  free(Block);
-  madvise(Start, static_cast<char *>(sbrk(0)) - Start, MADV_HUGEPAGE);
 #endif
+}
+
+/// Asks for huge pages in the part of this thread's heap that is used next.
+static void useHugePages() {
+  constexpr size_t Size = 30 * Mebibyte;
+  void *Blocks[] = {aligned_alloc(4096, Size), aligned_alloc(4096, Size)};
+  for (void *Block : Blocks) {
+    madvise(Block, Size, MADV_HUGEPAGE);
+    free(Block);
+  }
 }
 
 [[noreturn]] static void work(int Pipe, function_ref<std::string()> Task) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  reserveHeap();
+  padHeaps();
   // Clang recurses as deeply as the code nests. Untouched stack costs nothing.
   const std::optional<unsigned> StackSize = 256 * Mebibyte;
   thread(StackSize, [&] {
+    useHugePages();
     raw_fd_ostream Out(Pipe, /*shouldClose=*/true);
     Out << Task();
   }).join();

@@ -179,19 +179,14 @@ void Editor::settleGuards() {
 
 void Editor::reflowLines() {
   const Source &Src = S.Src;
-  std::map<FileID, size_t> Widths;
   for (const Span Lines : Edits.changedLines()) {
-    const FileID File = Src.manager().getFileID(Lines.Begin);
-    size_t &Width = Widths[File];
-    if (!Width)
-      Width = widthOf(Src.manager().getBufferData(File));
     const StringRef Old = Src.text(Lines);
     const SourceLocation Code = Lines.Begin.getLocWithOffset(
         static_cast<int>(Old.size() - Old.ltrim().size()));
     const std::string Plain = Edits.preview(Lines);
     std::string Text = reflow(Old, Plain,
                               {S.Ctx.getLangOpts(), Src.indentStep(Code),
-                               Src.newline(Code).str(), Width});
+                               Src.newline(Code).str(), Src.width(Code)});
     Edits.workFor(Edits.ownerIn(Lines));
     if (Text != Plain && !Edits.replace(Lines, std::move(Text)))
       refuse(

@@ -154,13 +154,6 @@ static std::string wrapped(const std::string &Line, const LineStyle &Style) {
   return Out;
 }
 
-size_t widthOf(StringRef File) {
-  size_t Longest = 0;
-  for (const StringRef Line : llvm::split(File, '\n'))
-    Longest = std::max(Longest, Line.rtrim().size());
-  return std::clamp<size_t>(Longest, 80, 120);
-}
-
 std::string reflow(StringRef Old, StringRef New, const LineStyle &Style) {
   // A line's meaning may depend on the lines before it, and NOLINT on its line.
   if (Old.contains("R\"") || Old.contains("NOLINT") ||

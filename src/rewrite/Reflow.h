@@ -15,9 +15,6 @@ struct LineStyle {
   size_t Width;
 };
 
-/// The width that the author of \p File seems to keep to.
-size_t widthOf(llvm::StringRef File);
-
 /// \p New, which replaces the whole lines \p Old. A line that has gained
 /// statements is opened out, and one that is too long is wrapped. Only white
 /// space changes, and only in lines that are not in \p Old.

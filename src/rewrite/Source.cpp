@@ -158,6 +158,15 @@ std::string Source::indentStep(SourceLocation Loc) const {
   return std::string(Own.empty() || Own.size() % 4 != 0 ? 2 : 4, ' ');
 }
 
+size_t Source::width(SourceLocation Loc) const {
+  const FileID File = SM.getFileID(Loc);
+  const auto [Entry, IsNew] = Widths.try_emplace(File, 80);
+  for (const StringRef Line :
+       llvm::split(IsNew ? SM.getBufferData(File) : StringRef(), '\n'))
+    Entry->second = std::clamp<size_t>(Line.rtrim().size(), Entry->second, 120);
+  return Entry->second;
+}
+
 StringRef Source::newline(SourceLocation Loc) const {
   const StringRef Rest = after(Loc);
   const size_t End = Rest.find('\n');

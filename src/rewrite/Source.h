@@ -68,11 +68,14 @@ public:
   /// One level of indentation, in the style of the code around \p Loc.
   std::string indentStep(clang::SourceLocation Loc) const;
   llvm::StringRef newline(clang::SourceLocation Loc) const;
+  /// The width that the author of the file of \p Loc seems to keep to.
+  size_t width(clang::SourceLocation Loc) const;
 
 private:
   clang::Preprocessor &PP;
   const clang::SourceManager &SM;
   Conditionals &Ifs;
+  mutable llvm::DenseMap<clang::FileID, size_t> Widths;
 };
 
 } // namespace cusym
