@@ -61,7 +61,13 @@ static void checkOpenFunctions(const Facts &F,
 
 void checkRace(const Simulation &S, Reporter &R) {
   llvm::SmallPtrSet<const Node *, 4> Reported;
-  for (const Incident &What : S.incidents()) {
+  // Kernels go first: a wait for one covers the upload before it as well.
+  SmallVector<const Incident *> Incidents;
+  for (const bool WithKernel : {true, false})
+    for (const Incident &What : S.incidents())
+      if ((What.Before.Inside != nullptr) == WithKernel)
+        Incidents.push_back(&What);
+  for (const Incident &What : llvm::make_pointee_range(Incidents)) {
     const Step &Now = What.Now, &Before = What.Before;
     if (What.Kind == Incident::ThreadRace &&
         Reported.insert(Before.At).second) {

@@ -14,13 +14,18 @@ std::vector<Conditional> &Conditionals::read(FileID File) {
   const auto [Entry, IsNew] = Files.try_emplace(File);
   std::vector<Conditional> &All = Entry->second;
   const SourceManager &SM = PP.getSourceManager();
-  const SourceLocation Start = SM.getLocForStartOfFile(File);
+  SourceLocation Start = SM.getLocForStartOfFile(File);
   if (!IsNew || SM.isInSystemHeader(Start))
     return All;
   // Most source files have nothing to find, and lexing them is not free.
   const StringRef Text = SM.getBufferData(File);
   if (!Text.contains("endif") && !Text.contains("define"))
     return All;
+  // The flags' macros follow hundreds of the compiler's own, which test
+  // nothing.
+  if (const size_t Flags = Text.find("# 1 \"<command line>\"");
+      !SM.getFileEntryRefForID(File) && Flags != StringRef::npos)
+    Start = Start.getLocWithOffset(static_cast<int>(Flags));
   std::vector<size_t> Open;
   std::vector<StringRef> Words;
   SourceLocation Hash;
@@ -142,6 +147,7 @@ const Conditional *Conditionals::endingAbove(SourceLocation Loc) {
 bool Conditionals::isInPassTest(SourceLocation Loc) {
   const SourceManager &SM = PP.getSourceManager();
   if (!std::exchange(HasReadAll, true)) {
+    read(PP.getPredefinesFileID());
     read(SM.getMainFileID());
     for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
       const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);

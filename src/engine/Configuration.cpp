@@ -111,9 +111,12 @@ llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
 }
 
 bool checksOrdinaryMemory(const tidy::ClangTidyOptions &Options) {
-  return llvm::any_of(
-      enabledChecks(Options.Checks.value_or("")),
-      [](StringRef Name) { return Name.starts_with(OnRequest); });
+  const std::string Globs = Options.Checks.value_or("");
+  // An editor asks at every keystroke, and compiling globs is slow.
+  return StringRef(Globs).contains(OnRequest) &&
+         llvm::any_of(enabledChecks(Globs), [](StringRef Name) {
+           return Name.starts_with(OnRequest);
+         });
 }
 
 bool namesChecks(StringRef Globs) {

@@ -19,6 +19,8 @@ std::vector<CheckPage> checkPages() {
                      join(split(Rest.split("\n\n").first, '\n'), " "),
                      Page.str()});
   }
+  sort(Pages,
+       [](const CheckPage &A, const CheckPage &B) { return A.Name < B.Name; });
   return Pages;
 }
 

@@ -131,20 +131,21 @@ ONLY_THE_COMMAND_PARSES = {
 def test_agrees_with_the_command_on_the_corpus():
     copies = {}
     for file in CORPUS:
+        folder = Path(file.parent.name, file.stem)
         for neighbour in file.parent.glob("*.cuh"):
-            write(Path(file.parent.name, neighbour.name), neighbour.read_text())
-        copies[write(Path(file.parent.name, file.name), file.read_text())] = " ".join(
-            flags_of(file)
-        )
-    database({str(copy): flags for copy, flags in copies.items()})
+            write(folder / neighbour.name, neighbour.read_text())
+        copies[write(folder / file.name, file.read_text())] = flags_of(file)
+    database({str(copy): " ".join(flags) for copy, flags in copies.items()})
     cusym("init", status=0)
     with Client() as client:
-        for copy in copies:
+        for copy, flags in copies.items():
             shown = client.show(copy)
             found = [
                 (copy.name, d["range"]["start"]["line"] + 1, d["code"][12:]) for d in ours(shown)
             ]
-            assert sorted(found) == reports(cusym(copy, status=(0, 1))), copy
+            # An editor sees one file, so the command must not see the others either.
+            alone = cusym(copy.name, "--", *flags, cwd=copy.parent, status=(0, 1))
+            assert sorted(found) == reports(alone), copy
             if copy.stem not in ONLY_THE_COMMAND_PARSES:
                 assert errors(shown) == [], copy
             client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})

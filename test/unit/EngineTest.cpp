@@ -103,3 +103,21 @@ TEST(SystemHeaders, AVariableThatTheLibraryUsesItselfIsNotConverted) {
   EXPECT_TRUE(IsFixed(""));
   EXPECT_FALSE(IsFixed("inline int get() { return level; }"));
 }
+
+TEST(Passes, AMacroFromTheFlagsMayTestThePass) {
+  auto With = [](const std::string &Value, const std::string &Mark) {
+    return Snippet(R"(
+      #if ON_GPU
+      #define SPACE __constant__
+      #else
+      #define SPACE
+      #endif
+      SPACE int table[2] = {1, 2};
+      int f(int i) { return )" +
+                   Mark + "table[i]; }")
+        .flags({"-DON_GPU=" + Value})
+        .devicePass();
+  };
+  With("1", "$host_read^").expectReports();
+  With("__CUDA_ARCH__", "").expectReports();
+}

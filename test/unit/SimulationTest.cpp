@@ -103,6 +103,19 @@ TEST(WrongDevice, EachThreadHasItsOwnThreadLocalFlag) {
   WithFlag("thread_local", "").expectReports();
 }
 
+TEST(WrongDevice, AnEarlierCallMayHaveServedTheOtherDevice) {
+  auto In = [](const std::string &Function, const std::string &Mark) {
+    return withKernel("int " + Function + "(int value, char **) { " + Mark +
+                      R"(cudaMemcpyToSymbol(gain, &value, 4);
+      cudaSetDevice(1);
+      amplify<<<1, 1>>>(out);
+      return 0;
+    })");
+  };
+  In("main", "$wrong_device^").expectReports();
+  In("step", "").expectReports();
+}
+
 TEST(StreamOrder, AnythingThatMayWaitExcuses) {
   auto With = [](const std::string &Between, const std::string &Mark) {
     return withKernel(
