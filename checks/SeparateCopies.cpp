@@ -32,7 +32,11 @@ static void checkTransfer(const SymbolCall &SC, const Facts &F, Reporter &R) {
 
 void checkSeparateCopies(const Facts &F, Reporter &R) {
   for (const VarDecl *Var : F.variables()) {
-    const std::optional<FileCopy> Copy = fileCopyOf(*Var, F);
+    const bool IsPrivate =
+        isDefinedHere(*Var) &&
+        F.context().getSourceManager().isInMainFile(Var->getLocation());
+    const std::optional<FileCopy> Copy =
+        IsPrivate ? std::nullopt : fileCopyOf(*Var, F);
     if (!Copy)
       continue;
     if (!isDefinedHere(*Var)) {
@@ -43,8 +47,7 @@ void checkSeparateCopies(const Facts &F, Reporter &R) {
             .note(Var->getLocation(),
                   "build with -rdc=true, or use the variable only in the file "
                   "that defines it");
-    } else if (!F.context().getSourceManager().isInMainFile(
-                   Var->getLocation())) {
+    } else {
       for (const SymbolCall *SC : F.callsOf(*Var))
         if (SC->C.At->In->Live)
           checkTransfer(*SC, F, R);

@@ -57,7 +57,11 @@ static const Node *hinted(const Node &N) {
 Range Evaluator::constant(const Node &N) const {
   const ASTContext &Ctx = Owner.Index.context();
   Expr::EvalResult Result;
+  // Clang would evaluate all the arguments of an ordinary call, and then fail.
+  const FunctionDecl *Callee =
+      N.is<CallExpr>() ? N.as<CallExpr>()->getDirectCallee() : nullptr;
   if (N.type()->isIntegralOrEnumerationType() &&
+      (!Callee || Callee->isConstexpr() || Callee->getBuiltinID()) &&
       N.expr()->EvaluateAsInt(Result, Ctx))
     if (const std::optional<int64_t> Value = Result.Val.getInt().tryExtValue())
       return Range::of(*Value);

@@ -129,11 +129,10 @@ std::string Names::fresh(StringRef Wanted, const Node &At, Span Where) {
 
 bool Names::hidesGlobal(StringRef Name, const Node &At) {
   const ValueDecl &Owner = *At.In->outermost().Owner;
-  const DeclarationName Wanted(&Owner.getASTContext().Idents.get(Name));
   for (const DeclContext *Scope = Owner.getDeclContext();
        !Scope->isTranslationUnit(); Scope = Scope->getParent())
     if (!Scope->isTransparentContext() && !Scope->isFunctionOrMethod() &&
-        !Scope->lookup(Wanted).empty())
+        !Scope->lookup(&Owner.getASTContext().Idents.get(Name)).empty())
       return true;
   return false;
 }
