@@ -153,6 +153,7 @@ static Expected<Project> projectOf(const Options &O) {
 }
 
 Expected<ExitStatus> check(const Options &O) {
+  prepareHeap();
   if (Error E = checkReplaceable("--write-baseline", O.WriteBaseline,
                                  "\"cusymBaseline\""))
     return E;

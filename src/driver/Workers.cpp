@@ -28,21 +28,18 @@ struct Child {
 
 } // namespace
 
-/// A new thread gets a heap of its own, and so does not fill the gaps in the
-/// parent's, each of which costs the copy of a page. Left alone, that heap
-/// grows by a page and a system call at a time.
-static void padHeaps() {
+void prepareHeap() {
 #ifdef __GLIBC__
+  // Left alone, a heap grows by a page and a system call at a time.
   mallopt(M_TOP_PAD, 64 * Mebibyte);
   mallopt(M_TRIM_THRESHOLD, 1024 * Mebibyte);
   mallopt(M_MMAP_THRESHOLD, 32 * Mebibyte);
 #endif
-}
-
-/// Asks for huge pages in the part of this thread's heap that is used next.
-static void useHugePages() {
+  // These blocks mark the part of the heap that is used next.
   constexpr size_t Size = 30 * Mebibyte;
-  void *Blocks[] = {aligned_alloc(4096, Size), aligned_alloc(4096, Size)};
+  void *Blocks[4];
+  for (void *&Block : Blocks)
+    Block = aligned_alloc(4096, Size);
   for (void *Block : Blocks) {
     madvise(Block, Size, MADV_HUGEPAGE);
     free(Block);
@@ -51,11 +48,12 @@ static void useHugePages() {
 
 [[noreturn]] static void work(int Pipe, function_ref<std::string()> Task) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  padHeaps();
   // Clang recurses as deeply as the code nests. Untouched stack costs nothing.
   const std::optional<unsigned> StackSize = 256 * Mebibyte;
   thread(StackSize, [&] {
-    useHugePages();
+    // A new thread gets a heap of its own, and so does not fill the gaps in the
+    // parent's, each of which costs the copy of a page.
+    prepareHeap();
     raw_fd_ostream Out(Pipe, /*shouldClose=*/true);
     Out << Task();
   }).join();
