@@ -330,7 +330,11 @@ private:
         llvm::any_of(llvm::make_second_range(SC.Start->Terms),
                      [&](int64_t Factor) { return Factor % Stride == 0; }))
       return std::nullopt;
-    for (Sample &Each : samplesOf({*SC.Start}, *SC.C.At, F))
+    std::vector<Sample> Samples = samplesOf({*SC.Start}, *SC.C.At, F);
+    if (const std::optional<Sample> Second =
+            secondPassOf(*SC.Start, *SC.C.At, F))
+      Samples.push_back(*Second);
+    for (Sample &Each : Samples)
       if (Each.Values[0] > 0 && Each.Values[0] % Stride != 0 &&
           Each.Values[0] < extentOf(Key.type())) {
         Each.Values[0] %= Stride;

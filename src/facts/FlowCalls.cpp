@@ -31,19 +31,33 @@ void Tracer::stepKernel(const State &S) {
   end(S.mixed(S.R.size() > 1), IsKey ? Sink::Compared : Sink::Device);
 }
 
+/// Whether the parameter \p Format gets to vprintf, or one of its kind, as the
+/// format. It may go through \p Depth more of the user's functions.
+static bool isPrinted(const ParmVarDecl &Format, const CodeIndex &Index,
+                      int Depth) {
+  return llvm::any_of(Index.references(&Format), [&](const Node *Ref) {
+    while (Ref->Parent && &Ref->Parent->core() == &Ref->core())
+      Ref = Ref->Parent;
+    const std::optional<Call> C = Call::taking(*Ref);
+    const int Position = C ? C->indexOf(*Ref) : -1;
+    if (Position < 0 || !C->Callee || C->Callee->isVariadic())
+      return false;
+    if (C->has(Trait::Prints))
+      return Position + 2 == static_cast<int>(C->Args.size());
+    const Body *Callee = Depth > 0 ? Index.calleeOf(*C) : nullptr;
+    return Callee && isPrinted(*Callee->function()->getParamDecl(Position),
+                               Index, Depth - 1);
+  });
+}
+
 /// Whether the last parameter of the user's \p Function is a format of printf.
 bool Tracer::printsLikePrintf(const FunctionDecl &Function) const {
+  constexpr int Deepest = 4;
   const auto *Format = Function.getMostRecentDecl()->getAttr<FormatAttr>();
   const Body *Own = Index.bodyOf(&Function);
   if (Format || !Own || Function.param_empty())
     return Format && Format->getType()->getName().contains("printf");
-  return Own->any([&](const Node &N) {
-    const std::optional<Call> C = Call::at(N);
-    return C && C->has(Trait::Prints) && C->Args.size() > 1 &&
-           !C->Callee->isVariadic() &&
-           C->Args.end()[-2]->core().variable() ==
-               Own->function()->parameters().back();
-  });
+  return isPrinted(*Own->function()->parameters().back(), Index, Deepest);
 }
 
 void Tracer::stepCall(const State &S, const Call &C) {

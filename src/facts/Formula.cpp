@@ -26,7 +26,9 @@ namespace {
 /// A `for` that goes through all values from First on that lie before End.
 struct Count {
   const Node *Loop;
-  Formula First, End;
+  Formula First;
+  /// None if the loop's length is not known.
+  std::optional<Formula> End;
   int64_t Step;
 };
 
@@ -89,8 +91,7 @@ static std::optional<Count> countOf(const VarDecl &Var, const Node &At,
              return isStatus(Part.type());
            }));
   });
-  return End && !MayEndEarly ? std::optional(Count{Loop, *First, *End, Step})
-                             : std::nullopt;
+  return Count{Loop, *First, MayEndEarly ? std::nullopt : End, Step};
 }
 
 static std::optional<Formula> formulaOf(const Node &Outer, const Facts &F,
@@ -179,8 +180,9 @@ public:
       return;
     if (!Open)
       add(All, Trail);
-    else if (const std::optional<Count> Loop = countOf(*Open, At, F))
-      visitPasses(All, *Open, *Loop, Trail, At);
+    else if (const std::optional<Count> Loop = countOf(*Open, At, F);
+             Loop && Loop->End)
+      visitPasses(All, *Open, *Loop, *Loop->End, Trail, At);
     else if (isa<ParmVarDecl>(Open) && !loopOver(*Open, At))
       visitCallers(All, Trail, *At.In);
   }
@@ -204,25 +206,24 @@ private:
   }
 
   void visitPasses(const Formulas &All, const VarDecl &Counter,
-                   const Count &Loop, SmallVector<const Node *, 4> Trail,
-                   const Node &At) {
+                   const Count &Loop, const Formula &End,
+                   SmallVector<const Node *, 4> Trail, const Node &At) {
     Trail.push_back(Loop.Loop);
     const int64_t Sign = Loop.Step > 0 ? 1 : -1;
     // With larger steps, the last value needs a division.
     std::optional<Formula> Last;
     if (Loop.Step == Sign)
-      Last = Loop.End.plus({-Sign});
-    else if (Loop.First.exact() && Loop.End.exact())
+      Last = End.plus({-Sign});
+    else if (Loop.First.exact() && End.exact())
       Last = Loop.First.plus(
-          {(Loop.End.Constant - Sign - Loop.First.Constant) / Loop.Step},
-          Loop.Step);
+          {(End.Constant - Sign - Loop.First.Constant) / Loop.Step}, Loop.Step);
     for (const std::optional<Formula> &Value :
          {std::optional(Loop.First), Loop.First.plus({Loop.Step}), Last}) {
       // The pass is made if these two are not negative. They are worked out
       // with the rest, and dropped from the sample.
       const std::optional<Formula> Done = Value ? Value->plus(Loop.First, -1)
                                                 : std::nullopt,
-                                   Left = Value ? Loop.End.plus(*Value, -1)
+                                   Left = Value ? End.plus(*Value, -1)
                                                 : std::nullopt;
       const std::optional<Formula> Since = Done ? Formula().plus(*Done, Sign)
                                                 : std::nullopt,
@@ -307,6 +308,25 @@ private:
 };
 
 } // namespace
+
+std::optional<Sample> secondPassOf(const Formula &Value, const Node &At,
+                                   const Facts &F) {
+  if (Value.Terms.size() != 1)
+    return std::nullopt;
+  const auto [Counter, Factor] = Value.Terms.front();
+  const std::optional<Count> Loop = countOf(*Counter, At, F);
+  if (!Loop || Loop->End || !Loop->First.exact() ||
+      !F.execution().runsOnHost(At))
+    return std::nullopt;
+  const Invocation &Run = F.execution().given(*At.In, {});
+  const Node &Test = *Loop->Loop->child(Loop->Loop->as<ForStmt>()->getCond());
+  std::optional<Formula> Second = Loop->First.plus({Loop->Step});
+  if (Second)
+    Second = Formula{Value.Constant}.plus(*Second, Factor);
+  if (!Second || Run.isAvoidable(At, Run.flow().position(Test) + 1))
+    return std::nullopt;
+  return Sample{{Second->Constant}, {Loop->Loop}};
+}
 
 std::vector<Sample> samplesOf(ArrayRef<Formula> Formulas, const Node &At,
                               const Facts &F) {

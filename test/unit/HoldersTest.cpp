@@ -158,7 +158,19 @@ TEST(Printing, AProjectsOwnPrintfReadsItsStrings) {
       vfprintf(stderr, format, rest);
       va_end(rest);
     }
-    void f() { say("%s %p", $host_address^name, name); })")
+    static void emit(const char *format, va_list rest, FILE *to) {
+      vfprintf(to, format, rest);
+    }
+    void warn(const char *format, ...) {
+      va_list rest;
+      va_start(rest, format);
+      emit(format, rest, stderr);
+      va_end(rest);
+    }
+    void f() {
+      say("%s %p", $host_address^name, name);
+      warn("%p %s", name, $host_address^name);
+    })")
       .expectReports();
 }
 
@@ -180,6 +192,26 @@ TEST(Formulas, ASizeIsJudgedForEachCallAndEachEndOfALoop) {
       for (int i = 0; i < 4; ++i)
         if (wanted[i]) cudaMemcpyToSymbol(table, host, 16, i * 16);
       for (int i = 2; i >= 0; --i) cudaMemcpyToSymbol(table, host, $copy_overflow^16, i * 16);
+    })")
+      .expectReports();
+}
+
+TEST(Formulas, AnIndexIsNoOffsetHoweverLongTheLoopIs) {
+  withLibrary(R"(
+    void f(const std::vector<float> &v) {
+      for (size_t i = 0; i < v.size(); ++i)
+        cudaMemcpyToSymbol(table, &v[i], 4, $suspicious_copy^i);
+      for (size_t i = 0; i < v.size(); ++i)
+        cudaMemcpyToSymbol(table, &v[i], 4, 4 * i);
+      for (size_t i = 0; i < 4 * v.size(); i += 4)
+        cudaMemcpyToSymbol(table, &v[i / 4], 4, i);
+      for (size_t i = 0; i < v.size(); ++i) {
+        if (i % 4) continue;
+        cudaMemcpyToSymbol(table, &v[i], 4, i);
+      }
+      // The vector may never hold more than one.
+      for (size_t i = 0; i < v.size(); ++i)
+        cudaMemcpyToSymbol(table, host, 32, 32 * i);
     })")
       .expectReports();
 }

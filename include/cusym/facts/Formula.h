@@ -48,6 +48,11 @@ struct Sample {
 std::vector<Sample> samplesOf(llvm::ArrayRef<Formula> Formulas, const Node &At,
                               const Facts &F);
 
+/// What \p Value is in the second pass of a loop of unknown length, if it
+/// depends only on that loop's counter and every pass gets to \p At.
+std::optional<Sample> secondPassOf(const Formula &Value, const Node &At,
+                                   const Facts &F);
+
 } // namespace cusym
 
 #endif
