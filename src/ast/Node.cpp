@@ -163,6 +163,16 @@ int Call::indexOf(const Node &Argument) const {
   return It == Args.end() ? -1 : static_cast<int>(It - Args.begin());
 }
 
+bool Call::takesRange(const Node &Argument) const {
+  const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
+  return Method && hasTrait(Method->getParent(), Trait::TakesRange) &&
+         Argument.expr()->isPRValue() && !has(Trait::Emplaces) &&
+         llvm::count_if(Args, [&](const Node *Each) {
+           return Method->getASTContext().hasSameType(Each->type(),
+                                                      Argument.type());
+         }) == 2;
+}
+
 bool Call::isDispatched() const {
   const auto *Method = dyn_cast_or_null<CXXMethodDecl>(Callee);
   return Method && Method->isVirtual() && Object &&

@@ -118,16 +118,6 @@ static LibraryEffect cEffect(const Call &C, const Node &Pointer) {
           })};
 }
 
-/// Whether \p Pointer is one end of a range that a container is filled from.
-static bool takesRange(const Call &C, const Node &Pointer) {
-  return hasTrait(classOf(C), Trait::TakesRange) &&
-         Pointer.expr()->isPRValue() && !C.has(Trait::Emplaces) &&
-         llvm::count_if(C.Args, [&](const Node *Argument) {
-           return C.Callee->getASTContext().hasSameType(Argument->type(),
-                                                        Pointer.type());
-         }) == 2;
-}
-
 static LibraryEffect standardEffect(const Call &C, const Node &Pointer) {
   const QualType Pointee = Pointer.type()->getPointeeType();
   const CXXRecordDecl *Class = classOf(C);
@@ -140,7 +130,7 @@ static LibraryEffect standardEffect(const Call &C, const Node &Pointer) {
   if (C.has(Trait::Measures) ||
       (C.isOperator(OO_LessLess) && Pointee->isVoidType()))
     return {Sink::Compared};
-  if (takesRange(C, Pointer) ||
+  if (C.takesRange(Pointer) ||
       (Pointee->isAnyCharacterType() && hasTrait(Class, Trait::String)))
     return {Sink::LibraryRead};
   const bool IsText = Pointee->isAnyCharacterType() &&
@@ -327,7 +317,7 @@ void Tracer::stepLibrary(const State &S, const Call &C) {
     return C.At->type()->isPointerType() ? reach(S.at(*C.At))
                                          : stepInteger(S.at(*C.At));
   if (enterForwarded(S, C) || stepContainer(S, C) || stepPointerLike(S, C) ||
-      (!takesRange(C, *S.At) && stepHolder(S, C)))
+      (!C.takesRange(*S.At) && stepHolder(S, C)))
     return;
   if (!S.R.empty() && !S.R.isPointer())
     return end(S, Sink::Unknown);

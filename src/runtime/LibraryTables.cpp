@@ -178,6 +178,7 @@ static constexpr TraitRow Traits[] = {
      "basic_string_view reference_wrapper"},
     {Std, Trait::Tuple, "pair tuple"},
     {Std, Trait::Callable, "function"},
+    {Std, Trait::HidesType, "any function shared_ptr __shared_ptr"},
     {Std, Trait::TakesRange,
      "vector deque list set multiset unordered_set valarray host_vector "
      "device_vector"},

@@ -7,7 +7,7 @@ using namespace clang;
 
 namespace cusym::simulation {
 
-static SmallVector<QualType, 2> typeArguments(const CXXRecordDecl *Class) {
+SmallVector<QualType, 2> typeArguments(const CXXRecordDecl *Class) {
   SmallVector<QualType, 2> Types;
   if (const auto *Instance =
           dyn_cast_or_null<ClassTemplateSpecializationDecl>(Class))
@@ -33,30 +33,6 @@ static bool usesHeap(const CXXRecordDecl *Class) {
   const SmallVector<QualType, 2> Types = typeArguments(Class);
   return Types.size() == 2 && !Types[0]->isBooleanType() &&
          hasTrait(Types[1], Trait::Allocator);
-}
-
-/// Whether the user's code may run when an object of \p Type is destroyed.
-static bool runsUserCode(QualType Type) {
-  const CXXRecordDecl *Class =
-      Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition())
-    return Type->isFunctionType() || Type->isFunctionPointerType();
-  if (isLibrary(*Class))
-    return llvm::any_of(typeArguments(Class), runsUserCode);
-  // An empty class is a deleter or an allocator.
-  return Class->isEmpty() || Class->isLambda() || Class->isPolymorphic() ||
-         (Class->getDestructor() && Class->getDestructor()->isUserProvided()) ||
-         llvm::any_of(Class->fields(), [](const FieldDecl *Field) {
-           return Field->getType().isDestructedType() &&
-                  !Field->getType()->isPointerType() &&
-                  !hasTrait(Field->getType(), Trait::String) &&
-                  !llvm::all_of(
-                      typeArguments(Field->getType()->getAsCXXRecordDecl()),
-                      [](QualType Each) {
-                        return Each->isScalarType() ||
-                               hasTrait(Each, Trait::Allocator);
-                      });
-         });
 }
 
 void Machine::destroyHolder(const Value &Address, QualType Type,

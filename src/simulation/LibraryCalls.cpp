@@ -37,8 +37,7 @@ std::optional<Value> Machine::callC(const Call &C, ArrayRef<Value> Given) {
   return std::nullopt;
 }
 
-/// Whether \p C only computes, reads or prints.
-static bool isPlain(const Call &C, Library In) {
+bool isPlain(const Call &C, Library In) {
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   if (In == Library::C || C.has(Trait::Idles) ||
       (In == Library::Unlisted && C.Callee->hasAttr<CUDADeviceAttr>()))
@@ -80,6 +79,13 @@ static bool makesVector(const Call &C) {
                     });
 }
 
+/// Whether \p Argument is the name of a function such as std::endl.
+static bool namesStandardFunction(const Node &Argument) {
+  return llvm::any_of(callTargets(Argument), [](const FunctionDecl *Each) {
+    return isLibrary(*Each) && libraryOf(*Each) == Library::Standard;
+  });
+}
+
 /// What is taken for a function of which the tables say no more than its
 /// library.
 Value Machine::callUnlisted(const Call &C, const Value &Object,
@@ -93,7 +99,7 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   Value Result = Launch ? Value() : unknown();
   Result.IsPerThread = Launch && Given.empty();
-  bool MayCall = false;
+  bool MayCall = !Launch && In == Library::Standard && runsUserMembers(C);
   auto Use = [&](const Node &Argument, Value Own, QualType Type, int Position) {
     const bool IsObject =
         Argument.expr()->isGLValue() || Argument.type()->isRecordType();
@@ -105,6 +111,8 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
              !Type.isConstQualified())
       Now.Mem.store(Own, bytesOf(Type), {}, Type->isArithmeticType());
     Result.IsPerThread |= Own.IsPerThread;
+    if (namesStandardFunction(Argument))
+      return;
     MayCall |= hasTrait(Type, Trait::Callable) || Type->isFunctionPointerType();
     if (!Type->isPointerType() && !IsIterator) {
       need(Own, Prints ? Need::AsTerm : Need::AsValue);
@@ -116,6 +124,11 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
     const QualType Pointee = IsIterator ? Ctx.IntTy : Type->getPointeeType();
     const bool IsVariadic =
         Position >= static_cast<int>(C.Callee->getNumParams());
+    if (In == Library::Standard && C.takesRange(Argument)) {
+      if (Position == 0 || !C.takesRange(*C.Args[Position - 1]))
+        touch(Own, std::nullopt, false, Argument);
+      return Now.Mem.lose(Own);
+    }
     const bool Writes = !Pointee.isConstQualified() &&
                         !(Prints && IsVariadic) && !C.has(Trait::ReadsRange) &&
                         !(C.has(Trait::CopiesRange) && Position < 2) &&
@@ -153,7 +166,7 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
     return Result;
 
   for (const CallEdge &E : C.At->In->Outgoing)
-    if (E.At == C.At && Relevant.contains(E.To)) {
+    if (E.At == C.At && mayAct(*E.To)) {
       skip(*E.To);
     } else if (E.At == C.At && E.To->OnHost) {
       Now.Mem.forgetGlobals();

@@ -10,6 +10,12 @@
 
 namespace cusym::simulation {
 
+/// The types among the template arguments of \p Class.
+llvm::SmallVector<clang::QualType, 2>
+typeArguments(const clang::CXXRecordDecl *Class);
+/// Whether \p C only computes, reads or prints.
+bool isPlain(const Call &C, Library In);
+
 class Machine {
 public:
   Machine(const Facts &F, const SimulationOptions &Options);
@@ -171,6 +177,18 @@ private:
                      llvm::ArrayRef<Value> Given, const Value &Into);
   Value valueOf(const Node &Argument, const Value &Given);
 
+  // HiddenCalls.cpp
+  /// Whether \p B leads to a call of the runtime, or of unseen code.
+  bool mayAct(const Body &B);
+  /// Whether the user's code may run when a library makes, compares, copies or
+  /// destroys an object of \p Type.
+  bool runsUserCode(clang::QualType Type);
+  bool runsUserCode(clang::QualType Type, bool IsPart,
+                    llvm::SmallPtrSetImpl<const clang::Decl *> &Seen);
+  /// Whether the standard library's \p C may do that. A function that it is
+  /// given does not count.
+  bool runsUserMembers(const Call &C);
+
   // Containers.cpp
   std::optional<Value> callSequence(const Call &C, const Value &Object,
                                     llvm::ArrayRef<Value> Given,
@@ -297,6 +315,8 @@ private:
   std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
   llvm::DenseSet<const Body *> Entered, TooLong, Unfinished;
   llvm::DenseMap<const Body *, unsigned> KernelRuns;
+  /// What mayAct() has said of each body.
+  llvm::DenseMap<const Body *, bool> Acts;
   llvm::DenseMap<const Node *, unsigned> Passes;
   /// The unknown result of each operation on two numbers that was met.
   std::map<std::tuple<int, unsigned, int64_t, unsigned, int64_t>, Value>

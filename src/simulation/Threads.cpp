@@ -130,7 +130,9 @@ std::optional<Value> Machine::callThreads(const Call &C, const Value &Object,
     Now.Mem.copy(Object, Given[0], 8);
     return Object;
   }
-  if (C.At->is<CXXConstructExpr>() && Given.empty() && C.Callee->isConstexpr())
+  if (C.At->is<CXXConstructExpr>() && Given.empty() &&
+      C.Callee->isConstexpr() &&
+      !(hasTrait(C.At->type(), Trait::Tuple) && runsUserMembers(C)))
     return Into;
   return std::nullopt;
 }

@@ -52,6 +52,9 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
     addCallers(*Each, [](const CallEdge &) { return true; });
   Own.HasHiddenWriter = llvm::any_of(Own.Writers, [](const Body *B) {
     const auto *Method = dyn_cast<CXXMethodDecl>(B->Owner);
+    // A library may run a constructor, a destructor or an operator.
+    if (Method && !Method->getIdentifier() && !B->Creator && Method->isUsed())
+      return true;
     return B->Live && (!B->function() || (Method && Method->isVirtual()) ||
                        llvm::any_of(B->Incoming, [](const CallEdge &E) {
                          return E.Kind != CallEdge::Direct && E.At->In->Live;

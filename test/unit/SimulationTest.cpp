@@ -68,6 +68,27 @@ TEST(NeverSet, ASetterThatOtherFilesOrOtherBuildsCanCallExcuses) {
       .expectReports();
 }
 
+TEST(NeverSet, ALibraryMayRunTheConstructorThatUploads) {
+  auto With = [](const std::string &Making, const std::string &Mark) {
+    return withKernel(R"(
+      #include <map>
+      #include <tuple>
+      namespace {
+      struct Context {
+        int value = 2;
+        Context() { cudaMemcpyToSymbol(gain, &value, 4); }
+      };
+      struct Plain { int value; Plain() : value(2) {} };
+      }
+      int main() {
+        )" + Making + Mark +
+                      "amplify<<<1, 1>>>(out); }");
+  };
+  With("std::map<int, Context> all; all[0];", "").expectReports();
+  With("std::tuple<Context, int> both;", "").expectReports();
+  With("std::map<int, Plain> all; all[0];", "$never_set^").expectReports();
+}
+
 TEST(NeverSet, DoesNotRepeatAHostWrite) {
   withKernel("int main() { $host_write^gain = 2; amplify<<<1, 1>>>(out); }")
       .expectReports();
@@ -137,6 +158,69 @@ TEST(StreamOrder, AnythingThatMayWaitExcuses) {
   With("if (argc > 1) cudaStreamSynchronize(s);", "").expectReports();
   With("while (cudaStreamQuery(s) != cudaSuccess) {}", "").expectReports();
   With("unseen();", "").expectReports();
+}
+
+TEST(StreamOrder, AWaitMayBeInCodeThatALibraryRuns) {
+  withKernel(R"(
+    #include <algorithm>
+    #include <any>
+    #include <functional>
+    #include <iostream>
+    #include <memory>
+    #include <vector>
+    __device__ int hits;
+    __global__ void count() { ++hits; }
+    struct Drain {
+      int tries;
+      void operator()(cudaStream_t s) const { cudaStreamSynchronize(s); }
+    };
+    struct Waits { int id; ~Waits() { cudaDeviceSynchronize(); } };
+    struct Derived : Waits { int more; };
+    struct Copied {
+      int id;
+      Copied() = default;
+      Copied(const Copied &) { cudaDeviceSynchronize(); }
+    };
+    struct Plain { int id; std::vector<Plain> parts; };
+    #define START cudaStream_t s; int h = 0; \
+      cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking)
+    #define LAUNCH count<<<1, 1, 0, s>>>()
+    void deleter() {
+      START; std::unique_ptr<CUstream_st, Drain> owner(s); LAUNCH; owner.reset();
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void hiddenDeleter() {
+      START; { std::shared_ptr<CUstream_st> owner(s, Drain()); LAUNCH; }
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void hiddenObject() {
+      START; std::any owner = Waits(); LAUNCH; owner.reset();
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void base() {
+      START; { auto owner = std::make_unique<Derived>(); LAUNCH; }
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void copy() {
+      START; std::vector<Copied> a(1); LAUNCH; std::vector<Copied> b = a;
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void pointee(Waits *w) {
+      START; LAUNCH; std::destroy_at(w);
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void callback() {
+      START; LAUNCH; std::for_each(&h, &h + 1, [](int) { unseen(); });
+      cudaMemcpyFromSymbol(&h, hits, 4);
+    }
+    void noWait() {
+      START; std::vector<Plain> a(1); auto owner = std::make_unique<int>();
+      LAUNCH; a.clear(); owner.reset();
+      std::for_each(&h, &h + 1, [](int &x) { ++x; });
+      std::cout << h << std::endl;
+      $stream_order^cudaMemcpyFromSymbol(&h, hits, 4);
+    })")
+      .expectReports();
 }
 
 TEST(StreamOrder, ATestDuringACaptureMayBeWhatAvoidsTheCopy) {
@@ -315,6 +399,21 @@ TEST(Memory, AnAlgorithmWithAPolicyMayRunOnTheDevice) {
       cudaMalloc(&p, 16);
       std::fill(std::execution::par, p, p + 4, 0);
       std::fill($memory_host_access^p, p + 4, 0);
+    })")
+      .expectReports();
+}
+
+TEST(Memory, AContainerReadsTheRangeThatItIsFilledFrom) {
+  withKernel(R"(
+    #include <vector>
+    int main() {
+      int *p, *q, *r;
+      cudaMalloc(&p, 16);
+      cudaMalloc(&q, 16);
+      cudaMalloc(&r, 16);
+      std::vector<int *> pointers{r, r + 2};
+      std::vector<int> values($memory_host_access^p, p + 4);
+      values.insert(values.end(), $memory_host_access^q, q + 4);
     })")
       .expectReports();
 }

@@ -109,6 +109,8 @@ struct Call {
     return Args.size() == 2 && has(Trait::Exchanges) &&
            At->type()->isVoidType();
   }
+  /// Whether \p Argument is one end of a range that a container is filled from.
+  bool takesRange(const Node &Argument) const;
   /// Whether the object is a std::vector or a std::array.
   bool isOnSequence() const {
     return Object && (hasTrait(Object->type(), Trait::Vector) ||

@@ -142,6 +142,9 @@ enum class Trait {
   Tuple,
   /// Holds something to call.
   Callable,
+  /// May own an object, or a deleter, of a class that its own type does not
+  /// name.
+  HidesType,
   /// Can be filled from a pair of pointers.
   TakesRange,
   /// Holds values of the types that are its template arguments.
