@@ -14,14 +14,11 @@ jobs:
         with:
           persist-credentials: false
       - uses: mamba-org/setup-micromamba@v3
-      - run: scripts/package
-      - name: Test the wheel
+      - name: Build and test the packages
         run: |
           # The tests hide folders in a namespace of their own, which Ubuntu forbids by default.
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-          python3 -m venv build/venv
-          build/venv/bin/pip install -r test/requirements.txt
-          CUSYM_WHEEL=$(echo "$PWD"/dist/*.whl) build/venv/bin/pytest test/integration/test_wheel.py
+          scripts/test-packages
       - uses: actions/upload-artifact@v7
         with:
           name: packages

@@ -3,6 +3,8 @@
 #include "engine/Suppression.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/YAMLParser.h"
 
 using namespace clang;
 
@@ -45,8 +47,18 @@ Unit::Unit(tidy::ClangTidyContext &Context)
       SymbolWrappers(Options.get("SymbolWrappers", "")),
       DevicePointerFunctions(Options.get("DevicePointerFunctions", "")),
       ErrorCheckMacro(Options.get("ErrorCheckMacro", "")),
-      Simulated{checksOrdinaryMemory(Context.getOptions()),
-                Options.get("ConcurrentCallers", false)} {
+      Simulated{checksOrdinaryMemory(Context.getOptions())} {
+  // gcc and clang mangle OptionsView's members for bool differently, so those
+  // do not link where the one built LLVM and the other builds cusym.
+  const StringRef Concurrent = Options.get("ConcurrentCallers", "false");
+  const std::optional<bool> Word = llvm::yaml::parseBool(Concurrent);
+  int Number = 0;
+  if (!Word && Concurrent.getAsInteger(10, Number))
+    Errors.push_back(("invalid value '" + Concurrent +
+                      "' for cuda-symbol.ConcurrentCallers; expected true or "
+                      "false")
+                         .str());
+  Simulated.ConcurrentCallers = Word.value_or(Number != 0);
   Project = {patternsOf("SymbolWrappers", SymbolWrappers),
              patternsOf("DevicePointerFunctions", DevicePointerFunctions)};
 }
@@ -55,7 +67,8 @@ void Unit::storeOptions(tidy::ClangTidyOptions::OptionMap &Map) const {
   Options.store(Map, "SymbolWrappers", SymbolWrappers);
   Options.store(Map, "DevicePointerFunctions", DevicePointerFunctions);
   Options.store(Map, "ErrorCheckMacro", ErrorCheckMacro);
-  Options.store(Map, "ConcurrentCallers", Simulated.ConcurrentCallers);
+  Options.store(Map, "ConcurrentCallers",
+                llvm::toStringRef(Simulated.ConcurrentCallers));
 }
 
 void Unit::registerMatchers(ast_matchers::MatchFinder &Finder) {

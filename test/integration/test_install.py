@@ -1,4 +1,4 @@
-"""The .deb, the tarball and an installed folder."""
+"""An installed folder, with its CMake function and its pre-commit hook."""
 
 import os
 import shutil
@@ -6,23 +6,6 @@ import sys
 from pathlib import Path
 
 from support import BUILD, EXAMPLE, EXAMPLE_FAULTS, FAULTY, ROOT, copy_example, reports, run, write
-
-
-def test_packages_are_complete_and_run_where_they_are_unpacked():
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd(), status=0)
-    (deb,), (tarball,) = Path().glob("*.deb"), Path().glob("*.tar.gz")
-    run("ar", "x", deb, status=0)
-    assert "llvm" not in run("tar", "xOf", "control.tar.gz", "./control", status=0).stdout
-    for archive, folder in [("data.tar.gz", Path("deb")), (tarball, Path("tar"))]:
-        folder.mkdir()
-        run("tar", "xf", archive, "-C", folder, status=0)
-        (prefix,) = folder.iterdir()
-        for name in [
-            *["bin/cusym-clangd", "bin/cusym-clang-tidy", "lib/cusym-plugin.so"],
-            *["lib/cusym-tidy.so", "share/man/man1/cusym.1", "share/doc/cusym/licenses/llvm.txt"],
-        ]:
-            assert (prefix / name).exists()
-        run(prefix / "bin/cusym", write("a.cu", FAULTY), status=1)
 
 
 def test_a_program_without_its_headers_says_so():

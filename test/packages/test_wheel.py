@@ -1,7 +1,4 @@
-"""The wheel, installed as a user would, and the CI recipes of examples/project run against it.
-
-It is made from the build under test, unless CUSYM_WHEEL names one.
-"""
+"""The wheel in dist/, installed as a user would, and the CI recipes of examples/project."""
 
 import os
 import sys
@@ -28,16 +25,8 @@ PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "-q"]
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    if given := os.environ.get("CUSYM_WHEEL"):
-        return Path(given)
-    folder = tmp_path_factory.mktemp("wheel")
-    prebuilt = [
-        f"--config-settings=cmake.source-dir={ROOT}/test/integration/data/prebuilt",
-        f"--config-settings=cmake.define.BUILT={BUILD}",
-    ]
-    run(*PIP, "wheel", "--no-deps", *prebuilt, "-w", folder, ROOT, status=0)
-    (made,) = folder.glob("*.whl")
+def wheel():
+    (made,) = ROOT.glob("dist/*.whl")
     return made
 
 
@@ -68,7 +57,8 @@ def bare(monkeypatch):
             "usr/local/cuda*",
         ]
         hidden = [path for pattern in patterns for path in Path("/").glob(pattern)]
-        hidden += [CUDA / "include", BUILD / "share", BUILD / "conda/lib/clang", *more]
+        hidden += [CUDA / "include", BUILD / "share", BUILD / "conda/lib/clang"]
+        hidden += [BUILD / "package", *more]
         script = """while [ "$1" != -- ]; do
             if [ -d "$1" ]; then mount -t tmpfs none "$1"
             elif [ -f "$1" ]; then mount --bind /dev/null "$1"; fi
