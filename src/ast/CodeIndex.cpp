@@ -53,6 +53,8 @@ public:
   Builder(CodeIndex &Index, Conditionals &Ifs) : Index(Index), Ifs(Ifs) {}
 
   void addDecl(const Decl *D) {
+    if (const auto *Function = dyn_cast_or_null<FunctionDecl>(D))
+      noteIfUnread(*Function);
     // The methods of a class that has an error may be sound.
     if (!D || (D->isInvalidDecl() && !isa<RecordDecl>(D)) ||
         !Seen.insert(D).second)
@@ -84,6 +86,16 @@ public:
   }
 
 private:
+  void noteIfUnread(const FunctionDecl &Function) {
+    const bool IsSkipped = Function.hasSkippedBody();
+    if ((IsSkipped || (Function.isInvalidDecl() &&
+                       Function.doesThisDeclarationHaveABody())) &&
+        !isLibrary(Function))
+      Index.GivenUp.add(Function,
+                        {Function.getLocation(),
+                         IsSkipped ? Obstacle::NotParsed : Obstacle::Error});
+  }
+
   template <class TemplateT> void addInstances(const TemplateT &Template) {
     for (const auto *Instance : Template.specializations())
       for (const Decl *Declaration : Instance->redecls())
@@ -170,6 +182,8 @@ private:
       Index.This[N.In->outermost().Owner->getCanonicalDecl()].push_back(&N);
     } else if (const auto *E = N.as<CallExpr>()) {
       Index.Calls[E].push_back(&N);
+    } else if (N.is<RecoveryExpr>()) {
+      Index.GivenUp.add(N, Obstacle::Error);
     } else if (const auto *If = N.as<IfStmt>()) {
       notePassTest(If->getCond(), *N.In);
     } else if (const auto *Op = N.as<ConditionalOperator>()) {
@@ -269,13 +283,22 @@ CodeIndex::CodeIndex(ASTContext &Ctx, Conditionals &Ifs,
                      llvm::function_ref<bool(const Body &)> IsCalledFromAfar)
     : Ctx(Ctx) {
   Builder Build(*this, Ifs);
-  for (const Decl *D : Ctx.getTraversalScope())
+  for (const Decl *D : Ctx.getTraversalScope()) {
+    HasOnlyMainFile &= !isa<TranslationUnitDecl>(D) &&
+                       Ctx.getSourceManager().isInMainFile(D->getLocation());
     Build.addDecl(D);
+  }
   link();
   linkIndirectCalls();
   markLiveCode();
   markHostCode(IsCalledFromAfar);
   llvm::erase_if(RuntimeCalls, [](const Call &C) { return !C.At->In->OnHost; });
+}
+
+bool CodeIndex::isOutOfScope(const Decl &D) const {
+  const SourceLocation Loc = D.getLocation();
+  return HasOnlyMainFile && !Ctx.getSourceManager().isInMainFile(Loc) &&
+         !isLibrary(D);
 }
 
 const Body *CodeIndex::bodyOf(const FunctionDecl *Function) const {

@@ -43,6 +43,7 @@ public:
                 : CFG::buildCFG(B.Owner, const_cast<Stmt *>(B.Roots[0]->S),
                                 &Index.context(), Options);
     if (!Graph) {
+      Index.unfollowed().add(B, Obstacle::Construct);
       Result.IsExact = false;
       Drafts.emplace_back();
       for (const Node *Root : B.Roots)

@@ -13,15 +13,15 @@ namespace cusym {
 class CodeIndex::FunctionFinder {
 public:
   FunctionFinder(const CodeIndex &Index, const Node &Value) : Index(Index) {
-    for (Open.insert(&Value); Done < Open.size() && Done < MostSteps; ++Done)
+    Budget Steps = Budget::forQuestion(Index.unfollowed());
+    Open.insert(&Value);
+    for (size_t Done = 0; Done < Open.size() && Steps.spend(Value); ++Done)
       step(Open[Done]->core());
   }
 
   llvm::SmallSetVector<const FunctionDecl *, 2> Found;
 
 private:
-  static constexpr size_t MostSteps = 512;
-
   void step(const Node &N) {
     // An address that device code takes is that of the device's version.
     if (N.In->Declared != Side::Host || !N.is<Expr>() ||
@@ -101,7 +101,6 @@ private:
 
   const CodeIndex &Index;
   llvm::SetVector<const Node *> Open;
-  size_t Done = 0;
   llvm::SmallPtrSet<const Decl *, 4> Searched;
 };
 

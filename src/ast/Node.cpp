@@ -8,6 +8,10 @@ using namespace clang;
 
 namespace cusym {
 
+QualType Node::unknownType() const {
+  return In->Owner->getASTContext().DependentTy;
+}
+
 const Node *Node::child(const Stmt *Child) const {
   const auto *It =
       llvm::find_if(Children, [&](const Node *N) { return N->S == Child; });

@@ -1,11 +1,11 @@
 // The main command: check, and perhaps fix.
+#include "cli/BaselineUpkeep.h"
 #include "cli/Commands.h"
 #include "cli/Configurations.h"
 #include "cli/Fixer.h"
 #include "cli/Inquiry.h"
 #include "cli/Selection.h"
 #include "cli/Summary.h"
-#include "report/Baseline.h"
 #include "report/Formats.h"
 #include "support/Files.h"
 #include "support/Git.h"
@@ -16,13 +16,27 @@ using namespace llvm;
 
 namespace cusym {
 
+static std::vector<UncheckedFile>
+uncheckedFiles(Project &Sources, function_ref<bool(StringRef)> IsCovered) {
+  std::vector<UncheckedFile> All;
+  for (const auto &[File, Reason] : Sources.uncheckedFiles(IsCovered))
+    All.push_back({File, Reason});
+  return All;
+}
+
+static Error nothingToCheck(Project &Sources, const Options &O) {
+  describeUnchecked(uncheckedFiles(Sources, [](StringRef) { return false; }),
+                    realPath("."), O.Verbose);
+  return failure("there is no CUDA file to check");
+}
+
 Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O) {
   Expected<std::vector<Job>> Jobs =
       Sources.jobs(O.PathsChanged ? std::vector<std::string>() : O.Paths);
   for (const std::string &Note : Sources.notes())
     tell("note", Note);
   if (Jobs && Jobs->empty() && !O.followsChange())
-    return failure("there is no CUDA file to check");
+    return nothingToCheck(Sources, O);
   return Jobs;
 }
 
@@ -49,9 +63,9 @@ static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
     R.PassedOver += O.Is == Outcome::PassedOver;
     if (O.Is == Outcome::Failed)
       R.Failures.push_back(
-          {P.Jobs[I]->File, P.shortened(O.Error), O.Cure, O.Cause});
+          {realPath(P.Jobs[I]->File), P.shortened(O.Error), O.Cure, O.Cause});
     else if (!O.Lacks.empty())
-      R.LackingHeaders.push_back({P.Jobs[I]->File, O.Lacks});
+      R.LackingHeaders.push_back({realPath(P.Jobs[I]->File), O.Lacks});
   }
   for (const std::string &Header : P.Headers)
     if (none_of(P.Outcomes,
@@ -59,29 +73,24 @@ static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
       R.Failures.push_back(
           {Header, "no CUDA file of the project includes it",
            "name a .cu file that does, or give the build folder with -p"});
+  R.Unfollowed = P.unfollowed();
   return R;
 }
 
-static void nameStaleEntries(const Baseline &Accepted, const Program &P,
-                             StringRef Checks) {
-  Configuration Config(Checks);
-  std::set<std::string> Read;
-  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes))
-    for (const SourceFile &S : O.Sources)
-      if (O.Is != Outcome::Failed &&
-          (!J->IsCarrier || is_contained(P.Headers, S.Path)))
-        Read.insert(S.Path);
-  for (const Baseline::Entry &E : Accepted.unmatched(P.findings())) {
-    const std::string File = realPath(E.File, Accepted.folder());
-    const std::optional<clang::tidy::ClangTidyOptions> Tidy =
-        expectedToOptional(Config.forFile(File));
-    const bool WasLookedFor =
-        Read.count(File) && Tidy &&
-        is_contained(enabledChecks(Tidy->Checks.value_or("")), E.Check);
-    if (WasLookedFor || !sys::fs::exists(File))
-      tell("note", "stale baseline entry: " + E.Check + " for '" + E.Variable +
-                       "' in " + E.File);
-  }
+/// What the summary says of the findings that comments and filters hide.
+static std::string hiddenFindings(const Program &P) {
+  std::set<FindingKey> Seen;
+  for (const Finding &F : P.findings())
+    Seen.insert(keyOf(F));
+  std::string Text;
+  for (const auto &[List, Cause] :
+       {std::pair(&Outcome::HiddenByComment, "NOLINT"),
+        std::pair(&Outcome::HiddenByFilter, "a header filter of .clang-tidy")})
+    if (const size_t Count = count_if(P.findings(List), [&](const Finding &F) {
+          return Seen.insert(keyOf(F)).second;
+        }))
+      Text += ", " + utostr(Count) + " hidden by " + Cause;
+  return Text;
 }
 
 /// A misspelt name in an option would leave its calls unchecked without a word.
@@ -172,15 +181,23 @@ Expected<ExitStatus> check(const Options &O) {
   Expected<std::vector<Job>> Jobs = jobsOf(*Sources, O);
   if (!Jobs)
     return Jobs.takeError();
-  Program P{{},           {},        Sources->headers(), realPath("."),
-            topOf(*Jobs), &*Sources, O.followsChange()};
+  Program P{{}, {}, Sources->headers(), realPath("."), topOf(*Jobs), &*Sources};
   std::vector<Job> Peers, Includers;
-  std::vector<std::string> Changed;
+  std::vector<ChangedPath> Changed;
   if (Error E = changedFiles(P.Top, O).moveInto(Changed))
     return E;
   if (O.PathsChanged || O.Paths.empty())
     addNewSources(*Jobs, Changed, *Sources);
-  const Changes Made(Changed);
+  // A change may affect no file, but only of a project that has some.
+  if (O.followsChange() &&
+      none_of(*Jobs, [](const Job &J) { return sys::fs::exists(J.File); }))
+    return nothingToCheck(*Sources, O);
+  const Changes Made(Changed, *Sources, *Jobs);
+  StringSet<> Covered;
+  for (const Job &J : *Jobs) {
+    Covered.insert(realPath(J.File));
+    Covered.insert(J.Reads.Files.begin(), J.Reads.Files.end());
+  }
   // What an older baseline hid may now be shown in any file.
   if (O.followsChange() && !(Accepted && Made.include(realPath(BaselinePath))))
     Peers = keepAffected(*Jobs, Made);
@@ -201,15 +218,15 @@ Expected<ExitStatus> check(const Options &O) {
   if (Error E = Parser.run(P.Jobs, "files").moveInto(P.Outcomes))
     return E;
   for (auto [J, Result] : zip(*Jobs, P.Outcomes))
-    if (Made.mayAffect(J) && any_of(Result.Sources, [&](const SourceFile &S) {
-          return Made.include(S.Path);
-        }))
+    if (J.IsLinkedToChange && Made.mayBeIncludedBy(J) &&
+        (!Result.Lacks.empty() || Result.Is == Outcome::Failed ||
+         any_of(Result.Sources,
+                [&](const SourceFile &S) { return Made.include(S.Path); })))
       J.IsCarrier = false;
-  SourceTexts Texts;
-  keepPeers(Peers, P, Texts);
+  keepPeers(Peers, P);
   if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
     return E;
-  Inquiry Across(Parser, Texts);
+  Inquiry Across(Parser);
   if (Error E = Across.settle(P))
     return E;
 
@@ -244,33 +261,49 @@ Expected<ExitStatus> check(const Options &O) {
     return Unread.takeError();
   if (O.Verbose)
     describeFiles(P);
-  const Results R = resultsOf(P, Shown(P));
-  const bool IsIncomplete =
-      !R.Failures.empty() &&
-      (!O.AllowErrors || none_of(P.Outcomes, [](const Outcome &Each) {
-        return !Each.Sources.empty();
-      }));
+  Results R = resultsOf(P, Shown(P));
+  for (const Outcome &Each : P.Outcomes)
+    for (const SourceFile &S : Each.Sources)
+      Covered.insert(S.Path);
+  if (O.Shard == 1)
+    R.Unchecked = uncheckedFiles(*Sources, [&](StringRef File) {
+      return Covered.contains(File) ||
+             (O.followsChange() && !Made.include(File));
+    });
+  R.HasFailed = !R.Failures.empty() &&
+                (!O.AllowErrors || none_of(P.Outcomes, [](const Outcome &Each) {
+                  return !Each.Sources.empty();
+                }));
   if (!O.WriteBaseline.empty()) {
     describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
-    summarise(R, IsIncomplete ? "" : " written to " + O.WriteBaseline);
-    if (IsIncomplete)
+    if (R.HasFailed) {
+      summarise(R, "", O.Verbose);
       return failure("the baseline would be incomplete, so it was not written; "
                      "--allow-errors writes it anyway");
-    if (Error E = Baseline::write(O.WriteBaseline, R.Findings))
-      return E;
+    }
+    Expected<size_t> Kept = writeBaseline(P, *Unread, O);
+    if (!Kept)
+      return Kept.takeError();
+    summarise(R,
+              " written to " + O.WriteBaseline +
+                  (*Kept ? ", and " + utostr(*Kept) +
+                               " kept there that this run did not look for"
+                         : ""),
+              O.Verbose);
     return Clean;
   }
   if (!O.Diff)
     O.Print(R, outs());
   outs().flush();
   if (Accepted)
-    nameStaleEntries(*Accepted, P, O.Batch.Checks);
+    nameStaleEntries(*Accepted, P, *Unread, O);
   if (O.Shards == 1 && !O.followsChange())
     nameIdlePatterns(P);
   describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
-  summarise(R, Extra + (Hidden ? ", " + utostr(Hidden) + " more in the baseline"
-                               : ""));
-  if (IsIncomplete)
+  if (Hidden)
+    Extra += ", " + utostr(Hidden) + " more in the baseline";
+  summarise(R, Extra + hiddenFindings(P), O.Verbose);
+  if (R.HasFailed)
     return Trouble;
   return R.Findings.empty() ? Clean : FindingsRemain;
 }

@@ -12,8 +12,8 @@ llvm::Expected<ExitStatus> check(const Options &O);
 llvm::Expected<ExitStatus> init(const Options &O);
 llvm::Expected<ExitStatus> compdb(const Options &O);
 
-/// The files that \p O asks for, at least one. Tells the user how they were
-/// chosen.
+/// The files that \p O asks for, at least one unless it follows a change. Tells
+/// the user how they were chosen.
 llvm::Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O);
 
 /// Prints "cusym: LEVEL: TEXT" on standard error.

@@ -88,8 +88,8 @@ bool Fixer::isChangeable(const std::string &File, const Outcome &From) {
     return false;
   if (Current.isLeftOut(File))
     return Freeze("it is left out of the check");
-  if (Current.Sources->exclusions().isOutside(File))
-    return Freeze("it is outside the repository; name it to fix it");
+  if (!Current.Sources->owns(File))
+    return Freeze("it is outside the project; name it to fix it");
   if (isHeader(productOf(File)))
     return Freeze("it is a template, from which the build makes the header");
   if (!Texts.count(File)) {

@@ -216,6 +216,16 @@ std::vector<Answer> Inquiry::answersFor(const Job &Asker, const Outcome &Said) {
   return {All.begin(), All.end()};
 }
 
+/// Marks the findings of \p New that the file did not have on its own.
+static void markNews(Outcome &New, const Outcome &Old) {
+  std::set<FindingKey> Own;
+  for (const UnitFinding &F : Old.Findings)
+    if (!F.RestsOnOthers)
+      Own.insert(keyOf(F.Shown));
+  for (UnitFinding &F : New.Findings)
+    F.RestsOnOthers = !Own.count(keyOf(F.Shown));
+}
+
 Error Inquiry::settle(Program &P) {
   if (all_of(P.Outcomes, [](const Outcome &O) { return O.Asks.empty(); }))
     return Error::success();
@@ -261,8 +271,10 @@ Error Inquiry::settle(Program &P) {
         Parser.run(Jobs, "files that others lead to");
     if (!Outcomes)
       return Outcomes.takeError();
-    for (auto [Place, O] : zip(Places, *Outcomes))
+    for (auto [Place, O] : zip(Places, *Outcomes)) {
+      markNews(O, *Place);
       *Place = std::move(O);
+    }
   }
   return Error::success();
 }

@@ -16,7 +16,7 @@ namespace cusym {
 
 class Inquiry {
 public:
-  Inquiry(Batch &Parser, SourceTexts &Texts) : Parser(Parser), Texts(Texts) {}
+  explicit Inquiry(Batch &Parser) : Parser(Parser) {}
 
   /// Brings the outcomes of \p P up to date with what its files tell each
   /// other. Its jobs may then be copies that live as long as this object.
@@ -52,7 +52,7 @@ private:
   std::vector<Answer> answersFor(const Job &Asker, const Outcome &Said);
 
   Batch &Parser;
-  SourceTexts &Texts;
+  SourceTexts Texts;
   /// By real path.
   std::map<std::string, Party> Parties;
   std::map<std::string, std::vector<Party *>> Candidates;

@@ -5,6 +5,7 @@
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"
+#include <csignal>
 
 using namespace cusym;
 using namespace llvm;
@@ -55,8 +56,15 @@ static Expected<ExitStatus> run(ArrayRef<const char *> Args) {
 }
 
 int main(int Argc, const char **Argv) {
+  // A reader that stops early ends the program only once it has cleared up.
+  sigset_t Pipe, Before;
+  sigemptyset(&Pipe);
+  sigaddset(&Pipe, SIGPIPE);
+  sigprocmask(SIG_BLOCK, &Pipe, &Before);
   Expected<ExitStatus> Status = run(ArrayRef(Argv, Argc).drop_front());
   outs().flush();
+  if (!sigismember(&Before, SIGPIPE))
+    sigprocmask(SIG_UNBLOCK, &Pipe, nullptr);
   if (!Status) {
     tell("error", toString(Status.takeError()));
     return Trouble;

@@ -1,6 +1,7 @@
 #include "cli/Options.h"
 #include "report/Formats.h"
 #include "support/Files.h"
+#include "toolchain/Flags.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
@@ -85,7 +86,7 @@ static constexpr Flag Table[] = {
      [](Options &O, StringRef V) { return assign(O.WriteBaseline, V); }},
     {"--allow-errors", "", "do not exit with 2 for files that have errors",
      [](Options &O, StringRef) { return assign(O.AllowErrors, true); }},
-    {"--verbose", "", "show each file's command, assumptions and errors",
+    {"--verbose", "", "show commands, errors, and what was not followed",
      [](Options &O, StringRef) { return assign(O.Verbose, true); }},
     {"-j", "N", "files to parse at once (default: all cores)",
      [](Options &O, StringRef V) {
@@ -149,6 +150,32 @@ static Error takeFlag(ArrayRef<const char *> &Args, Options &O) {
   return Error::success();
 }
 
+/// A path or an option of cusym's among the compiler's flags would be passed
+/// over, and the run would then do more than it was asked to.
+static Error checkCompilerFlags(ArrayRef<std::string> Words,
+                                ArrayRef<std::string> Paths) {
+  Flags Given;
+  // The project reports what else is wrong with them.
+  consumeError(translateFlags(Words, Spelling::Nvcc, ".",
+                              *vfs::getRealFileSystem(), Given));
+  auto Misplaced = [](StringRef Word) {
+    return failure("'" + Word +
+                   "' must come before '--'; only compiler flags follow it");
+  };
+  for (const std::string &Word : Given.Operands)
+    if ((isCudaSource(Word) || isCxxSource(Word) || isHeader(Word) ||
+         sys::fs::is_directory(Word)) &&
+        is_contained(Words, Word) && none_of(Paths, [&](StringRef Path) {
+          return isInside(realPath(Word), realPath(Path));
+        }))
+      return Misplaced(Word);
+  for (const StringRef Word : Given.Unknown)
+    if (any_of(Table,
+               [&](const Flag &F) { return F.Name == Word.split('=').first; }))
+      return Misplaced(Word);
+  return Error::success();
+}
+
 Expected<Options> parseOptions(ArrayRef<const char *> Args) {
   Options O;
   O.Print = printText;
@@ -170,7 +197,10 @@ Expected<Options> parseOptions(ArrayRef<const char *> Args) {
       !sys::fs::exists(O.Paths[0]))
     return failure("'" + O.Paths[0] + "' must come before the options");
   if (!Args.empty())
-    O.Project.ExtraFlags.emplace(Args.begin() + 1, Args.end());
+    if (Error E = checkCompilerFlags(
+            O.Project.ExtraFlags.emplace(Args.begin() + 1, Args.end()),
+            O.Paths))
+      return E;
   O.Fix |= O.FixNotes && !O.plansFixes();
   if (O.Diff && (O.Fix || O.Print != printText))
     return failure("--diff cannot be combined with --fix or --format");

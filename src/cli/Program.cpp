@@ -65,7 +65,28 @@ bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
          (!NeedsProof || Needs(A, B) || Needs(B, A));
 }
 
-std::vector<Finding> Program::findings() const {
+std::vector<UnfollowedFunction> Program::unfollowed() const {
+  std::map<std::tuple<StringRef, uint32_t, StringRef>,
+           const UnfollowedFunction *>
+      Unique;
+  for (const auto &[J, O] : zip(Jobs, Outcomes))
+    for (const UnfollowedFunction &F : O.Unfollowed)
+      if ((!J->IsCarrier || is_contained(Headers, F.File)) &&
+          !isLeftOut(F.File))
+        // The instances of a template differ only in their classes' arguments.
+        Unique.try_emplace(
+            {F.File, F.FirstLine,
+             StringRef(F.Function).substr(F.Function.rfind(':') + 1)},
+            &F);
+  std::vector<UnfollowedFunction> All;
+  All.reserve(Unique.size());
+  for (const UnfollowedFunction *F : make_second_range(Unique))
+    All.push_back(*F);
+  return All;
+}
+
+std::vector<Finding>
+Program::findings(std::vector<UnitFinding> Outcome::*List) const {
   StringMap<std::vector<std::pair<size_t, const FileCopy *>>> Copies;
   for (const auto &[I, O] : enumerate(Outcomes))
     // A parse error may have dropped the very upload that makes a file right.
@@ -95,24 +116,13 @@ std::vector<Finding> Program::findings() const {
     return nullptr;
   };
 
-  /// Whether \p F, from file \p Own, leads on into one that was asked for.
-  auto LeadsToWanted = [&](size_t Own, const Finding &F) {
-    return any_of(F.Notes, [&](const Note &N) {
-      return !Outcomes[Own].hasRead(N.At.File) &&
-             any_of(Jobs, [&](const Job *J) {
-               return !J->IsCarrier && is_contained(J->Reads.Files, N.At.File);
-             });
-    });
-  };
-
   std::map<FindingKey, Finding> Unique;
   for (const auto &[I, O] : enumerate(Outcomes))
-    for (const UnitFinding &F : O.Findings) {
+    for (const UnitFinding &F : O.*List) {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
       if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
           (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
-           !(HearsPeers &&
-             ((Other && !Other->IsCarrier) || LeadsToWanted(I, F.Shown)))))
+           !(Jobs[I]->IsLinkedToChange && (Other || F.RestsOnOthers))))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);
       if (IsNew && Other)

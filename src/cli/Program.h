@@ -23,8 +23,6 @@ struct Program {
   /// The working directory, and the top of the repository.
   std::string Root, Top;
   Project *Sources = nullptr;
-  /// Whether a carrier is heard on a fault that a wanted file is a party to.
-  bool HearsPeers = false;
 
   bool isLeftOut(llvm::StringRef File) const {
     return !Sources->exclusions().reasonFor(File).empty();
@@ -39,8 +37,12 @@ struct Program {
   void dropFragments();
   /// Whether file \p I was asked for, or includes a header that was.
   bool counts(size_t I) const;
-  /// Every finding once, in the order of files and lines.
-  std::vector<Finding> findings() const;
+  /// Every finding once, in the order of files and lines. \p List chooses those
+  /// that are shown, or those that something hides.
+  std::vector<Finding>
+  findings(std::vector<UnitFinding> Outcome::*List = &Outcome::Findings) const;
+  /// Each once, in the same order.
+  std::vector<UnfollowedFunction> unfollowed() const;
 
 private:
   bool areOneProgram(size_t A, size_t B, bool NeedsProof) const;

@@ -11,31 +11,42 @@ namespace cusym {
 
 std::string topOf(ArrayRef<Job> Jobs) {
   const std::string Here = realPath(".");
-  const std::string First = Jobs.empty() ? Here : realPath(Jobs[0].File);
   const std::optional<std::string> Own = workTreeOf(Here);
-  return Own && isInside(First, *Own) ? *Own : workTreeOf(First).value_or(Here);
+  if (Jobs.empty() || (Own && any_of(Jobs, [&](const Job &J) {
+                         return isInside(realPath(J.File), *Own);
+                       })))
+    return Own.value_or(Here);
+  return workTreeOf(realPath(Jobs[0].File)).value_or(Here);
 }
 
-Expected<std::vector<std::string>> changedFiles(StringRef Top,
+Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
                                                 const Options &O) {
-  std::vector<std::string> Paths;
-  if (!O.Changed.empty() && !workTreeOf(Top))
-    return failure("--changed needs a git repository, and there is none here");
-  if (!O.Changed.empty())
-    if (Error E = changedPaths(Top, O.Changed).moveInto(Paths))
-      return failure("--changed " + O.Changed + ": " + toString(std::move(E)));
+  std::vector<ChangedPath> All;
   if (O.PathsChanged)
     for (const std::string &Path : O.Paths)
-      Paths.push_back(absolutePath(Path));
-  return Paths;
+      All.push_back({absolutePath(Path, realPath("."))});
+  if (O.Changed.empty())
+    return All;
+  if (!workTreeOf(Top))
+    return failure("--changed needs a git repository, and there is none here");
+  for (const bool IsUntracked : {false, true}) {
+    Expected<std::vector<std::string>> Paths =
+        IsUntracked ? untrackedPaths(Top) : changedPaths(Top, O.Changed);
+    if (!Paths)
+      return failure("--changed " + O.Changed + ": " +
+                     toString(Paths.takeError()));
+    for (std::string &Path : *Paths)
+      All.push_back({std::move(Path), IsUntracked});
+  }
+  return All;
 }
 
-void addNewSources(std::vector<Job> &Jobs, ArrayRef<std::string> Paths,
+void addNewSources(std::vector<Job> &Jobs, ArrayRef<ChangedPath> Paths,
                    Project &Sources) {
   std::set<std::string> Known;
   for (const Job &J : Jobs)
     Known.insert(J.Reads.Files.begin(), J.Reads.Files.end());
-  for (const std::string &Path : Paths)
+  for (const auto &[Path, IsUntracked] : Paths)
     if (isCudaSource(Path) && sys::fs::exists(Path) && Sources.isWanted(Path) &&
         Known.insert(realPath(Path)).second)
       Jobs.emplace_back(Sources.jobFor(Path)).IsFound = true;
@@ -47,8 +58,10 @@ std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
     if (!sys::fs::exists(J.File))
       continue;
     const bool IsSure = Made.affect(J);
+    J.IsLinkedToChange = !IsSure && !J.IsCarrier && Made.touchCode() &&
+                         (J.Reads.MayHoldFinding || Made.mayBeIncludedBy(J));
     J.IsCarrier |= !IsSure;
-    (IsSure || Made.mayAffect(J) ? Jobs : Unaffected).push_back(std::move(J));
+    (IsSure || J.IsLinkedToChange ? Jobs : Unaffected).push_back(std::move(J));
   }
   return Unaffected;
 }
@@ -71,6 +84,7 @@ Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
   std::vector<const Job *> Added;
   for (Job &J : Jobs) {
     J.IsCarrier = true;
+    J.IsLinkedToChange = false;
     Added.push_back(&J);
   }
   Expected<std::vector<Outcome>> Outcomes = Parser.run(Added, What);
@@ -96,30 +110,12 @@ static bool mayInclude(const Job &J, const std::set<std::string> &Files) {
          any_of(C.Unresolved, HasName) || any_of(C.FromLibraries, HasName);
 }
 
-/// Whether the text of \p File names a function that only \p Other defines.
-static bool mayCall(StringRef File, StringRef Other, SourceTexts &Texts) {
-  return any_of(Texts.functionsOf(Other).keys(), [&](StringRef Word) {
-    return Texts.count(File, Word) && !Texts.functionsOf(File).contains(Word);
-  });
-}
-
-void keepPeers(std::vector<Job> &Others, const Program &P, SourceTexts &Texts) {
-  std::set<std::string> Headers, Changed;
-  for (const auto &[J, O] : zip(P.Jobs, P.Outcomes)) {
+void keepPeers(std::vector<Job> &Others, const Program &P) {
+  std::set<std::string> Headers;
+  for (const Outcome &O : P.Outcomes)
     for (const FileCopy &Copy : O.Copies)
       Headers.insert(Copy.DeclaredIn);
-    if (P.HearsPeers && !J->IsCarrier)
-      Changed.insert(J->Reads.Files.begin(), J->Reads.Files.end());
-  }
-  erase_if(Others, [&](const Job &J) {
-    return !mayInclude(J, Headers) &&
-           (Changed.empty() || !Texts.mayHaveVariable(J) ||
-            none_of(Changed, [&](StringRef File) {
-              return !is_contained(J.Reads.Files, File) &&
-                     (mayCall(J.Reads.Files[0], File, Texts) ||
-                      mayCall(File, J.Reads.Files[0], Texts));
-            }));
-  });
+  erase_if(Others, [&](const Job &J) { return !mayInclude(J, Headers); });
 }
 
 std::vector<Job> partiesToFixes(Project &Sources, const Program &P) {

@@ -4,7 +4,6 @@
 
 #include "cli/Options.h"
 #include "cli/Program.h"
-#include "cli/SourceTexts.h"
 #include "project/Changes.h"
 
 namespace cusym {
@@ -13,15 +12,17 @@ namespace cusym {
 std::string topOf(llvm::ArrayRef<Job> Jobs);
 
 /// The paths that --changed or --affected says have changed.
-llvm::Expected<std::vector<std::string>> changedFiles(llvm::StringRef Top,
+llvm::Expected<std::vector<ChangedPath>> changedFiles(llvm::StringRef Top,
                                                       const Options &O);
 
 /// Adds a job for each CUDA file among \p Paths that none of \p Jobs reads.
-void addNewSources(std::vector<Job> &Jobs, llvm::ArrayRef<std::string> Paths,
+void addNewSources(std::vector<Job> &Jobs, llvm::ArrayRef<ChangedPath> Paths,
                    Project &Sources);
 
 /// Leaves in \p Jobs those that a change affects, and gives the others. Those
-/// for which only a parse can tell stay, as carriers.
+/// for which only a parse can tell stay, as carriers: the change may get to
+/// them through a macro's #include, or through the files that they are linked
+/// with.
 std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made);
 
 /// Leaves in \p Jobs those of the shard that \p O names, and gives the
@@ -32,9 +33,8 @@ std::vector<Job> keepShard(std::vector<Job> &Jobs, const Options &O);
 llvm::Error addCarriers(std::vector<Job> &Jobs, llvm::StringRef What,
                         Batch &Parser, Program &P);
 
-/// Leaves in \p Others the files that may have a copy of a variable of \p P,
-/// or whose variables may get to a file that has changed.
-void keepPeers(std::vector<Job> &Others, const Program &P, SourceTexts &Texts);
+/// Leaves in \p Others the files that may have a copy of a variable of \p P.
+void keepPeers(std::vector<Job> &Others, const Program &P);
 
 /// The files that were not asked for, but must be heard on the fixes: they may
 /// include a header to be changed, or share a variable to be converted.

@@ -60,10 +60,8 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
   StringRef Last;
   int Depth = 0, Angles = 0;
   bool InDirective = false;
-  VariableSpotter Variables;
   DeclarationSpotter Declarations;
   eachRawToken(Content, [&](const clang::Token &Tok, clang::Lexer &) {
-    Own.HasVariable |= Variables.spots(Tok);
     if (Declarations.spots(Tok))
       Own.Declarable.insert(Tok.getRawIdentifier());
     if (Tok.is(tok::raw_identifier)) {
@@ -109,11 +107,6 @@ bool SourceTexts::mayPerform(const Job &J, ArrayRef<Operation> What) {
     return any_of(
         What, [&](Operation Each) { return of(File).Operations.count(Each); });
   });
-}
-
-bool SourceTexts::mayHaveVariable(const Job &J) {
-  return any_of(J.Reads.Files,
-                [&](StringRef File) { return of(File).HasVariable; });
 }
 
 } // namespace cusym

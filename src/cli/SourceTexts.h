@@ -24,15 +24,12 @@ public:
   /// Whether one of the files of \p J names a function that does one of \p
   /// What.
   bool mayPerform(const Job &J, llvm::ArrayRef<Operation> What);
-  /// Whether \p J may have a device variable.
-  bool mayHaveVariable(const Job &J);
 
 private:
   struct Text {
     llvm::StringMap<unsigned> Words;
     llvm::StringSet<> Functions, Declarable;
     std::set<Operation> Operations;
-    bool HasVariable = false;
   };
 
   const Text &of(llvm::StringRef File);

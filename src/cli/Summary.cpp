@@ -65,7 +65,24 @@ void describeUnread(ArrayRef<Branch> Unread, StringRef Root, bool WereTried,
            (WereTried ? "" : "; --all-configurations checks it"));
 }
 
-static void describeFailures(const Results &R) {
+/// "a.cu was", or "2 files (a.cu, b.cu) were".
+static std::string subjectOf(ArrayRef<std::string> Files, bool Verbose) {
+  return Files.size() == 1
+             ? Files[0] + " was"
+             : counted(Files.size(), "file") + " (" +
+                   (Verbose ? join(Files, ", ") : sample(Files)) + ") were";
+}
+
+void describeUnchecked(ArrayRef<UncheckedFile> Files, StringRef Root,
+                       bool Verbose) {
+  std::map<StringRef, std::vector<std::string>> ByReason;
+  for (const UncheckedFile &F : Files)
+    ByReason[F.Reason].push_back(shownPath(F.File, Root));
+  for (const auto &[Reason, Alike] : ByReason)
+    tell("note", subjectOf(Alike, Verbose) + " not checked: " + Reason);
+}
+
+static void describeFailures(const Results &R, bool Verbose) {
   // The causes that one cure is for are said together.
   MapVector<StringRef, MapVector<StringRef, std::vector<const Failure *>>>
       Cures;
@@ -78,9 +95,7 @@ static void describeFailures(const Results &R) {
       Files.reserve(Alike.size());
       for (const Failure *F : Alike)
         Files.push_back(shownPath(F->File, R.Root));
-      tell("error", (Files.size() == 1 ? Files[0] + " was"
-                                       : counted(Files.size(), "file") + " (" +
-                                             sample(Files) + ") were") +
+      tell("error", subjectOf(Files, Verbose) +
                         " not analysed in full: " + Alike[0]->Message);
     }
     if (!Cure.empty())
@@ -88,8 +103,13 @@ static void describeFailures(const Results &R) {
   }
 }
 
-void summarise(const Results &R, const Twine &Extra) {
-  describeFailures(R);
+void summarise(const Results &R, const Twine &Extra, bool Verbose) {
+  for (const UnfollowedFunction &F :
+       Verbose ? ArrayRef(R.Unfollowed) : ArrayRef<UnfollowedFunction>())
+    tell("note", shownPath(F.File, R.Root) + ":" + Twine(F.Line) + ": '" +
+                     F.Function + "' was not followed in full: " + F.Reason);
+  describeUnchecked(R.Unchecked, R.Root, Verbose);
+  describeFailures(R, Verbose);
   std::map<StringRef, size_t> Lacked;
   for (const Lack &L : R.LackingHeaders)
     ++Lacked[L.Header];
@@ -111,6 +131,11 @@ void summarise(const Results &R, const Twine &Extra) {
             " passed over without a library's header";
   if (!R.Failures.empty())
     Line += ", " + utostr(R.Failures.size()) + " not analysed in full";
+  if (!R.Unchecked.empty())
+    Line += ", " + utostr(R.Unchecked.size()) + " not checked";
+  if (!R.Unfollowed.empty())
+    Line += "; " + counted(R.Unfollowed.size(), "function") +
+            " not followed in full" + (Verbose ? "" : " (see --verbose)");
   tell("", Line);
 }
 

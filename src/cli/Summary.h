@@ -20,9 +20,13 @@ void describeFiles(const Program &P);
 void describeUnread(llvm::ArrayRef<Branch> Unread, llvm::StringRef Root,
                     bool WereTried, bool Verbose);
 
-/// Says each cause of failure once, and then the totals, with \p Extra after
-/// the number of findings.
-void summarise(const Results &R, const llvm::Twine &Extra);
+/// Says each reason once, with its first few files, or all if \p Verbose.
+void describeUnchecked(llvm::ArrayRef<UncheckedFile> Files,
+                       llvm::StringRef Root, bool Verbose);
+
+/// Says what was not read or not followed, and then the totals, with \p Extra
+/// after the number of findings.
+void summarise(const Results &R, const llvm::Twine &Extra, bool Verbose);
 
 } // namespace cusym
 

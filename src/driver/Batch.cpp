@@ -2,6 +2,7 @@
 #include "cusym/runtime/Libraries.h"
 #include "driver/Archive.h"
 #include "driver/Parse.h"
+#include "driver/Rescue.h"
 #include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -52,7 +53,7 @@ Error Batch::prepare(Task &T) {
   if (Error E = Config.forFile(T.J->File).moveInto(T.Tidy))
     return E;
   // A header that was asked for is wanted, whatever the filters say.
-  if (T.J->IsCarrier) {
+  if (T.J->IsCarrier && !T.J->IsLinkedToChange) {
     T.Tidy.HeaderFilterRegex = ".*";
     T.Tidy.ExcludeHeaderFilterRegex.reset();
   }
@@ -138,6 +139,29 @@ std::string Batch::perform(const Task &T, bool Plainly,
   return pack(Got);
 }
 
+void Batch::recoverFromCrash(Task &T, const Overlay &Changed) const {
+  // All the tries together get the time of one file.
+  const auto Deadline = std::chrono::steady_clock::now() + Options.Limits.Time;
+  std::optional<Parsed> Rest = rescue([&](const BodyFilter &Omits) {
+    std::optional<Parsed> Got;
+    runInChildren(
+        std::chrono::steady_clock::now() < Deadline, Options.Limits,
+        [&](size_t) {
+          return pack(
+              parseFile(*T.J, T.Tidy, {T.Precompiled, false, false, Omits},
+                        makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory,
+                                                                 Changed)));
+        },
+        [&](size_t, Expected<std::string> Bytes) {
+          Got =
+              unpack<Parsed>(expectedToOptional(std::move(Bytes)).value_or(""));
+        });
+    return Got;
+  });
+  if (Rest)
+    T.Got = std::move(*Rest);
+}
+
 /// Gives each of \p Tasks its result. \p Total is for the progress line.
 void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
                      const Overlay &Changed) {
@@ -189,6 +213,10 @@ void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
         });
     Open = std::move(Again);
   }
+  for (Task *T : make_second_range(BySize))
+    if (T->Got.IsDoubtful &&
+        StringRef(T->Got.Result.Error).starts_with("the parser "))
+      recoverFromCrash(*T, Changed);
 }
 
 Expected<std::vector<Outcome>>

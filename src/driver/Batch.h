@@ -38,6 +38,7 @@ private:
   void complete(llvm::ArrayRef<Task *> Tasks, size_t Total,
                 llvm::StringRef What, const Overlay &Changed);
   bool recall(Task &T);
+  void recoverFromCrash(Task &T, const Overlay &Changed) const;
   std::string perform(const Task &T, bool Plainly,
                       const Overlay &Changed) const;
 

@@ -25,22 +25,18 @@ static std::string describeBuild() {
   return Build;
 }
 
-Cache::Cache(bool Wanted) : Build(describeBuild()), Persistent(false) {
+Cache::Cache(bool IsWanted) : Build(describeBuild()) {
   surviveFileSizeLimit();
   SmallString<256> Path;
-  if (Wanted && sys::path::cache_directory(Path) &&
+  if (IsWanted && sys::path::cache_directory(Path) &&
       sys::path::is_absolute(Path)) {
     sys::path::append(Path, "cusym");
-    Persistent = !sys::fs::create_directories(Path, true, sys::fs::owner_all) &&
-                 sys::fs::is_directory(Path) && sys::fs::can_write(Path);
+    if (!sys::fs::create_directories(Path, true, sys::fs::owner_all) &&
+        sys::fs::is_directory(Path) && sys::fs::can_write(Path))
+      Folder = Path.str();
   }
-  if (Persistent || !sys::fs::createUniqueDirectory("cusym", Path))
-    Folder = Path.str().str();
-}
-
-Cache::~Cache() {
-  if (!Persistent && !Folder.empty())
-    std::ignore = sys::fs::remove_directories(Folder);
+  if (Folder.empty())
+    Folder = Scratch.emplace().path();
 }
 
 std::string Cache::key(StringRef Description) const {
@@ -84,7 +80,7 @@ void Cache::store(StringRef Name, StringRef Bytes) const {
 }
 
 void Cache::prune() const {
-  if (!Persistent)
+  if (!isPersistent())
     return;
   uint64_t Limit = 1024;
   if (const std::optional<std::string> Text =

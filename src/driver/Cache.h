@@ -3,6 +3,7 @@
 #ifndef CUSYM_DRIVER_CACHE_H
 #define CUSYM_DRIVER_CACHE_H
 
+#include "support/ScratchFolder.h"
 #include "llvm/ADT/StringRef.h"
 #include <optional>
 #include <string>
@@ -13,12 +14,9 @@ class Cache {
 public:
   /// The user's cache or, if that is not wanted or cannot be written, a folder
   /// that lasts for this run.
-  explicit Cache(bool Persistent);
-  Cache(const Cache &) = delete;
-  Cache &operator=(const Cache &) = delete;
-  ~Cache();
+  explicit Cache(bool IsWanted);
 
-  bool isPersistent() const { return Persistent; }
+  bool isPersistent() const { return !Scratch; }
   /// A name for what this build of cusym makes from \p Description.
   std::string key(llvm::StringRef Description) const;
   std::string pathOf(llvm::StringRef Name) const;
@@ -32,7 +30,7 @@ public:
 
 private:
   std::string Folder, Build;
-  bool Persistent;
+  std::optional<ScratchFolder> Scratch;
 };
 
 } // namespace cusym

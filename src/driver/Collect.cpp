@@ -57,6 +57,21 @@ static UnitFinding findingOf(const Verdict &R, bool IsError,
   return Result;
 }
 
+static std::vector<UnfollowedFunction>
+unfollowedFunctions(const CodeIndex &Index) {
+  const ASTContext &Ctx = Index.context();
+  std::vector<UnfollowedFunction> All;
+  for (const auto &[Owner, Stop] : Index.unfollowed().all()) {
+    const Position Own = positionOf(Owner->getLocation(), Ctx),
+                   At = positionOf(Stop.Loc, Ctx);
+    // A default argument may be written in another file than its call.
+    All.push_back({Own.File, At.File == Own.File ? At.Line : Own.Line,
+                   Owner->getQualifiedNameAsString(),
+                   reasonFor(Stop.What).str(), Own.Line});
+  }
+  return All;
+}
+
 static void eachDecl(const DeclContext &Scope,
                      llvm::function_ref<void(const Decl &)> Visit) {
   for (const Decl *D : Scope.noload_decls()) {
@@ -131,8 +146,13 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
   Result.Replies = Others.replies(*Known);
   Result.Asks = Others.questions();
   for (const Verdict &V : Work.verdicts())
-    if (!V.IsHidden)
+    if (V.isShown())
       Result.Findings.push_back(findingOf(V, Checks.isError(V.Check), Ctx));
+    else if (V.HiddenBy != Hider::SystemHeader)
+      (V.HiddenBy == Hider::NoLint ? Result.HiddenByComment
+                                   : Result.HiddenByFilter)
+          .push_back(findingOf(V, false, Ctx));
+  Result.Unfollowed = unfollowedFunctions(Known->index());
   const FixPlan &Plan = Work.plan();
   for (const auto &[Group, Variables] : Plan.Converts)
     for (const VarDecl *Var : Variables)

@@ -18,6 +18,8 @@ static std::string cureFor(StringRef Text, StringRef CudaVersion) {
     return "this cusym is built on LLVM " LLVM_VERSION_STRING
            ", which cannot parse "
            "CUDA 13; pass --cuda-path for CUDA 12, or build cusym on LLVM 22";
+  if (Text.starts_with("the parser crashed"))
+    return "that is a fault in cusym or in clang; please report it";
   if (Text.contains("file not found"))
     return "install what provides the header, or give its folder with '-- -I "
            "FOLDER'; a generated header needs a build first";

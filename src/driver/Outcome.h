@@ -17,9 +17,11 @@ struct UnitFinding {
   /// What the other files must show for this to be a fault, and of which copy.
   Proviso Holds = Proviso::None;
   std::string Identity;
+  /// Whether it came to light only with what other files said.
+  bool RestsOnOthers = false;
 
   template <class Archive> void visit(Archive &A) {
-    A(Shown, Group, Holds, Identity);
+    A(Shown, Group, Holds, Identity, RestsOnOthers);
   }
 };
 
@@ -72,7 +74,8 @@ struct Outcome {
   std::string Lacks;
   /// Whether it met an #error.
   bool IsRefused = false;
-  std::vector<UnitFinding> Findings;
+  std::vector<UnitFinding> Findings, HiddenByComment, HiddenByFilter;
+  std::vector<UnfollowedFunction> Unfollowed;
   std::vector<Conversion> Conversions;
   /// The variables whose shadows this file goes on using.
   std::vector<std::string> Unconverted;
@@ -97,8 +100,9 @@ struct Outcome {
 
   template <class Archive> void visit(Archive &A) {
     A(Is, Error, Cause, Cure, AllErrors, Lacks, IsRefused, Findings,
-      Conversions, Unconverted, Copies, Defines, Declares, Asks, Replies,
-      Patterns, MatchedPatterns, LeftOut, Sources);
+      HiddenByComment, HiddenByFilter, Unfollowed, Conversions, Unconverted,
+      Copies, Defines, Declares, Asks, Replies, Patterns, MatchedPatterns,
+      LeftOut, Sources);
   }
 };
 

@@ -51,6 +51,7 @@ struct Pass {
   ErrorLog Errors;
   /// If not, the pass was given up, and says nothing of the file.
   bool FitsPrelude = true;
+  std::vector<std::string> Omitted;
 };
 
 /// What the scan and the parse both do to the preprocessor.
@@ -108,7 +109,7 @@ public:
   CheckAction(const Job &J, const Shortcuts &Use, Pass &Out,
               const tidy::ClangTidyOptions &Options, bool Lenient)
       : JobAction(J, Use.Precompiled, Out), Options(Options),
-        Errors(Out.Errors), Lenient(Lenient) {
+        Errors(Out.Errors), Omits(Use.Omits), Lenient(Lenient) {
     if (Use.SkipBodies)
       Filter.emplace();
   }
@@ -117,7 +118,9 @@ private:
   class Consumer : public ASTConsumer {
   public:
     explicit Consumer(CheckAction &Action) : Action(Action) {}
-    bool shouldSkipFunctionBody(Decl *D) override { return isSkippable(*D); }
+    bool shouldSkipFunctionBody(Decl *D) override {
+      return (Action.Filter && isSkippable(*D)) || Action.omits(*D);
+    }
     void HandleCXXImplicitFunctionInstantiation(FunctionDecl *D) override {
       if (Action.Filter)
         Action.Filter->consider(Action.getCompilerInstance().getSema(), *D);
@@ -155,6 +158,23 @@ private:
     ASTFrontendAction::ExecuteAction();
   }
 
+  bool omits(const Decl &D) {
+    const SourceManager &SM = getCompilerInstance().getSourceManager();
+    const SourceLocation At = SM.getExpansionLoc(D.getLocation());
+    if (!Omits || SM.isInSystemHeader(At) ||
+        D.getAsFunction()->isTemplateInstantiation() ||
+        !Omits(At.printToString(SM)))
+      return false;
+    Out.Omitted.push_back(At.printToString(SM));
+    DiagnosticsEngine &Diags = getCompilerInstance().getDiagnostics();
+    Diags.Report(At, Diags.getCustomDiagID(
+                         DiagnosticsEngine::Error,
+                         "the parser crashed on the body of %0, which was "
+                         "then left out"))
+        << D.getAsFunction();
+    return true;
+  }
+
   void check(ASTContext &Ctx) {
     CompilerInstance &CI = getCompilerInstance();
     if (!Errors.Messages.empty())
@@ -172,8 +192,8 @@ private:
   /// that lets code in. It passes for a library's if the file only calls into
   /// it.
   bool lacksOnlyLibraries(const ASTContext &Ctx) const {
-    if (Errors.Missing.empty() || Errors.IsRefused || Errors.MayHideVariable ||
-        needsEveryFile(Options))
+    if (Omits || Errors.Missing.empty() || Errors.IsRefused ||
+        Errors.MayHideVariable || needsEveryFile(Options))
       return false;
     if (llvm::all_of(Errors.Missing,
                      [](StringRef Name) { return Name.starts_with("<"); }))
@@ -189,6 +209,7 @@ private:
 
   const tidy::ClangTidyOptions &Options;
   const ErrorLog &Errors;
+  BodyFilter Omits;
   bool Lenient;
   std::vector<Word> Words;
   std::optional<InstantiationFilter> Filter;
@@ -254,7 +275,7 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     for (;; Use.Precompiled = Use.Precompiled->Below) {
       auto Out = std::make_unique<Pass>();
       ClangRun Clang = ClangRun::of(J, Disk, Use.Precompiled);
-      Clang.SkipsBodies = Use.SkipBodies;
+      Clang.SkipsBodies = Use.SkipBodies || Use.Omits;
       Clang.run(MakeAction(*Out), Out->Errors);
       if (Out->FitsPrelude)
         return Out;
@@ -292,7 +313,8 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
   if (!J.Reads.Doubt.empty())
     withdrawFixes(Best->Result, J.Reads.Doubt);
   return {std::move(Best->Result),
-          Use.SkipBodies && Best->Errors.MayBeAboutShortcuts};
+          Use.SkipBodies && Best->Errors.MayBeAboutShortcuts, false,
+          std::move(Best->Omitted)};
 }
 
 } // namespace cusym

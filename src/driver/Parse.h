@@ -14,6 +14,10 @@ struct ClangTidyOptions;
 
 namespace cusym {
 
+/// Is given a name for the body of one of the user's functions, and says
+/// whether to leave it out.
+using BodyFilter = std::function<bool(llvm::StringRef)>;
+
 struct Shortcuts {
   /// The prelude to try first, or null.
   const Prelude *Precompiled = nullptr;
@@ -21,6 +25,8 @@ struct Shortcuts {
   bool Scan = false;
   /// Whether to leave out the bodies of libraries that cannot matter.
   bool SkipBodies = false;
+  /// For bodies that crash the parser. Each counts as an error.
+  BodyFilter Omits = nullptr;
 };
 
 struct Parsed {
@@ -29,9 +35,11 @@ struct Parsed {
   bool IsDoubtful = false;
   /// Whether it was passed over although it has the scan's tables.
   bool HasTables = false;
+  /// The names of the bodies that Shortcuts::Omits chose.
+  std::vector<std::string> Omitted = {};
 
   template <class Archive> void visit(Archive &A) {
-    A(Result, IsDoubtful, HasTables);
+    A(Result, IsDoubtful, HasTables, Omitted);
   }
 };
 

@@ -1,6 +1,7 @@
 #include "engine/Configuration.h"
 #include "checks/Check.h"
 #include "clang-tidy/GlobList.h"
+#include "engine/TidyFile.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -43,16 +44,11 @@ public:
     ConfigHandlers = {{".clang-tidy",
                        [&Failure](llvm::MemoryBufferRef Text)
                            -> llvm::ErrorOr<tidy::ClangTidyOptions> {
-                         auto Options = tidy::parseConfigurationWithDiags(
-                             Text, [&](const llvm::SMDiagnostic &D) {
-                               if (Failure.empty() &&
-                                   D.getKind() == llvm::SourceMgr::DK_Error)
-                                 Failure = (Text.getBufferIdentifier() + ":" +
-                                            Twine(D.getLineNo()) + ": " +
-                                            D.getMessage())
-                                               .str();
-                             });
-                         return Options ? Options : tidy::ClangTidyOptions();
+                         auto Options = readTidyFile(Text);
+                         if (Options)
+                           return std::move(*Options);
+                         Failure = llvm::toString(Options.takeError());
+                         return tidy::ClangTidyOptions();
                        }}};
   }
 };
@@ -65,23 +61,32 @@ Configuration::~Configuration() = default;
 /// What a glob must start with to turn on a check that runs on request.
 constexpr llvm::StringLiteral OnRequest = "cuda-memory";
 
-/// \p Globs with only what concerns cusym.
-static std::string ownGlobs(StringRef Globs) {
+static SmallVector<StringRef, 8> globsOf(StringRef List) {
   SmallVector<StringRef, 8> All;
-  llvm::SplitString(Globs, All, ", \t\r\n");
-  auto Names = [&](StringRef Start) {
-    return llvm::any_of(All, [&](StringRef G) { return G.starts_with(Start); });
-  };
-  // Asking for the checks of ordinary pointers leaves the others on.
-  if (llvm::any_of(All,
-                   [](StringRef G) {
-                     return G.starts_with("cuda-") && !G.starts_with(OnRequest);
-                   }) ||
-      (Names(OnRequest) && Names("-*")))
-    return llvm::join(All, ",");
-  std::string Result = "cuda-symbol-*";
-  for (const StringRef Glob : All)
-    if (Glob.starts_with("-cuda-") || Glob.starts_with(OnRequest))
+  llvm::SplitString(List, All, ", \t\r\n");
+  return All;
+}
+
+/// Whether \p Glob was written to turn on some of cusym's checks.
+static bool asksForChecks(StringRef Glob) {
+  return Glob.starts_with("cuda-") && !enabledChecks(Glob).empty();
+}
+
+/// \p Globs without what was written for other tools. A "-*" counts only where
+/// it clears the way for a choice among the symbol checks.
+static std::string ownGlobs(ArrayRef<StringRef> Globs) {
+  const ArrayRef<StringRef> Choice =
+      Globs.drop_back(llvm::find_if(llvm::reverse(Globs),
+                                    [](StringRef Glob) {
+                                      return asksForChecks(Glob) &&
+                                             !Glob.starts_with(OnRequest);
+                                    }) -
+                      Globs.rbegin());
+  std::string Result =
+      Choice.empty() ? "cuda-symbol-*" : llvm::join(Choice, ",");
+  for (const StringRef Glob : Globs.drop_front(Choice.size()))
+    if (Glob.starts_with("-cuda-") || Glob.starts_with(OnRequest) ||
+        (!Choice.empty() && Glob != "-*"))
       Result += ("," + Glob).str();
   return Result;
 }
@@ -90,17 +95,19 @@ llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
   const tidy::ClangTidyOptions Found = Files->getOptions(Path);
   if (!Failure.empty())
     return llvm::createStringError(Failure);
+  const std::string Listed = Found.Checks.value_or("");
+  const SmallVector<StringRef, 8> Globs = globsOf(Listed);
   tidy::ClangTidyOptions Options;
   Options.Checks =
-      "-*," + llvm::join(enabledChecks(ownGlobs(Found.Checks.value_or("")) +
-                                       "," + Checks),
-                         ",");
+      "-*," + llvm::join(enabledChecks(ownGlobs(Globs) + "," + Checks), ",");
   Options.WarningsAsErrors = Found.WarningsAsErrors.value_or("");
-  const std::string Filter = Found.HeaderFilterRegex.value_or("");
+  const bool IsForCusym = llvm::any_of(Globs, asksForChecks);
+  const std::string Filter =
+      IsForCusym ? Found.HeaderFilterRegex.value_or("") : "";
   Options.HeaderFilterRegex = Filter.empty() ? ".*" : Filter;
-  Options.ExcludeHeaderFilterRegex = Found.ExcludeHeaderFilterRegex;
-  if (std::string Why;
-      !llvm::Regex(Filter.empty() ? ".*" : Filter).isValid(Why))
+  if (IsForCusym)
+    Options.ExcludeHeaderFilterRegex = Found.ExcludeHeaderFilterRegex;
+  if (std::string Why; !Filter.empty() && !llvm::Regex(Filter).isValid(Why))
     return llvm::createStringError("HeaderFilterRegex in .clang-tidy: " + Why);
   for (const auto &Option : Found.CheckOptions) {
     if (!Option.getKey().starts_with("cuda-symbol"))
@@ -128,10 +135,8 @@ bool namesChecks(StringRef Globs) {
 
 std::vector<StringRef> enabledChecks(StringRef Globs) {
   const tidy::GlobList Enabled(Globs);
-  SmallVector<StringRef, 8> All;
-  llvm::SplitString(Globs, All, ", \t\r\n");
-  const bool IsRequested =
-      llvm::any_of(All, [](StringRef G) { return G.starts_with(OnRequest); });
+  const bool IsRequested = llvm::any_of(
+      globsOf(Globs), [](StringRef G) { return G.starts_with(OnRequest); });
   std::vector<StringRef> Names;
   for (const Check &C : allChecks())
     if (Enabled.contains(C.Name) && (!C.isOnRequest() || IsRequested))

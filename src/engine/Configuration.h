@@ -14,7 +14,7 @@ public:
   ~Configuration();
 
   /// The options for the source file \p Path. A .clang-tidy that was written
-  /// with no thought of cusym leaves all its checks on.
+  /// with no thought of cusym leaves all its checks on, and hides no header.
   llvm::Expected<clang::tidy::ClangTidyOptions> forFile(llvm::StringRef Path);
 
 private:

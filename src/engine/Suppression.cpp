@@ -20,17 +20,18 @@ void Suppression::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                    /*EnableNoLintBlocks=*/true);
 }
 
-bool Suppression::hides(StringRef Check, SourceLocation Loc) {
+Hider Suppression::hiderOf(StringRef Check, SourceLocation Loc) {
   const SourceManager &SM = Questions.getSourceManager();
   const StringRef File = SM.getFilename(SM.getExpansionLoc(Loc));
+  if (!SM.isInMainFile(Loc) && SM.isInSystemHeader(Loc))
+    return Hider::SystemHeader;
   if (!SM.isInMainFile(Loc) &&
-      (SM.isInSystemHeader(Loc) || !HeaderFilter.match(File) ||
-       ExcludeFilter.match(File)))
-    return true;
+      (!HeaderFilter.match(File) || ExcludeFilter.match(File)))
+    return Hider::HeaderFilter;
   Asked = Check;
   Questions.Report(Loc,
                    Questions.getCustomDiagID(DiagnosticsEngine::Warning, ""));
-  return Answer;
+  return Answer ? Hider::NoLint : Hider::None;
 }
 
 } // namespace cusym

@@ -8,13 +8,15 @@
 
 namespace cusym {
 
+enum class Hider { None, SystemHeader, HeaderFilter, NoLint };
+
 class Suppression : private clang::DiagnosticConsumer {
 public:
   Suppression(const clang::tidy::ClangTidyOptions &Options,
               clang::SourceManager &SM);
 
-  /// Whether NOLINT or a header filter hides a report of \p Check at \p Loc.
-  bool hides(llvm::StringRef Check, clang::SourceLocation Loc);
+  /// What hides a report of \p Check at \p Loc.
+  Hider hiderOf(llvm::StringRef Check, clang::SourceLocation Loc);
 
   /// Complaints about NOLINTBEGIN and NOLINTEND comments that do not pair up.
   llvm::SmallVector<clang::tooling::Diagnostic, 0> Unmatched;

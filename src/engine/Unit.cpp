@@ -1,6 +1,5 @@
 #include "engine/Unit.h"
 #include "engine/Configuration.h"
-#include "engine/Suppression.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
@@ -166,6 +165,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   std::deque<Report> Reports;
   const bool IsBroken =
       HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred());
+  Simulated.HasErrors = IsBroken;
   for (const Check &C : allChecks()) {
     Reporter R(C.Name, Reports);
     if (!Context.isCheckEnabled(C.Name) ||
@@ -173,8 +173,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
       continue;
     if (const auto *Run = std::get_if<0>(&C.Run))
       (*Run)(F, R);
-    // An error may have dropped just the wait or the upload that matters.
-    else if (!IsBroken)
+    else
       std::get<1>(C.Run)(Paths ? *Paths : Paths.emplace(F, Simulated), R);
   }
   llvm::erase_if(Reports, [&](const Report &R) {
@@ -186,8 +185,8 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   std::vector<Twins> Requests;
   for (const auto &Group : groupByText(Reports, Ctx.getSourceManager())) {
     const Report &First = *Group.front();
-    Verdicts.push_back({First, Filter.hides(First.Check, First.Loc)});
-    if (!Verdicts.back().IsHidden)
+    Verdicts.push_back({First, Filter.hiderOf(First.Check, First.Loc)});
+    if (Verdicts.back().isShown())
       llvm::append_range(
           Requests.emplace_back(),
           llvm::map_range(Group, [](const Report *R) { return &R->Request; }));
@@ -198,7 +197,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   Plan = planFixes(F, Requests, Fixing);
   auto Next = Plan.Fixes.begin();
   for (Verdict &V : Verdicts) {
-    if (!V.IsHidden)
+    if (V.isShown())
       V.Repair = *Next++;
     addCommonNotes(V, F);
   }

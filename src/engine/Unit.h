@@ -5,15 +5,18 @@
 #include "checks/Check.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "cusym/facts/Matchers.h"
+#include "engine/Suppression.h"
 #include "llvm/Support/StringSaver.h"
 
 namespace cusym {
 
 /// A report that nothing supersedes, with all its notes.
 struct Verdict : Report {
-  /// Whether NOLINT or a header filter hides it. It then has no fix.
-  bool IsHidden = false;
+  /// A hidden one has no fix.
+  Hider HiddenBy = Hider::None;
   Fix Repair = {};
+
+  bool isShown() const { return HiddenBy == Hider::None; }
 };
 
 class Unit {

@@ -44,10 +44,10 @@ static const Node *standIn(const Node &N, const Facts &F) {
 
 const Node &definingValue(const Node &N, const Facts &F) {
   const Node *Value = &N.core();
-  constexpr int LongestChain = 8;
-  for (int I = 0;
-       I < LongestChain && Value->variable() && Value->type()->isScalarType();
-       ++I) {
+  Budget Steps = Budget::forQuestion(F.index().unfollowed());
+  llvm::SmallPtrSet<const Node *, 8> Met;
+  while (Value->variable() && Value->type()->isScalarType() &&
+         Met.insert(Value).second && Steps.spend(N)) {
     const Node *Next = standIn(*Value, F);
     const ArrayRef<Definition> All =
         Next ? ArrayRef<Definition>() : F.definitionsAt(*Value);

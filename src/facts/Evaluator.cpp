@@ -75,9 +75,8 @@ Range Evaluator::value(const Node &Outer) {
       !(N.type()->isIntegralOrEnumerationType() || N.type()->isPointerType() ||
         N.type()->isNullPtrType()))
     return {};
-  if (Budget == 0)
+  if (!Steps.spend(N))
     return constant(N);
-  --Budget;
   if (N.is<CXXNullPtrLiteralExpr, ImplicitValueInitExpr>())
     return Range::of(0);
   if (N.operandOf(UO_AddrOf) || N.is<CXXThisExpr, CXXNewExpr>())
@@ -265,7 +264,7 @@ Range Evaluator::call(const Call &C) {
 bool Evaluator::narrow(const Node &Outer, const Range &Allowed) {
   const Node &N = Outer.inner();
   const std::optional<Range> Left = value(N).meet(Allowed);
-  if (!Left || Budget == 0)
+  if (!Left || Steps.isSpent())
     return Left.has_value();
   if (N.isCast(CK_LValueToRValue)) {
     const Node &Object = *N.Children[0];

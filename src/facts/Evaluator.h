@@ -12,7 +12,8 @@ public:
   /// \p On is the path to work on. Without one, values are those that hold on
   /// every path.
   Evaluator(const Invocation &Run, Paths::Group *On)
-      : Run(Run), Owner(Run.Owner), On(On) {}
+      : Run(Run), Owner(Run.Owner), On(On),
+        Steps(Budget::forQuestion(Owner.Index.unfollowed())) {}
 
   Range value(const Node &N);
   /// Applies the effect of the one node \p N.
@@ -49,7 +50,7 @@ private:
   const Execution &Owner;
   Paths::Group *On;
   /// Locals that each use the one before twice would take exponential time.
-  unsigned Budget = 512;
+  Budget Steps;
 };
 
 } // namespace cusym

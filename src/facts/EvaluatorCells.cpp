@@ -60,9 +60,12 @@ bool Evaluator::isTracked(const Cell &C) const {
 }
 
 void Evaluator::set(const Cell &C, const Range &Value) {
-  if (!(Value == Range()) && isTracked(C) &&
-      (On->Known.size() < MostCells || On->Known.count(C)))
+  if (Value == Range() || !isTracked(C))
+    return;
+  if (On->Known.size() < MostCells || On->Known.count(C))
     On->Known[C] = Value;
+  else
+    Owner.Index.unfollowed().add(Run.B, Obstacle::TooManyValues);
 }
 
 void Evaluator::prune(unsigned Position) {
@@ -95,9 +98,8 @@ void Evaluator::describeObject(const Node &Object, const Cell &As,
 /// Adds to \p Out what is known of the value of \p Outer, as if \p As held it.
 void Evaluator::describe(const Node &Outer, const Cell &As, Constants &Out) {
   const Node &N = Outer.inner();
-  if (Budget == 0 || !N.is<Expr>())
+  if (!N.is<Expr>() || !Steps.spend(N))
     return;
-  --Budget;
   const std::optional<Call> C = Call::at(N);
   if (N.expr()->isGLValue()) {
     describeObject(N, As, Out);
@@ -124,9 +126,17 @@ void Evaluator::describe(const Node &Outer, const Cell &As, Constants &Out) {
 const Invocation::Solution *Evaluator::outcome(const Call &C) const {
   constexpr unsigned DeepestCall = 3, LargestCallee = 400;
   const Body *Callee = Owner.Index.calleeOf(C);
-  if (!Callee || C.At->In != &Run.B || Owner.Depth > DeepestCall ||
-      Callee->Roots.back()->Last - Callee->Roots.front()->First > LargestCallee)
+  if (!Callee || C.At->In != &Run.B)
     return nullptr;
+  if (Owner.Depth > DeepestCall ||
+      Callee->Roots.back()->Last - Callee->Roots.front()->First >
+          LargestCallee) {
+    // The callee is still checked. Only the number that it returns is lost.
+    if (!C.At->isDiscarded() && C.At->type()->isIntegerType() &&
+        !C.At->type()->isEnumeralType() && !C.At->type()->isBooleanType())
+      Owner.Index.unfollowed().add(*C.At, Obstacle::TooDeep);
+    return nullptr;
+  }
   const auto It = Run.Solved.Arguments.find(C.At);
   const Invocation &Inner = Owner.invoke(
       *Callee, It == Run.Solved.Arguments.end() ? Constants() : It->second);

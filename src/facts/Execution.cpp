@@ -52,8 +52,10 @@ const Invocation &Execution::invoke(const Body &B,
   // Recursion, or calls that double at each level, would never end.
   constexpr size_t MostInvocations = 128;
   std::map<Constants, Invocation> &All = RunsOf[&B].All;
-  if (!Entry.empty() && All.size() >= MostInvocations && !All.count(Entry))
+  if (!Entry.empty() && All.size() >= MostInvocations && !All.count(Entry)) {
+    Index.unfollowed().add(B, Obstacle::TooManyValues);
     return general(B);
+  }
   return All.try_emplace(Entry, *this, B, Entry).first->second;
 }
 

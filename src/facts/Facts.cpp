@@ -27,8 +27,17 @@ Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
     if (SC.Var)
       CallsOf[SC.Var->getCanonicalDecl()].push_back(&SC);
   findStaging();
-  for (Use &U : Uses)
+  auto NoteUnknownEnds = [&](const Flow &Way) {
+    for (const Sink &End : Way.Sinks)
+      if (End.isUnknown())
+        Index.unfollowed().add(*End.At, Obstacle::AddressLost);
+  };
+  for (Use &U : Uses) {
     findShadowEnds(U);
+    NoteUnknownEnds(U.Ends);
+  }
+  for (const SymbolCall &SC : SymbolCalls)
+    NoteUnknownEnds(SC.Address);
 }
 
 void Facts::findStaging() {

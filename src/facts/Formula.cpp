@@ -99,6 +99,8 @@ static std::optional<Formula> formulaOf(const Node &Outer, const Facts &F,
   const Node &N = Outer.core();
   if (const std::optional<int64_t> Value = F.constant(Outer))
     return Formula{*Value};
+  if (Depth == 0)
+    F.index().unfollowed().add(N, Obstacle::TooDeep);
   // A cast to a narrow type may wrap.
   if (Depth == 0 || !N.type()->isIntegerType() ||
       sizeOf(Outer.type(), F.context()) < 4)
@@ -164,7 +166,8 @@ namespace {
 /// counters of the loops around a node, and then its function's parameters.
 class Sampler {
 public:
-  explicit Sampler(const Facts &F) : F(F) {}
+  explicit Sampler(const Facts &F)
+      : F(F), Steps(Budget::forQuestion(F.index().unfollowed())) {}
 
   using Formulas = SmallVector<Formula, 2>;
 
@@ -176,8 +179,10 @@ public:
       for (const VarDecl *Var : llvm::make_first_range(Each.Terms))
         if (!Open || !isa<ParmVarDecl>(Var))
           Open = Var;
-    if (Budget-- <= 0 || Trail.size() > LongestTrail)
+    if (!Steps.spend(*Trail.front()))
       return;
+    if (Trail.size() > LongestTrail)
+      return F.index().unfollowed().add(*Trail.front(), Obstacle::TooDeep);
     if (!Open)
       add(All, Trail);
     else if (const std::optional<Count> Loop = countOf(*Open, At, F);
@@ -304,7 +309,7 @@ private:
   }
 
   const Facts &F;
-  int Budget = 256;
+  Budget Steps;
 };
 
 } // namespace

@@ -25,7 +25,7 @@ public:
     for (const std::string &Error : Checks.unit().takeErrors())
       complain(CI.getDiagnostics(), Error);
     for (const Verdict &V : Checks.unit().verdicts())
-      if (!V.IsHidden)
+      if (V.isShown())
         show(V, Checks.isError(V.Check));
   }
 

@@ -131,11 +131,14 @@ static Tool toolOf(StringRef Path) {
                                       : Tool::None;
 }
 
-bool isBuildFile(StringRef Path) {
-  if (toolOf(Path) == Tool::Shell)
-    return StringRef(expectedToOptional(readText(Path, Mebibyte)).value_or(""))
-        .contains("nvcc");
-  return toolOf(Path) != Tool::None || Path.ends_with(".cmake");
+std::optional<StringRef> reachOfBuildFile(StringRef Path) {
+  const Tool Reads = toolOf(Path);
+  // A script that has lost its nvcc command gave flags until then.
+  if (Reads == Tool::Make || Reads == Tool::Python || Reads == Tool::Shell)
+    return sys::path::parent_path(Path);
+  // A CMake target hands its folders on, and a project of Visual Studio's may
+  // name any file.
+  return Reads == Tool::None ? std::nullopt : std::optional<StringRef>("/");
 }
 
 const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
@@ -146,8 +149,10 @@ const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
       expectedToOptional(readText(Path, 4 * Mebibyte)).value_or("");
   const StringRef Text = withoutMark(Content);
   const Tool Reads = toolOf(Path);
+  if (realPath(Path) != Path)
+    Included.insert(realPath(Path));
   Entry->second = Reads == Tool::CMake ? readCMakeLists(Path, Text, Files.top())
-                  : Reads == Tool::Make   ? readMakefile(Path, Text)
+                  : Reads == Tool::Make   ? readMakefile(Path, Text, Included)
                   : Reads == Tool::Python ? readSetupScript(Path, Text)
                   : Reads == Tool::Shell  ? readShellScript(Path, Text)
                                           : readVisualStudio(Path, Text);

@@ -4,6 +4,7 @@
 #define CUSYM_PROJECT_BUILDFILES_H
 
 #include "project/Repository.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace cusym {
 
@@ -27,14 +28,17 @@ struct Statement {
 constexpr char UnknownValue = '\1';
 
 /// Each gives the statements of the file \p Path, whose content is \p Text.
-std::vector<Statement> readMakefile(llvm::StringRef Path, llvm::StringRef Text);
+/// \p Included gets the real paths of the files that a Makefile includes.
+std::vector<Statement> readMakefile(llvm::StringRef Path, llvm::StringRef Text,
+                                    llvm::StringSet<> &Included);
 std::vector<Statement> readShellScript(llvm::StringRef Path,
                                        llvm::StringRef Text);
 std::vector<Statement>
 readCMakeLists(llvm::StringRef Path, llvm::StringRef Text, llvm::StringRef Top);
 
-/// Whether a change to \p Path can change how files are compiled.
-bool isBuildFile(llvm::StringRef Path);
+/// The folder whose sources the build file \p Path may give flags to, if it is
+/// a build file.
+std::optional<llvm::StringRef> reachOfBuildFile(llvm::StringRef Path);
 
 class BuildFiles {
 public:
@@ -46,6 +50,9 @@ public:
   /// The Exports of all CMake files. Who links what is not worked out.
   const std::vector<std::string> &exportedFolders();
 
+  /// The real paths of the files that those read so far include or link to.
+  const llvm::StringSet<> &included() const { return Included; }
+
 private:
   const std::vector<Statement> &statementsOf(llvm::StringRef Path);
 
@@ -56,6 +63,7 @@ private:
   std::vector<llvm::StringRef> Projects;
   std::optional<std::vector<std::string>> Exported;
   bool IsIndexed = false;
+  llvm::StringSet<> Included;
   llvm::StringMap<std::vector<Statement>> Known;
 };
 

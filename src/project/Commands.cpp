@@ -30,8 +30,7 @@ Expected<Toolkit> Project::toolkitFor(StringRef Compiler, StringRef Named) {
   return Toolkits[Key] = Found.value_or(Toolkit());
 }
 
-Project::Checkout &Project::checkoutOf(StringRef File) {
-  const std::string Real = realPath(File);
+std::string Project::topOf(StringRef Real) const {
   std::string Top = workTreeOf(Real).value_or("");
   for (const StringRef Folder :
        {StringRef(Own.Folder), StringRef(Options.Root)})
@@ -40,8 +39,11 @@ Project::Checkout &Project::checkoutOf(StringRef File) {
   for (const std::string &Folder : NamedFolders)
     if (Top.empty() && isInside(Real, Folder))
       Top = Folder;
-  if (Top.empty())
-    Top = sys::path::parent_path(Real);
+  return Top.empty() ? sys::path::parent_path(Real).str() : Top;
+}
+
+Project::Checkout &Project::checkoutOf(StringRef File) {
+  const std::string Top = topOf(realPath(File));
   return Checkouts.try_emplace(Top, Top).first->second;
 }
 
@@ -90,6 +92,7 @@ Flags Project::assumeFlags(Job &J, SearchPath &Path) {
     Flags Stated;
     consumeError(translateFlags(S->Words, Spelling::Nvcc, S->Directory,
                                 *vfs::getRealFileSystem(), Stated));
+    OptionsFiles.insert(Stated.OptionsFiles.begin(), Stated.OptionsFiles.end());
     const size_t Before = All.Args.size();
     adopt(Stated, C.Files.top(), All);
     append_range(Path.Preferred, S->Hints);
@@ -115,6 +118,13 @@ static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
       Path.Angled.push_back(Folder);
     else if (Flag == "-isystem" || Flag == "-idirafter")
       Path.Libraries.push_back(Folder);
+  for (const StringRef Name : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
+    const std::string List = sys::Process::GetEnv(Name).value_or("");
+    for (const StringRef Folder : split(List, ':'))
+      if (!Folder.empty() && !isInside(realPath(Folder), Cuda.Include))
+        (Name == "CPATH" ? Path.Angled : Path.Libraries)
+            .push_back(Folder.str());
+  }
   Path.Libraries.insert(
       Path.Libraries.end(),
       {resourceFolder() + "/include", "/usr/local/include", "/usr/include"});
@@ -124,12 +134,13 @@ static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
 void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
   addFolders(J.Command, Cuda, Path);
   for (const auto &[Flag, Folder] : zip(J.Command, drop_begin(J.Command)))
-    if (Options.FollowsLibraries && Flag == "-isystem" &&
+    if (Options.FollowsLibraries &&
+        (Flag == "-isystem" || Flag == "-idirafter") &&
         Folder != dialectFolder() && !isInside(realPath(Folder), Cuda.Include))
       Path.Angled.push_back(Folder);
   std::vector<std::string> Forced;
   for (const auto &[Flag, File] : zip(J.Command, drop_begin(J.Command)))
-    if (Flag == "-include")
+    if (Flag == "-include" || Flag == "-imacros")
       Forced.push_back(File);
   J.Reads = Graph.closureOf(J.File, Forced, Path);
   if (Path.Own && !J.Reads.Unresolved.empty()) {
@@ -217,6 +228,7 @@ Job Project::translate(const Entry &E, Origin From) {
   Flags F;
   Toolkit Found;
   Error Failure = addFlags(E, F);
+  OptionsFiles.insert(F.OptionsFiles.begin(), F.OptionsFiles.end());
   if (!Failure)
     Failure =
         toolkitFor(Compiler.contains('/') ? absolutePath(Compiler, E.Directory)

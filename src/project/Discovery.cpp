@@ -64,6 +64,7 @@ Expected<Project> Project::openAround(const ProjectOptions &Options,
           }))
         continue;
       Found->Scope = Root;
+      Found->Homes.push_back(Folder.str());
       Found->note("using " +
                   relativePath(
                       Found->Database.empty() ? Build : Found->Database, Root));

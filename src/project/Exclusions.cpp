@@ -9,6 +9,8 @@ using namespace llvm;
 
 namespace cusym {
 
+constexpr StringLiteral Excluded = "excluded";
+
 bool isEnvironment(StringRef Folder) {
   return sys::fs::exists(Folder + "/pyvenv.cfg") ||
          sys::fs::exists(Folder + "/conda-meta");
@@ -129,7 +131,7 @@ StringRef Exclusions::ownReason(StringRef Path) const {
         return Path != R.Folder && isInside(Path, R.Folder) &&
                matches(R.Parts, relativePath(Path, R.Folder));
       }))
-    return Entry->second = "excluded";
+    return Entry->second = Excluded;
   if (isFetched(Path) || Downloads.contains(Path))
     return Entry->second = "fetched by the build";
   if (isForeignCheckout(Path, Trees))
@@ -144,8 +146,7 @@ StringRef Exclusions::ownReason(StringRef Path) const {
 
 bool Exclusions::isOutside(StringRef Path) const {
   auto Holds = [&](StringRef Folder) { return isInside(Path, Folder); };
-  return !Trees.empty() && none_of(Trees.keys(), Holds) &&
-         none_of(Named, Holds);
+  return none_of(Trees.keys(), Holds) && none_of(Named, Holds);
 }
 
 StringRef Exclusions::reasonFor(StringRef Path) const {
@@ -161,6 +162,14 @@ StringRef Exclusions::reasonFor(StringRef Path) const {
       return Why;
   }
   return "";
+}
+
+StringRef Exclusions::reasonFor(StringRef Real, StringRef Spelt) const {
+  if (const StringRef Why = reasonFor(Real); !Why.empty() || Real == Spelt)
+    return Why;
+  // The project's own file stays its own behind a link in a build folder.
+  const StringRef Why = reasonFor(Spelt);
+  return Why == Excluded || isOutside(Real) ? Why : "";
 }
 
 } // namespace cusym

@@ -30,6 +30,8 @@ public:
   bool isOutside(llvm::StringRef Path) const;
   /// Why the file \p Path is left out; empty if it is not.
   llvm::StringRef reasonFor(llvm::StringRef Path) const;
+  /// The same for a file that was come to as \p Spelt, perhaps through links.
+  llvm::StringRef reasonFor(llvm::StringRef Real, llvm::StringRef Spelt) const;
 
 private:
   struct Rule {

@@ -38,6 +38,8 @@ public:
     for (const std::string &File : Forced)
       if (const StringRef Found = stated({File}, "/"); !Found.empty())
         add(Found);
+      else if (search(Path.Libraries, File).empty())
+        Result.Unresolved.insert(File);
     for (size_t Next = 0; Next < Result.Files.size(); ++Next) {
       const std::string File = Result.Files[Next];
       const Outline &Text = Graph.outlineOf(File);

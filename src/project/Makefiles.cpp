@@ -37,7 +37,7 @@ public:
     Values["MAKE"] = "make";
   }
 
-  void readMake(StringRef Text, unsigned Depth = 0) {
+  void readMake(StringRef Text, StringSet<> &Included, unsigned Depth = 0) {
     static const Regex Assignment(
         "^(export +|override +)?([A-Za-z0-9_.-]+)[ \t]*([:?+!]*)=[ \t]*(.*)");
     std::string Rule;
@@ -54,11 +54,10 @@ public:
         Rule.clear();
       } else if (const auto [Verb, Name] = getToken(Code.ltrim("-s"));
                  Verb == "include" && Depth < 4) {
-        readMake(expectedToOptional(
-                     readText(absolutePath(expand(Name.trim()), Directory),
-                              Mebibyte))
-                     .value_or(""),
-                 Depth + 1);
+        const std::string File = realPath(expand(Name.trim()), Directory);
+        Included.insert(File);
+        readMake(expectedToOptional(readText(File, Mebibyte)).value_or(""),
+                 Included, Depth + 1);
       } else if (Code.contains(':')) {
         Rule = Code.split(':').second.str() + " ";
       }
@@ -217,9 +216,10 @@ private:
 
 } // namespace
 
-std::vector<Statement> readMakefile(StringRef Path, StringRef Text) {
+std::vector<Statement> readMakefile(StringRef Path, StringRef Text,
+                                    StringSet<> &Included) {
   Script Make(Path);
-  Make.readMake(Text);
+  Make.readMake(Text, Included);
   return Make.statements();
 }
 

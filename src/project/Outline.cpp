@@ -29,7 +29,7 @@ void eachRawToken(StringRef Text,
     Visit(Tok, Raw);
 }
 
-static Outline outlineOf(const std::string &Text) {
+Outline outlineOf(const std::string &Text) {
   Outline Result;
   VariableSpotter Variables;
   StringRef Previous;
@@ -50,7 +50,14 @@ static Outline outlineOf(const std::string &Text) {
       Result.Includes.push_back({Name.drop_front().drop_back().str(),
                                  Name.front() == '<',
                                  llvm::is_contained(Probed, Name)});
+      Result.UsesHip |= Name.drop_front().starts_with("hip/");
+    } else if (AfterHash &&
+               llvm::is_contained({"include_next", "import", "embed"}, Word)) {
+      Result.Includes.emplace_back();
     }
+    Result.UsesHip |= Word.starts_with("hip") && Word.contains("Symbol");
+    Result.UsesModuleGlobals |=
+        Word.starts_with("cuModuleGetGlobal") || Word == "cuLibraryGetGlobal";
     AfterHash = Tok.is(tok::hash) && Tok.isAtStartOfLine();
     Result.HasCudaSyntax |= Tok.is(tok::lesslessless) || Word == "__global__" ||
                             Word == "__device__" || Word == "__constant__";

@@ -16,7 +16,7 @@ class Token;
 namespace cusym {
 
 struct Include {
-  /// Empty if a macro gives the name.
+  /// Empty if only the preprocessor can tell, as where a macro gives the name.
   std::string Spelling;
   bool IsAngled = false;
   /// Whether the file first asks for it with __has_include.
@@ -28,6 +28,9 @@ struct Outline {
   /// Whether it has a launch, or a function or a variable for the device.
   bool HasCudaSyntax = false;
   bool HasDeviceVariable = false, CallsSymbolApi = false;
+  /// Whether it includes a header of HIP's or makes a symbol call of HIP's, and
+  /// whether it looks a variable up through the driver API.
+  bool UsesHip = false, UsesModuleGlobals = false;
   /// Whether it names texture or surface references, which CUDA 12 removed.
   bool HasReferences = false;
 };
@@ -46,6 +49,8 @@ public:
 private:
   bool AfterDevice = false;
 };
+
+Outline outlineOf(const std::string &Text);
 
 /// Reads each file once.
 class Outlines {

@@ -69,15 +69,12 @@ bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
 }
 
 bool Project::isWanted(StringRef File) {
-  const std::string Real = realPath(File);
   // Its job reports a fault in the settings.
   consumeError(settingsOf(File).takeError());
-  StringRef Why = WantsAll ? "" : Others.reasonFor(Real);
-  if (Why.empty() && !WantsAll && File != Real)
-    Why = Others.reasonFor(File);
-  if (!Why.empty())
-    LeftOut[Why].insert(Real);
-  return Why.empty();
+  if (WantsAll || Others.reasonFor(realPath(File), File).empty())
+    return true;
+  PassedOver.insert(File.str());
+  return false;
 }
 
 void Project::addFile(StringRef File, std::vector<Job> &Jobs) {
@@ -137,19 +134,13 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
     Listed.insert(realPath(J.File));
   const bool HasEntries =
       any_of(drop_begin(Jobs, Before), [](const Job &J) { return !J.IsHost; });
-  auto [Files, Links, Unread] = listFiles(Where);
+  if (HasEntries)
+    return;
+  auto [Files, Links, Hidden, Unread] = listFiles(Where);
   erase_if(Files, [&](const std::string &File) {
-    return !(isCudaSource(File) ||
-             (!HasEntries && isCxxToCheck(File, Cuda.empty()))) ||
+    return !(isCudaSource(File) || isCxxToCheck(File, Cuda.empty())) ||
            Listed.count(realPath(File)) || !isWanted(File);
   });
-  if (HasEntries) {
-    if (!Files.empty())
-      note(Twine(Files.size()) +
-           " .cu file(s) are not in the database; they are checked "
-           "only if included, or named on the command line");
-    return;
-  }
   for (const auto &[Path, Why] : Unread)
     if (isWanted(Path)) {
       Job &J = Jobs.emplace_back();
@@ -193,6 +184,71 @@ std::vector<Job> Project::jobsAround(const std::set<std::string> &Files) {
   return Jobs;
 }
 
+/// The top of the sources that the database was written for.
+std::string Project::sourceFolder() const {
+  const std::string Cache =
+      expectedToOptional(
+          readText(BuildFolder + "/CMakeCache.txt", 16 * Mebibyte))
+          .value_or("");
+  const StringRef Stated = StringRef(Cache)
+                               .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
+                               .second.split('\n')
+                               .first.rtrim();
+  if (!Stated.empty() && !IsMoved)
+    return realPath(Stated);
+  StringRef Shared;
+  for (const StringRef File : make_first_range(Cuda)) {
+    if (BuildFolder != Options.Root && isInside(File, BuildFolder))
+      continue;
+    for (Shared = Shared.empty() ? sys::path::parent_path(File) : Shared;
+         !isInside(File, Shared);)
+      Shared = sys::path::parent_path(Shared);
+  }
+  return Shared.str();
+}
+
+void Project::addHomes(ArrayRef<std::string> Paths) {
+  for (const std::string &Given : Paths)
+    Homes.push_back(topOf(realPath(Given, Options.Root)));
+  if (Paths.empty()) {
+    Homes.push_back(topOf(Options.Root));
+    Searched.insert(Options.Root);
+  }
+  if (Cuda.empty())
+    return;
+  // The run may be in a build folder, or in a part of the project.
+  const std::string Folder = sourceFolder();
+  if (Folder.size() < 2)
+    return;
+  const bool IsCMake = sys::fs::exists(BuildFolder + "/CMakeCache.txt");
+  const bool IsElsewhere =
+      Paths.empty() && Scope.empty() &&
+      ((IsCMake && BuildFolder == Options.Root) ||
+       none_of(make_first_range(Cuda),
+               [&](StringRef File) { return isInside(File, Options.Root); }));
+  if (IsElsewhere)
+    Searched = {Folder};
+  if (IsElsewhere ||
+      (IsCMake && isInside(Homes.back(), Folder) && !workTreeOf(Homes.back())))
+    Homes.push_back(workTreeOf(Folder).value_or(Folder));
+}
+
+bool Project::owns(StringRef File) const {
+  return any_of(Homes, [&](StringRef Home) { return isInside(File, Home); });
+}
+
+bool Project::takesFlagsFrom(StringRef Real) const {
+  const bool IsFolder = sys::fs::is_directory(Real);
+  auto Holds = [&](const StringSet<> &Files) {
+    return IsFolder ? any_of(Files.keys(),
+                             [&](StringRef F) { return isInside(F, Real); })
+                    : Files.contains(Real);
+  };
+  return Holds(OptionsFiles) ||
+         any_of(make_second_range(Checkouts),
+                [&](const Checkout &C) { return Holds(C.Builds.included()); });
+}
+
 Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
   for (const std::string &Given : Paths) {
     const std::string Path = realPath(Given, Options.Root);
@@ -201,6 +257,7 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
     if (sys::fs::is_directory(Path))
       NamedFolders.push_back(Path);
   }
+  addHomes(Paths);
   std::vector<Job> Jobs;
   if (Paths.empty())
     addFolder(Scope, Jobs);
@@ -210,7 +267,7 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
     if (!sys::fs::exists(Path))
       return failure(Given + ": no such file or folder");
     if (sys::fs::is_directory(Path)) {
-      addFolder(realPath(Path), Jobs);
+      addFolder(*Searched.insert(realPath(Path)).first, Jobs);
       continue;
     }
     if (!isHeader(Path) &&
@@ -219,7 +276,7 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
       addFile(Path, Jobs);
     else if (isHeader(Path))
       Headers.push_back(realPath(Path));
-    else
+    else if (PassedOver.insert(Path).second)
       note(Given + " is not compiled as CUDA, and is no C++ file with a symbol "
                    "call in its own text; passing over it");
     for (Job &J : drop_begin(Jobs, Before))
@@ -227,13 +284,12 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
   }
   if (!Headers.empty()) {
     const size_t Before = Jobs.size();
+    const std::set<std::string> Asked = PassedOver;
     addFolder("", Jobs);
+    PassedOver = Asked;
     for (Job &J : drop_begin(Jobs, Before))
       J.IsCarrier = true;
   }
-  for (const auto &[Why, Files] : LeftOut)
-    note(Twine(Files.size()) + " file(s) are left out as " + Why +
-         ", such as " + relativePath(*Files.begin(), Options.Root));
   std::set<std::pair<std::string, std::vector<std::string>>> Seen;
   erase_if(Jobs, [&](const Job &J) {
     return !Seen.emplace(realPath(J.File), J.Command).second;

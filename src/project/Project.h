@@ -46,6 +46,16 @@ public:
   /// How many source files of the checkout that holds \p Near seem, from their
   /// text, to define a function with the unqualified name \p Function.
   size_t countDefinitions(llvm::StringRef Function, llvm::StringRef Near);
+  /// The files that look like GPU source where jobs() searched, or that were
+  /// named to it, but for those that \p IsCovered. Each comes with the reason.
+  std::map<std::string, std::string>
+  uncheckedFiles(llvm::function_ref<bool(llvm::StringRef)> IsCovered);
+  /// Whether the real path \p File lies in the project that jobs() was asked
+  /// about, so that a fix may change it.
+  bool owns(llvm::StringRef File) const;
+  /// Whether flags of a job were looked for in the file or under the folder
+  /// \p Real, because a command or a build file names it.
+  bool takesFlagsFrom(llvm::StringRef Real) const;
   /// Whether \p File is not left out.
   bool isWanted(llvm::StringRef File);
   /// The job for \p File, whether or not the database has it.
@@ -97,6 +107,8 @@ private:
   llvm::Error addFlags(const Entry &E, Flags &F);
   Flags assumeFlags(Job &J, SearchPath &Path);
   void complete(Job &J, const Toolkit &Cuda, SearchPath Path);
+  /// The top folder of the project that holds the real path \p Real.
+  std::string topOf(llvm::StringRef Real) const;
   Checkout &checkoutOf(llvm::StringRef File);
   std::vector<std::string> anchorsOf(const Job &J) const;
   llvm::Expected<Toolkit> toolkitFor(llvm::StringRef Compiler,
@@ -107,6 +119,8 @@ private:
   /// otherwise and it \p MayBeCuda, is compiled as CUDA.
   bool isCxxToCheck(llvm::StringRef File, bool MayBeCuda);
   void followGit(llvm::StringRef Path);
+  std::string sourceFolder() const;
+  void addHomes(llvm::ArrayRef<std::string> Paths);
   void addEntries(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFolder(llvm::StringRef Folder, std::vector<Job> &Jobs);
   void addFile(llvm::StringRef File, std::vector<Job> &Jobs);
@@ -129,8 +143,12 @@ private:
   Exclusions Others;
   /// Whether files that are left out get jobs all the same.
   bool WantsAll = false;
-  /// The files that were left out, by the reason.
-  std::map<llvm::StringRef, std::set<std::string>> LeftOut;
+  /// The top folders of what the user asked about.
+  std::vector<std::string> Homes;
+  /// The folders in which every GPU source is wanted, and the files that were
+  /// named or listed and got no job.
+  std::set<std::string> Searched, PassedOver;
+  llvm::StringSet<> OptionsFiles;
 
   IncludeGraph Graph;
   std::map<std::string, Checkout> Checkouts;

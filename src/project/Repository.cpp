@@ -23,6 +23,11 @@ bool isHeader(StringRef Path) {
                       sys::path::extension(Path).lower());
 }
 
+bool isSourceOrHeader(StringRef Path) {
+  return isCudaSource(Path) || isCxxSource(Path) || isHeader(Path) ||
+         Path.ends_with(".c") || Path.ends_with_insensitive(".hip");
+}
+
 std::string withSlashes(StringRef Path) {
   return sys::path::convert_to_slash(Path, sys::path::Style::windows);
 }
@@ -31,10 +36,13 @@ Listing listFiles(StringRef Folder) {
   Listing Found;
   Found.Unread = walk(
       Folder,
-      [](StringRef Path) {
+      [&](StringRef Path) {
         const StringRef Name = sys::path::filename(Path);
-        return !Name.starts_with(".") && Name != "CMakeFiles" &&
-               !isEnvironment(Path);
+        if (Name == "CMakeFiles" || Name == ".git" || isEnvironment(Path))
+          return false;
+        if (Name.starts_with("."))
+          Found.Hidden.push_back(Path.str());
+        return !Name.starts_with(".");
       },
       [&](const sys::fs::directory_entry &Entry) {
         const StringRef Path = Entry.path();

@@ -13,6 +13,8 @@ namespace cusym {
 bool isCudaSource(llvm::StringRef Path);
 bool isCxxSource(llvm::StringRef Path);
 bool isHeader(llvm::StringRef Path);
+/// Whether \p Path is any of those, or a C or HIP file.
+bool isSourceOrHeader(llvm::StringRef Path);
 
 /// \p Path with slashes for its backslashes.
 std::string withSlashes(llvm::StringRef Path);
@@ -22,6 +24,8 @@ struct Listing {
   std::vector<std::string> Files;
   /// The links to folders elsewhere, which are not followed.
   std::vector<std::string> Links;
+  /// The hidden folders, which are not entered.
+  std::vector<std::string> Hidden;
   UnreadFolders Unread;
 };
 

@@ -44,16 +44,22 @@ Expected<Baseline> Baseline::read(StringRef Path) {
   return B;
 }
 
-Error Baseline::write(StringRef Path, ArrayRef<Finding> Findings) {
+Error Baseline::write(StringRef Path, ArrayRef<Finding> Findings,
+                      std::vector<Entry> Kept) {
   const std::string Folder = folderOf(Path);
   const std::vector<std::string> Keys = fingerprints(Findings, Folder);
-  json::Array List;
   for (const auto &[F, Key] : zip(Findings, Keys))
-    List.push_back(
-        json::Object{{"check", F.Check},
-                     {"file", asUtf8(relativePath(F.At.File, Folder))},
-                     {"variable", asUtf8(F.Variable)},
-                     {"fingerprint", Key}});
+    Kept.push_back({F.Check, asUtf8(relativePath(F.At.File, Folder)),
+                    asUtf8(F.Variable), Key});
+  std::multimap<StringRef, const Entry &> ByFile;
+  for (const Entry &E : Kept)
+    ByFile.emplace(E.File, E);
+  json::Array List;
+  for (const Entry &E : make_second_range(ByFile))
+    List.push_back(json::Object{{"check", E.Check},
+                                {"file", E.File},
+                                {"variable", E.Variable},
+                                {"fingerprint", E.Fingerprint}});
   return writeFile(
       Path, formatv("{0:2}\n",
                     json::Value(json::Object{{"cusymBaseline", FormatVersion},

@@ -16,8 +16,10 @@ public:
   };
 
   static llvm::Expected<Baseline> read(llvm::StringRef Path);
+  /// Stores \p Findings, and the entries \p Kept of an earlier run.
   static llvm::Error write(llvm::StringRef Path,
-                           llvm::ArrayRef<Finding> Findings);
+                           llvm::ArrayRef<Finding> Findings,
+                           std::vector<Entry> Kept);
 
   /// For each of \p Findings, which are in order, whether it is accepted.
   std::vector<bool> accepts(llvm::ArrayRef<Finding> Findings) const;

@@ -72,6 +72,25 @@ struct Lack {
   std::string File, Header;
 };
 
+/// A file that looks like GPU source, and that no parse has read.
+struct UncheckedFile {
+  std::string File, Reason;
+};
+
+/// A function that the analysis did not follow in full.
+struct UnfollowedFunction {
+  std::string File;
+  /// Where the analysis gave up.
+  uint32_t Line = 0;
+  std::string Function, Reason;
+  /// That of its name, which tells it from its overloads.
+  uint32_t FirstLine = 0;
+
+  template <class Archive> void visit(Archive &A) {
+    A(File, Line, Function, Reason, FirstLine);
+  }
+};
+
 struct CheckPage {
   std::string Name, Summary, Markdown;
 };
@@ -86,6 +105,10 @@ struct Results {
   std::string Top = Root;
   /// These count among PassedOver.
   std::vector<Lack> LackingHeaders = {};
+  std::vector<UncheckedFile> Unchecked = {};
+  std::vector<UnfollowedFunction> Unfollowed = {};
+  /// Whether the failures make the whole run one.
+  bool HasFailed = false;
 };
 
 } // namespace cusym

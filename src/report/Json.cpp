@@ -32,7 +32,7 @@ static json::Value fixOf(const Finding &F, StringRef Root) {
 }
 
 void printJson(const Results &R, raw_ostream &OS) {
-  json::Array Findings, Failures, Lacking;
+  json::Array Findings, Failures, Lacking, Unchecked, Unfollowed;
   const std::vector<std::string> Keys = fingerprints(R.Findings, R.Root);
   for (const auto &[F, Key] : zip(R.Findings, Keys)) {
     json::Array Notes;
@@ -54,8 +54,19 @@ void printJson(const Results &R, raw_ostream &OS) {
   for (const Lack &L : R.LackingHeaders)
     Lacking.push_back(json::Object{{"file", asUtf8(shownPath(L.File, R.Root))},
                                    {"header", asUtf8(L.Header)}});
+  for (const UncheckedFile &F : R.Unchecked)
+    Unchecked.push_back(json::Object{
+        {"file", asUtf8(shownPath(F.File, R.Root))}, {"reason", F.Reason}});
+  for (const UnfollowedFunction &F : R.Unfollowed)
+    Unfollowed.push_back(
+        json::Object{{"file", asUtf8(shownPath(F.File, R.Root))},
+                     {"line", F.Line},
+                     {"function", asUtf8(F.Function)},
+                     {"reason", F.Reason}});
   OS << formatv("{0:2}\n",
                 json::Value(json::Object{{"cusym", CUSYM_VERSION},
+                                         {"unchecked", std::move(Unchecked)},
+                                         {"unfollowed", std::move(Unfollowed)},
                                          {"analysed", R.Analysed},
                                          {"passedOver", R.PassedOver},
                                          {"lackingHeaders", std::move(Lacking)},

@@ -99,8 +99,36 @@ static Object resultOf(const Finding &F, StringRef Key, StringRef Root) {
   return Result;
 }
 
+/// What the run says of the code that it did not read or follow.
+static Array notificationsOf(const Results &R) {
+  Array All;
+  auto Add = [&](StringRef Kind, StringRef Level, StringRef Text,
+                 StringRef File, uint32_t Line = 0) {
+    Object Place{{"artifactLocation", artifact(File, R.Top)}};
+    if (Line)
+      Place["region"] = Object{{"startLine", Line}};
+    All.push_back(Object{
+        {"descriptor", Object{{"id", Kind}}},
+        {"level", Level},
+        {"message", message(Text)},
+        {"locations", Array{Object{{"physicalLocation", std::move(Place)}}}}});
+  };
+  // By the standard, a notification of the level "error" means a failed run.
+  for (const Failure &F : R.Failures)
+    Add("failure", R.HasFailed ? "error" : "warning", F.Message, F.File);
+  for (const Lack &L : R.LackingHeaders)
+    Add("lackingHeader", "note", L.Header + " was not found", L.File);
+  for (const UncheckedFile &F : R.Unchecked)
+    Add("unchecked", "note", "not checked: " + F.Reason, F.File);
+  for (const UnfollowedFunction &F : R.Unfollowed)
+    Add("unfollowed", "note",
+        "'" + F.Function + "' was not followed in full: " + F.Reason, F.File,
+        F.Line);
+  return All;
+}
+
 void printSarif(const Results &R, raw_ostream &OS) {
-  Array Rules, Found, Unread;
+  Array Rules, Found;
   for (const CheckPage &Page : checkPages())
     Rules.push_back(Object{
         {"id", Page.Name},
@@ -112,13 +140,6 @@ void printSarif(const Results &R, raw_ostream &OS) {
   const std::vector<std::string> Keys = fingerprints(R.Findings, R.Top);
   for (const auto &[F, Key] : zip(R.Findings, Keys))
     Found.push_back(resultOf(F, Key, R.Top));
-  for (const Failure &F : R.Failures)
-    Unread.push_back(Object{
-        {"level", "error"},
-        {"message", message(F.Message)},
-        {"locations", Array{Object{{"physicalLocation",
-                                    Object{{"artifactLocation",
-                                            artifact(F.File, R.Top)}}}}}}});
   Object Run{
       {"tool", Object{{"driver", Object{{"name", "cusym"},
                                         {"version", CUSYM_VERSION},
@@ -129,8 +150,8 @@ void printSarif(const Results &R, raw_ostream &OS) {
                Object{{"uri", "file://" + uriOf(StringRef(R.Top).rtrim('/')) +
                                   "/"}}}}},
       {"invocations",
-       Array{Object{{"executionSuccessful", R.Failures.empty()},
-                    {"toolExecutionNotifications", std::move(Unread)}}}},
+       Array{Object{{"executionSuccessful", !R.HasFailed},
+                    {"toolExecutionNotifications", notificationsOf(R)}}}},
       {"results", std::move(Found)}};
   OS << formatv(
       "{0:2}\n",

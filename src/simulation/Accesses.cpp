@@ -89,6 +89,8 @@ void Machine::store(const Value &Address, QualType Type, const Value &New,
   if (Blocks[Address.block()].Where != Region::Private &&
       !Type->isPointerType())
     need(New, Need::AsTerm);
+  if (New.block() && Now.Mem.isFull(Address.block()))
+    passOver(At, Obstacle::TooManyValues);
   // What a kernel writes through an unknown pointer is none of its locals.
   if (Address.block() || !Launch)
     Now.Mem.store(Address, bytesOf(Type), New,

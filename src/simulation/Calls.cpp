@@ -5,19 +5,6 @@ using namespace clang;
 
 namespace cusym::simulation {
 
-bool Machine::attempt(unsigned Steps, llvm::function_ref<void()> Run) {
-  const State Before = Now;
-  const unsigned Share = std::min(Steps, Budget), Rest = Budget - Share;
-  Budget = Share;
-  Run();
-  const bool IsDone = Budget > 0;
-  Budget += Rest;
-  if (!IsDone)
-    Now = Before;
-  tick(Now.Mem.size() / 16);
-  return IsDone;
-}
-
 Value Machine::enter(const Body &Callee, const Value &Object,
                      ArrayRef<Value> Arguments, const Node *At,
                      const Value &Into) {
@@ -27,7 +14,7 @@ Value Machine::enter(const Body &Callee, const Value &Object,
   Entered.insert(&Callee);
   const Value Result = IsScalar ? temporary(Ctx.VoidPtrTy, At) : Into;
   Target Return{nowhere(), Scopes.size()};
-  Frame &Own = Frames.emplace_back(Frame{&Callee, At});
+  Frame &Own = Frames.emplace_back(&Callee, At, budgetOf(Callee));
   Own.This = Object;
   Own.Result = Result;
   Own.Return = &Return;
@@ -61,7 +48,7 @@ Value Machine::enter(const Body &Callee, const Value &Object,
   execute(*Callee.Roots.back());
   // A jump into a statement is not followed.
   if (!Own.Labels.empty())
-    Budget = 0;
+    giveUp(*Callee.Roots.back(), Obstacle::Jump);
   Now.join(Return.Arrived);
   Now.Doubt = Doubt;
   StatementScope = OuterScope;
@@ -69,34 +56,39 @@ Value Machine::enter(const Body &Callee, const Value &Object,
   return IsScalar ? Now.Mem.load(Result, bytesOf(Type).value_or(1)) : Into;
 }
 
+/// Whether the call at \p At can be followed. If not, notes why.
+bool Machine::mayEnter(const FunctionDecl *Callee, const Node &At) const {
+  // Each call takes room on cusym's own stack.
+  constexpr size_t DeepestCall = 64;
+  auto Refuse = [&](const Node &Where, Obstacle What) {
+    passOver(Where, What);
+    return false;
+  };
+  const Body *Own = Index.bodyOf(Callee);
+  if (!Callee)
+    return Refuse(At, Obstacle::UnknownCallee);
+  if (!Own || (!Launch && !Own->OnHost))
+    return !Callee->isNoReturn() && Refuse(At, Obstacle::OtherFile);
+  if (llvm::any_of(Frames, [&](const Frame &Each) { return Each.Runs == Own; }))
+    return Refuse(At, Obstacle::Recursion);
+  if (Frames.size() >= DeepestCall)
+    return Refuse(At, Obstacle::TooDeep);
+  // Of code that differs between the passes, the parse shows only one version.
+  if (Launch && !Ctx.getLangOpts().CUDAIsDevice &&
+      F.conditionals().dependsOnPass(Own->Owner->getSourceRange()))
+    return Refuse(*Own->Roots.back(), Obstacle::DevicePass);
+  return true;
+}
+
 Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
                       ArrayRef<Value> Arguments, const Node &At,
                       const Value &Into) {
-  constexpr size_t DeepestCall = 24;
-  // Code that only computes gets few steps, and most of it needs no more.
-  constexpr unsigned StepsToCompute = 1000;
   const Body *Own = Index.bodyOf(Callee);
-  // Of code that differs between the passes, the parse shows only one version.
-  const bool IsSeen =
-      Own && Frames.size() < DeepestCall && !TooLong.contains(Own) &&
-      llvm::none_of(
-          Frames, [&](const Frame &Each) { return Each.Runs == Own; }) &&
-      (Launch
-           ? Ctx.getLangOpts().CUDAIsDevice ||
-                 !F.conditionals().dependsOnPass(Own->Owner->getSourceRange())
-           : Own->OnHost);
   Value Result;
-  auto Run = [&] { Result = enter(*Own, Object, Arguments, &At, Into); };
-  if (IsSeen && !Launch && Relevant.contains(Own)) {
-    Run();
+  if (mayEnter(Callee, At) && attempt(*Own, [&] {
+        Result = enter(*Own, Object, Arguments, &At, Into);
+      }))
     return Result;
-  }
-  if (IsSeen &&
-      attempt(Options.OrdinaryMemory ? 4 * StepsToCompute : StepsToCompute,
-              Run))
-    return Result;
-  if (IsSeen)
-    TooLong.insert(Own);
   Result = {};
   for (const Value &Each :
        llvm::concat<const Value>(ArrayRef(Object), ArrayRef(Into), Arguments)) {

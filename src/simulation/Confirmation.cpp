@@ -56,6 +56,13 @@ bool Machine::mayBeManaged(const Incident &What) const {
 bool Machine::confirm(Candidate &Each) const {
   Incident &What = Each.What;
   const bool IsWhole = !Unfinished.contains(Each.Entry);
+  auto IsSetOnlyHere = [&] {
+    const Setters Found =
+        settersOf(*What.Var, Variables.find(What.Var)->second, *Each.Entry, F);
+    if (Found == Setters::InOtherFiles)
+      Index.unfollowed().add(*What.Now.At, Obstacle::OrderOfFiles);
+    return Found == Setters::AllSeen;
+  };
   if (Expected.contains(What.Now.At) || isMeantToFail(*What.Now.At, F) ||
       (What.Kind != Incident::DeadSource && mayBeManaged(What)))
     return false;
@@ -71,14 +78,12 @@ bool Machine::confirm(Candidate &Each) const {
     // A setting that is only added in, and that may be left alone, is optional.
     if (Each.IsWeak && HasSetter && !Uploaded.contains(What.Var))
       return false;
-    return isSetOnlyFromHere(*What.Var, Own, *Each.Entry, F);
+    return IsSetOnlyHere();
   }
   case Incident::OtherDevice:
   case Incident::AfterReset:
     return !(Each.IsWeak && What.First > 0) &&
-           (!Each.AsksOthers ||
-            isSetOnlyFromHere(*What.Var, Variables.find(What.Var)->second,
-                              *Each.Entry, F));
+           (!Each.AsksOthers || IsSetOnlyHere());
   case Incident::ForeignAddress:
     return !Each.Memory ||
            (UsedByName.contains(Each.Memory) && !LookUps.contains(Each.Memory));

@@ -43,6 +43,9 @@ void Machine::destroyHolder(const Value &Address, QualType Type,
   if (hasTrait(Class, Trait::Locks))
     return changeLocks(-1);
   if (libraryOf(*Class) != Library::Standard || runsUserCode(Type)) {
+    passOver(At, libraryOf(*Class) == Library::Standard
+                     ? Obstacle::CalledByLibrary
+                     : Obstacle::UnknownLibrary);
     Now.Mem.lose(Address);
     return runUnseenCode();
   }
@@ -72,8 +75,10 @@ void Machine::emplace(const Call &C, const Value &Address, QualType Type,
     Call Plain = C;
     Plain.Object = nullptr;
     callUnlisted(Plain, {}, Given, {});
-    if (runsUserCode(Type))
+    if (runsUserCode(Type)) {
+      passOver(*C.At, Obstacle::CalledByLibrary);
       runUnseenCode();
+    }
   }
 }
 
@@ -287,6 +292,7 @@ std::optional<Value> Machine::callStored(const Call &C, const Value &Object,
       Ctx.hasSameType(Target->getReturnType(), C.Callee->getReturnType()))
     return invokeForwarded({C.At, Target, nullptr, C.Args}, C, Given,
                            Now.Mem.load(Object, 8), Into);
+  passOver(*C.At, Obstacle::UnknownCallee);
   const Value Result = callUnlisted(C, Object, Given, Into);
   runUnseenCode();
   return Result;

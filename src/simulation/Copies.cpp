@@ -145,14 +145,14 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
           : !OpenLoops &&
                 !Ctx.getBaseElementType(Var.getType()).isVolatileQualified()) {
     checkOrder(Use, Stream);
-    Now.Streams.add(Use, Stream);
+    open(Now.Streams, Use, Stream);
   }
   if (Now.Mem.regionOf(Other.block()) == Region::Pinned) {
     Did.Writes = !Did.Writes;
-    Now.Streams.add(
-        Uses.emplace_back(
-            Usage{Did, &Var, Other.block(), {Other.offset(), Count.integer()}}),
-        Stream);
+    open(Now.Streams,
+         Uses.emplace_back(Usage{
+             Did, &Var, Other.block(), {Other.offset(), Count.integer()}}),
+         Stream);
   }
 }
 

@@ -390,6 +390,7 @@ Value Machine::evaluate(const Node &N) {
       execute(*Part);
   if (N.is<AtomicExpr, CXXInheritedCtorInitExpr, CoroutineSuspendExpr>() ||
       N.expr()->containsErrors()) {
+    passOver(N, Obstacle::Construct);
     runUnseenCode();
     markAllSet();
   }

@@ -125,7 +125,6 @@ void Machine::afterKernel(const Body *Kernel) {
 
 void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
                         const Step &Did, BlockId Stream) {
-  constexpr unsigned StepsForKernel = 2000, MostRuns = 12;
   enqueue(Stream);
   bool Matters = Options.OrdinaryMemory || !LookUps.empty();
   for (const auto &[Var, Own] : Variables)
@@ -155,10 +154,9 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     }
   }
   KernelUses.clear();
-  if (Kernel && Matters && Now.Captures.empty() &&
-      ++KernelRuns[Kernel] <= MostRuns &&
-      (Ctx.getLangOpts().CUDAIsDevice ||
-       !F.conditionals().dependsOnPass(Kernel->Owner->getSourceRange()))) {
+  if (Kernel && Matters && !Now.Captures.empty())
+    passOver(*Did.At, Obstacle::Graph);
+  if (Kernel && Matters && Now.Captures.empty() && tick(Now.size() / 8)) {
     const State Before = Now;
     const auto Outer = std::tuple(Loops, OpenLoops, Widened, Testing);
     HostDoubt = std::exchange(Now.Doubt, 0);
@@ -171,9 +169,10 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
       if (Own.Storers.contains(Kernel))
         Now.Mem.store(symbolAt(*Var), std::nullopt, {});
     }
-    attempt(Options.OrdinaryMemory ? 8 * StepsForKernel : StepsForKernel, [&] {
-      inScope([&] { enter(*Kernel, {}, Arguments, nullptr, {}); });
-    });
+    if (mayEnter(Kernel->function(), *Did.At))
+      attempt(*Kernel, [&] {
+        inScope([&] { enter(*Kernel, {}, Arguments, nullptr, {}); });
+      });
     Launch = nullptr;
     std::tie(Loops, OpenLoops, Widened, Testing) = Outer;
     Now = Before;
@@ -184,7 +183,7 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     checkThreads(Use);
     if (Stream) {
       checkOrder(Use, Stream);
-      Now.Streams.add(Use, Stream);
+      open(Now.Streams, Use, Stream);
     }
   }
   afterKernel(Kernel);
@@ -210,12 +209,13 @@ void Machine::launch(const Call &C) {
        Setup ? ArrayRef(Setup->Args) : ArrayRef<const Node *>())
     Stream = evaluate(*Each);
   const Values Arguments = pass(C, C.Callee);
-  // A launch by a kernel is not followed.
   if (Launch || !Now.IsReached)
-    return;
+    return passOver(*C.At, Obstacle::DeviceLaunch);
   Step Did = stepAt(*C.At);
   Did.Stream = Named;
   const Body *Kernel = kernelOf(Function, Arguments.size(), Index);
+  if (!Kernel)
+    passOver(*C.At, C.Callee ? Obstacle::OtherFile : Obstacle::UnknownCallee);
   // Another file's kernel may write a variable that it shares.
   if (!Kernel && Ctx.getLangOpts().GPURelocatableDeviceCode)
     runUnseenCode();
@@ -236,6 +236,8 @@ void Machine::launchByRuntime(const Call &C, ArrayRef<Value> Given) {
   const Body *Kernel = Api.has(Role::KernelArguments)
                            ? kernelOf(Argument(Role::Kernel), 0, Index)
                            : nullptr;
+  if (!Kernel)
+    passOver(*C.At, Obstacle::UnknownCallee);
   Values Arguments;
   for (const ParmVarDecl *Parameter :
        Kernel ? Kernel->function()->parameters() : ArrayRef<ParmVarDecl *>()) {

@@ -167,6 +167,7 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
 
   for (const CallEdge &E : C.At->In->Outgoing)
     if (E.At == C.At && mayAct(*E.To)) {
+      passOver(*C.At, Obstacle::CalledByLibrary);
       skip(*E.To);
     } else if (E.At == C.At && E.To->OnHost) {
       Now.Mem.forgetGlobals();
@@ -176,6 +177,8 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
                          isStatus(C.Callee->getReturnType());
   if (MayCall || (!IsPlain && (In == Library::Unlisted ||
                                (In == Library::Cuda && !IsRuntime)))) {
+    passOver(*C.At,
+             MayCall ? Obstacle::CalledByLibrary : Obstacle::UnknownLibrary);
     runUnseenCode();
   } else if (!IsPlain && (In == Library::System || In == Library::Standard)) {
     synchroniseUnseen();

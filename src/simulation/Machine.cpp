@@ -25,8 +25,11 @@ std::vector<Incident> Machine::run() {
         return Own.StartsUnset && !Own.Readers.empty();
       }))
     return {};
-  // These keep the work within a small part of a parse, unless it is asked for.
-  unsigned Left = Options.OrdinaryMemory ? 400000 : 24000;
+  if (Options.HasErrors) {
+    for (const Body *B : Relevant)
+      Index.unfollowed().add(*B, Obstacle::FileHasErrors);
+    return {};
+  }
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&
@@ -37,16 +40,11 @@ std::vector<Incident> Machine::run() {
   for (const Body *B : std::exchange(Entries, {}))
     Ranked.emplace(B->function()->isMain() ? 0 : 1 + !B->Incoming.empty(), B);
   llvm::append_range(Entries, llvm::make_second_range(Ranked));
-  for (const Body *Entry : Entries) {
-    // A function is run by itself only if no caller was seen to get to it.
-    if (Entered.contains(Entry))
-      continue;
-    const unsigned Share = Entry == Entries.back()       ? Left
-                           : Entry->function()->isMain() ? Left / 4 * 3
-                                                         : Left / 3;
-    runEntry(*Entry, Share);
-    Left -= Share - Budget;
-  }
+  // A function is run by itself only if no caller was seen to get to it.
+  for (const Body *Entry : Entries)
+    if (!Entered.contains(Entry))
+      runEntry(*Entry);
+  noteUnreached();
   std::vector<Incident> Standing;
   for (Candidate &Each : Found)
     if (confirm(Each))
@@ -54,15 +52,15 @@ std::vector<Incident> Machine::run() {
   return Standing;
 }
 
-void Machine::runEntry(const Body &Entry, unsigned Steps) {
+void Machine::runEntry(const Body &Entry) {
   const bool IsMain = Entry.function()->isMain();
-  Budget = Steps;
   Now = State(Memory(Blocks, Globals));
   Now.Device = Value::of(0);
   HasThreads = AreThreadsOrdered = false;
   LastUploads.clear();
   Repeated.clear();
-  Frames.assign(1, {&Entry, nullptr});
+  Frames.clear();
+  Frames.emplace_back(&Entry, nullptr, budgetOf(Entry));
   Scopes.assign(1, {});
   Thread = FirstThread = allocate(Region::Handle, nullptr);
   Legacy = allocate(Region::Handle, nullptr);
@@ -79,16 +77,14 @@ void Machine::runEntry(const Body &Entry, unsigned Steps) {
     runUnseenCode();
   for (const VarDecl *Var : Index.globals())
     if (const Node *Init = Index.initialiser(Var);
-        IsMain && Init && Init->In->OnHost && !Var->hasConstantInitialization())
+        IsMain && Init && Init->In->OnHost &&
+        !Var->hasConstantInitialization()) {
+      Entered.insert(Init->In);
       inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
+    }
   enter(Entry, {}, {}, nullptr, {});
-  if (Budget == 0)
+  if (std::exchange(HasGivenUp, false))
     Unfinished.insert(&Entry);
-}
-
-bool Machine::tick(unsigned Steps) {
-  Budget -= std::min(Budget, Steps);
-  return Now.IsReached &= Budget > 0;
 }
 
 State Machine::nowhere() {
@@ -145,13 +141,23 @@ Value Machine::globalAt(const VarDecl &Var) {
   Blocks[Id].Var = Var.getCanonicalDecl();
   Blocks[Id].Born = 0;
   Blocks[Id].IsConstant = Var.getType().isConstant(Ctx) && IsKnown;
-  // The contents that it gets here serve every path, so this must not run out.
-  const unsigned Left = std::exchange(Budget, UINT_MAX);
-  const bool WasReached = std::exchange(Now.IsReached, true);
-  if (IsKnown && Init)
-    inScope([&] { initialise(Value::at(Id), Var.getType(), *Init); });
-  Budget = Left;
-  Now.IsReached = WasReached;
+  // The contents that it gets here serve every path, whatever becomes of this.
+  if (IsKnown && Init) {
+    const bool HadGivenUp = std::exchange(HasGivenUp, false),
+               WasReached = std::exchange(Now.IsReached, true);
+    Budget *Outer = std::exchange(Frames.back().Steps, &budgetOf(*Init->In));
+    if (!attempt(*Init->In,
+                 [&] {
+                   inScope([&] {
+                     initialise(Value::at(Id), Var.getType(), *Init);
+                   });
+                 }) ||
+        HasGivenUp)
+      Now.Mem.store(Value::at(Id), std::nullopt, {});
+    Frames.back().Steps = Outer;
+    HasGivenUp = HadGivenUp;
+    Now.IsReached = WasReached;
+  }
   Now.Mem.makeInitial(Id);
   return Value::at(Id);
 }
@@ -226,11 +232,12 @@ void Machine::runUnseenCode() {
   AreThreadsOrdered |= HasThreads;
   if (!Now.Captures.empty())
     Now.Captures = {{0, {0, nullptr}}};
-  tick(Now.Mem.size() / 8);
+  tick(Now.size() / 8);
 }
 
 /// Takes it that \p B has run, in any way.
 void Machine::skip(const Body &B) {
+  Unfinished.insert(&B);
   runUnseenCode();
   for (const auto &[Var, Own] : Variables) {
     Now.Variables[Var].IsAnywhere |= Own.Writers.contains(&B);

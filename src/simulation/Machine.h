@@ -36,10 +36,14 @@ private:
     size_t Scopes;
   };
   struct Frame {
-    Frame(const Body *Runs, const Node *Site) : Runs(Runs), Site(Site) {}
+    Frame(const Body *Runs, const Node *Site, Budget &Steps)
+        : Runs(Runs), Site(Site), Steps(&Steps) {}
 
     const Body *Runs;
     const Node *Site;
+    Budget *Steps;
+    /// The statement that is running.
+    const Node *At = Runs->Roots.back();
     /// The address of each variable, or of what it refers to.
     llvm::DenseMap<const clang::ValueDecl *, Value> Addresses;
     Value This, Result;
@@ -64,8 +68,7 @@ private:
   using Values = llvm::SmallVector<Value, 4>;
 
   // Machine.cpp
-  void runEntry(const Body &Entry, unsigned Steps);
-  bool tick(unsigned Steps = 1);
+  void runEntry(const Body &Entry);
   State nowhere();
   Value unknown();
   BlockId allocate(Region Where, const Node *Origin, Value Size = {},
@@ -83,6 +86,19 @@ private:
   void runUnseenCode();
   void skip(const Body &B);
 
+  // GivingUp.cpp
+  Budget &budgetOf(const Body &B);
+  /// Charges the running function, and returns whether the path goes on.
+  bool tick(size_t Steps = 1);
+  /// Notes that something at \p At is passed over.
+  void passOver(const Node &At, Obstacle What) const;
+  /// Ends the run of the innermost function, whose caller steps over it.
+  void giveUp(const Node &At, Obstacle What);
+  /// Calls \p Run, which enters \p B. If that gives up, restores the state and
+  /// returns false.
+  bool attempt(const Body &B, llvm::function_ref<void()> Run);
+  void noteUnreached();
+
   // Confirmation.cpp
   bool confirm(Candidate &Each) const;
   bool mayBeManaged(const Incident &What) const;
@@ -92,8 +108,9 @@ private:
   void executeBlock(const Node &N);
   void executeIf(const Node &N);
   void executeSwitch(const Node &N);
-  void executeLoop(const Node &N, const clang::Stmt *Test,
-                   const clang::Stmt *Advance,
+  /// \p Variable is the declaration that \p Test reads, if it has one.
+  void executeLoop(const Node &N, const clang::Stmt *Variable,
+                   const clang::Stmt *Test, const clang::Stmt *Advance,
                    llvm::ArrayRef<const clang::Stmt *> Parts);
   unsigned passesOf(const Node &Loop);
   void declare(const Node &N);
@@ -165,9 +182,7 @@ private:
   Value invokeForwarded(const Call &Inner, const Call &Outer,
                         llvm::ArrayRef<Value> Given, const Value &Object,
                         const Value &Into = {});
-  /// Runs \p Run with at most \p Steps. If they do not suffice, restores the
-  /// state and returns false.
-  bool attempt(unsigned Steps, llvm::function_ref<void()> Run);
+  bool mayEnter(const clang::FunctionDecl *Callee, const Node &At) const;
 
   // LibraryCalls.cpp
   Value callLibrary(const Call &C, const Value &Object,
@@ -242,6 +257,8 @@ private:
   /// Orders what is put in \p Stream after what the default stream makes it
   /// wait for.
   void enqueue(BlockId Stream);
+  /// Adds \p Use to those that are open in \p Of, a stream or a thread.
+  void open(Order &Among, const Usage &Use, BlockId Of) const;
   bool overlap(BlockId In, Extent A, Extent B) const;
   bool differ(const Usage &A, const Usage &B) const;
   void checkOrder(const Usage &Use, BlockId Stream);
@@ -305,16 +322,21 @@ private:
   /// How many loops are running: all, those with no counter, and those that
   /// stand for many passes at once. And how many tests are.
   unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
-  /// The steps that are left, and the source of new numbers and times.
-  unsigned Budget = 0, Counter = 1;
+  /// The source of new numbers and times.
+  unsigned Counter = 1;
+  /// None for a function that draws on its caller's.
+  std::map<const Body *, std::optional<Budget>> Budgets;
+  /// Whether the innermost function was given up, and is being left.
+  bool HasGivenUp = false;
   /// Whether threads were started, and may be ordered in a way that is not
   /// seen.
   bool HasThreads = false, AreThreadsOrdered = false;
 
   std::deque<Candidate> Found;
   std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
-  llvm::DenseSet<const Body *> Entered, TooLong, Unfinished;
-  llvm::DenseMap<const Body *, unsigned> KernelRuns;
+  llvm::DenseSet<const Body *> Entered;
+  /// The bodies that were given up, or stepped over, at least once.
+  BodySet Unfinished;
   /// What mayAct() has said of each body.
   llvm::DenseMap<const Body *, bool> Acts;
   llvm::DenseMap<const Node *, unsigned> Passes;

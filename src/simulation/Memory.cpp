@@ -104,9 +104,15 @@ void Memory::clear(Contents &In, Extent Bytes, bool KeepsPointers) {
   In.IsZero &= IsExact;
 }
 
+bool Memory::isFull(BlockId Id) const {
+  // A block is copied whenever two paths differ in it.
+  constexpr size_t MostCells = 128;
+  const Contents *In = find(Id);
+  return In && In->Cells.size() >= MostCells;
+}
+
 void Memory::store(const Value &Address, std::optional<int64_t> Size,
                    const Value &New, bool IsNumber) {
-  constexpr size_t MostCells = 128;
   if (!Address.block()) {
     lose(New);
     return forgetLost(IsNumber);
@@ -116,7 +122,7 @@ void Memory::store(const Value &Address, std::optional<int64_t> Size,
   Contents &In = writable(Address.block());
   const bool IsExact = Address.HasOffset && Size > 0;
   clear(In, {Address.offset(), Size}, IsNumber && !IsExact);
-  if (IsExact && In.Cells.size() < MostCells) {
+  if (IsExact && !isFull(Address.block())) {
     if (New.Kind != Value::Unknown || New.Id || New.IsPerThread || New.Lacks ||
         In.IsZero)
       In.Cells[Address.Number] = {Size.value_or(0), New};

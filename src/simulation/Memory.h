@@ -125,6 +125,8 @@ public:
   /// Makes the present contents of \p Id those that it has until it is written.
   void makeInitial(BlockId Id);
   void remove(BlockId Id) { Known.erase(Id); }
+  /// Whether no further value is kept of the block \p Id.
+  bool isFull(BlockId Id) const;
   size_t size() const { return Known.size(); }
   Region regionOf(BlockId Id) const;
   void setRegion(BlockId Id, Region Where) { writable(Id).Where = Where; }

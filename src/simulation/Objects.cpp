@@ -118,6 +118,7 @@ void Machine::initialise(const Value &Address, QualType Type,
     for (const Node *Part : Init.Children)
       Now.Mem.lose(evaluate(*Part));
     if (Init.is<CXXInheritedCtorInitExpr>()) {
+      passOver(Init, Obstacle::Construct);
       Now.Mem.lose(Address);
       runUnseenCode();
       markAllSet();
@@ -228,10 +229,12 @@ void Machine::evaluateDelete(const Node &N, const CXXDeleteExpr &Delete) {
   if (const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
       Class && Class->hasDefinition() && Class->isPolymorphic()) {
     const Value Table = Now.Mem.load(Pointer, 8);
-    if (Table.Kind == Value::VTable)
+    if (Table.Kind == Value::VTable) {
       Type = Ctx.getTypeDeclType(cast<TypeDecl>(Table.Names));
-    else
+    } else {
+      passOver(N, Obstacle::UnknownCallee);
       runUnseenCode();
+    }
   }
   destroy(Delete.isArrayForm() ? Pointer.moved(std::nullopt) : Pointer, Type,
           N);

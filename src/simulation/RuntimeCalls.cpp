@@ -35,6 +35,8 @@ Value Machine::symbolOf(const Call &C, ArrayRef<Value> Given) {
   const VarDecl *Var = Blocks[Key.block()].Var;
   if (Var && Variables.contains(Var) && Key.offset() == 0)
     return symbolAt(*Var);
+  if (Key.Kind == Value::Unknown)
+    passOver(*C.At, Obstacle::UnknownSymbol);
   // It may be any variable; or the call fails, and draws a report of its own.
   if (!C.performs(Operation::Download) &&
       !(Var && F.spaceOf(*Var) == MemorySpace::Managed)) {
@@ -90,6 +92,7 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     return Api.Does == Operation::Poll ? Value() : Value::of(0);
   if (Api.When == Timing::Recorded) {
     // What is put in a graph may happen whenever one is launched.
+    passOver(*C.At, Obstacle::Graph);
     if (const Value Symbol =
             Api.has(Role::Symbol) ? symbolOf(C, Given) : Value();
         Symbol.block()) {
@@ -176,10 +179,12 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
   default:
     for (const Value &Each : Given)
       Now.Mem.lose(Each);
-    if (Api.Does == Operation::Configure)
+    if (Api.Does == Operation::Configure) {
       Now.Mem.forgetLost();
-    else
+    } else {
+      passOver(*C.At, Obstacle::Construct);
       runUnseenCode();
+    }
   }
   return Value::of(0);
 }

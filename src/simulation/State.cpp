@@ -23,11 +23,13 @@ bool Settings::join(const Settings &Other) {
   return Old != std::tuple(IsAnywhere, Devices.size(), Upload);
 }
 
-void Order::add(const Usage &Use, BlockId In) {
+const Usage *Order::add(const Usage &Use, BlockId In) {
   constexpr size_t MostOpen = 64;
-  if (Open.size() == MostOpen)
+  const Usage *Dropped = Open.size() == MostOpen ? Open.front().Use : nullptr;
+  if (Dropped)
     Open.erase(Open.begin());
   Open.push_back({&Use, {In}});
+  return Dropped;
 }
 
 void Order::chain(BlockId Later, llvm::function_ref<bool(BlockId)> IsEarlier) {

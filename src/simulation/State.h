@@ -57,7 +57,8 @@ public:
   };
 
   llvm::ArrayRef<Entry> open() const { return Open; }
-  void add(const Usage &Use, BlockId In);
+  /// Returns the oldest use if that had to make room, or else null.
+  const Usage *add(const Usage &Use, BlockId In);
   /// Puts \p Later after all that a follower that \p IsEarlier comes after.
   void chain(BlockId Later, llvm::function_ref<bool(BlockId)> IsEarlier);
   void chain(BlockId Later, BlockId Earlier);
@@ -95,6 +96,8 @@ struct State {
   /// How many locks the thread holds, and a number for the outermost or 0.
   unsigned Locks = 0, Lock = 0;
 
+  /// A measure of what it costs to copy or to join.
+  size_t size() const { return Mem.size() + Variables.size(); }
   /// Keeps what holds in \p Other too. Returns whether anything was given up.
   bool join(const State &Other);
 };

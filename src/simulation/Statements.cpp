@@ -27,7 +27,7 @@ void Machine::inScope(llvm::function_ref<void()> Run) {
 
 void Machine::jump(Target &To) {
   unwind(To.Scopes);
-  tick(Now.Mem.size() / 16);
+  tick(Now.size() / 16);
   State Here = std::exchange(Now, nowhere());
   if (To.Arrived.IsReached)
     To.Arrived.join(Here);
@@ -62,7 +62,7 @@ State Machine::branch(const Node &Test, bool IsLoopTest) {
   if (!IsLoopTest &&
       (Launch ? !V.IsPerThread : Widened || !Op || !Op->isRelationalOp()))
     Now.Doubt = ++Counter;
-  tick(Now.Mem.size() / 8);
+  tick(Now.size() / 8);
   return Now;
 }
 
@@ -148,9 +148,8 @@ unsigned Machine::passesOf(const Node &Loop) {
 
 /// The first passes are run one by one. The rest are run at once, from a state
 /// that is made more general until it holds at the start of each.
-void Machine::executeLoop(const Node &N, const Stmt *Test, const Stmt *Advance,
-                          ArrayRef<const Stmt *> Parts) {
-  constexpr unsigned MostWidenings = 6;
+void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
+                          const Stmt *Advance, ArrayRef<const Stmt *> Parts) {
   const unsigned Doubt = Now.Doubt, Jumps = Frames.back().FarJumps,
                  WidenedBefore = Widened;
   const bool IsOpen = !Advance && N.Children.back()->isRepeated();
@@ -165,8 +164,6 @@ void Machine::executeLoop(const Node &N, const Stmt *Test, const Stmt *Advance,
   OpenLoops += IsOpen;
   std::optional<State> Head;
   for (unsigned Pass = 0, Single = passesOf(N); tick(); ++Pass) {
-    if (Head && Pass > Single + MostWidenings)
-      Budget = 0;
     if (Head && !Head->join(Now))
       break;
     if (Head) {
@@ -175,16 +172,24 @@ void Machine::executeLoop(const Node &N, const Stmt *Test, const Stmt *Advance,
     } else if (Pass >= Single) {
       Head = Now;
     }
-    tick(Head ? Now.Mem.size() / 8 : 0);
-    if (Test && (Pass > 0 || !N.is<DoStmt>())) {
-      const State Out = branch(*N.child(Test), /*IsLoopTest=*/true);
-      // A loop of unknown length is taken to run at least once.
-      if (Pass > 0 || Head || !Now.IsReached)
-        Break.Arrived.join(Out);
-    }
-    inScope([&] { llvm::for_each(Parts, Run); });
-    Now.join(std::exchange(Continue.Arrived, nowhere()));
-    Run(Advance);
+    tick(Head ? Now.size() / 8 : 0);
+    inScope([&] {
+      Run(Variable);
+      Continue.Scopes = Scopes.size();
+      if (Test && (Pass > 0 || !N.is<DoStmt>())) {
+        State Out = branch(*N.child(Test), /*IsLoopTest=*/true);
+        // A loop of unknown length is taken to run at least once.
+        if (Pass > 0 || Head || !Now.IsReached) {
+          std::swap(Now, Out);
+          unwind(Break.Scopes);
+          Break.Arrived.join(Now);
+          std::swap(Now, Out);
+        }
+      }
+      inScope([&] { llvm::for_each(Parts, Run); });
+      Now.join(std::exchange(Continue.Arrived, nowhere()));
+      Run(Advance);
+    });
     if (Break.Arrived.IsReached)
       Single = std::min(Single, 2U);
     if (Frames.back().FarJumps == Jumps)
@@ -266,6 +271,7 @@ void Machine::execute(const Node &N) {
   if (!tick())
     return;
   Frame &Own = Frames.back();
+  Own.At = &N;
   auto Run = [&](const Stmt *Part) {
     if (const Node *Child = Part ? N.child(Part) : nullptr)
       execute(*Child);
@@ -280,11 +286,11 @@ void Machine::execute(const Node &N) {
     inScope([&] { executeIf(N); });
   } else if (N.is<SwitchStmt>()) {
     inScope([&] { executeSwitch(N); });
-  } else if (const auto *For = N.as<ForStmt>();
-             For && !For->getConditionVariable()) {
+  } else if (const auto *For = N.as<ForStmt>()) {
     inScope([&] {
       Run(For->getInit());
-      executeLoop(N, For->getCond(), For->getInc(), For->getBody());
+      executeLoop(N, For->getConditionVariableDeclStmt(), For->getCond(),
+                  For->getInc(), For->getBody());
     });
   } else if (const auto *Each = N.as<CXXForRangeStmt>();
              Each && Each->getCond()) {
@@ -293,14 +299,14 @@ void Machine::execute(const Node &N) {
       for (const Stmt *Part :
            {Each->getRangeStmt(), Each->getBeginStmt(), Each->getEndStmt()})
         Run(Part);
-      executeLoop(N, Each->getCond(), Each->getInc(),
+      executeLoop(N, nullptr, Each->getCond(), Each->getInc(),
                   {Each->getLoopVarStmt(), Each->getBody()});
     });
-  } else if (const auto *While = N.as<WhileStmt>();
-             While && !While->getConditionVariable()) {
-    executeLoop(N, While->getCond(), nullptr, While->getBody());
+  } else if (const auto *While = N.as<WhileStmt>()) {
+    executeLoop(N, While->getConditionVariableDeclStmt(), While->getCond(),
+                nullptr, While->getBody());
   } else if (const auto *Do = N.as<DoStmt>()) {
-    executeLoop(N, Do->getCond(), nullptr, Do->getBody());
+    executeLoop(N, nullptr, Do->getCond(), nullptr, Do->getBody());
   } else if (N.is<ReturnStmt>() && Own.Return) {
     const QualType Type = Own.Runs->function()->getReturnType();
     inScope([&] {
@@ -328,11 +334,14 @@ void Machine::execute(const Node &N) {
     ++Own.Jumps;
     ++Own.FarJumps;
   } else if (N.is<CXXTryStmt, AttributedStmt>()) {
+    for (const Node *Handler : llvm::drop_begin(N.Children))
+      if (Handler->any(
+              [&](const Node &Part) { return RelevantCalls.contains(&Part); }))
+        passOver(*Handler, Obstacle::Handler);
     execute(*N.Children[0]);
   } else if (!N.is<NullStmt, AsmStmt>()) {
-    // Nothing is known of what follows.
-    Budget = 0;
-    tick();
+    giveUp(N, N.is<GotoStmt, IndirectGotoStmt>() ? Obstacle::Jump
+                                                 : Obstacle::Construct);
   }
 }
 

@@ -28,6 +28,14 @@ void Machine::enqueue(BlockId Stream) {
     Now.Streams.chain(Stream, Legacy);
 }
 
+void Machine::open(Order &Among, const Usage &Use, BlockId Of) const {
+  // With no stream of the program's own, all work is in order in any case.
+  if (const Usage *Dropped = Among.add(Use, Of);
+      Dropped && (HasThreads || uses(Operation::CreateStream) ||
+                  uses(Operation::CreateFlaggedStream)))
+    passOver(*Dropped->Did.At, Obstacle::TooManyValues);
+}
+
 bool Machine::overlap(BlockId In, Extent A, Extent B) const {
   auto IsWhole = [&](Extent Each) {
     return Each.Offset == 0 &&

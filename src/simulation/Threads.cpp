@@ -18,6 +18,7 @@ void Machine::changeLocks(int By) {
 void Machine::synchroniseUnseen() {
   if (!HasThreads)
     return;
+  passOver(*Frames.back().At, Obstacle::Threads);
   runUnseenCode();
   markAllSet();
 }
@@ -30,6 +31,7 @@ void Machine::invokeGiven(const Call &C, ArrayRef<Value> Given) {
            Each->type()->isMemberPointerType();
   });
   if (Inner.size() != 1 || Named == C.Args.end()) {
+    passOver(*C.At, Obstacle::UnknownCallee);
     for (const Value &Each : Given)
       Now.Mem.lose(Each);
     runUnseenCode();
@@ -67,7 +69,7 @@ Value Machine::startThread(const Call &C, ArrayRef<Value> Given) {
   invokeGiven(C, Given);
   ForgetOwn();
   // It may only have been waiting for what its parent does next.
-  if (!Now.IsReached && Budget > 0) {
+  if (!Now.IsReached && !HasGivenUp) {
     Now = Before;
     synchroniseUnseen();
   }
@@ -156,7 +158,7 @@ void Machine::checkThreads(Usage &Use) {
         differ(Own, Upload))
       note({{Incident::ThreadRace, Use.Var, Read.Did, Upload.Did, Own.Did.At}});
   }
-  Now.Threads.add(Use, Thread);
+  open(Now.Threads, Use, Thread);
 }
 
 } // namespace cusym::simulation

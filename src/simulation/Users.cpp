@@ -72,13 +72,46 @@ Users findUsers(const Facts &F) {
   return All;
 }
 
-/// Whether text that an #if may leave out names \p Var, or one of its writers.
-static bool mayBeSetInOtherBuild(const VarDecl &Var, const VariableUsers &Own,
-                                 const Facts &F) {
+/// Whether a header whose code was not read names one of \p Names, where it
+/// may be in a body or an initialiser.
+static bool isNamedByUnreadCode(const llvm::StringSet<> &Names,
+                                const DeclContext &Scope, const Facts &F) {
+  const SourceManager &SM = F.context().getSourceManager();
+  return llvm::any_of(Scope.decls(), [&](const Decl *D) {
+    if (!F.index().isOutOfScope(*D) || D->isImplicit())
+      return false;
+    if (isa<NamespaceDecl, LinkageSpecDecl>(D))
+      return isNamedByUnreadCode(Names, *cast<DeclContext>(D), F);
+    SourceRange Text = D->getSourceRange();
+    const FunctionDecl *Function = D->getAsFunction();
+    if (const auto *Var = dyn_cast<VarDecl>(D))
+      Text = Var->hasInit() ? Var->getInit()->getSourceRange() : SourceRange();
+    else if (Function && !Function->isThisDeclarationADefinition())
+      return false;
+    // Clang does not note where a body that it skips ends.
+    else if (Function && Function->hasSkippedBody())
+      Text.setEnd(SM.getLocForEndOfFile(
+          SM.getFileID(SM.getExpansionLoc(D->getLocation()))));
+    return mentions(F.preprocessor(), Text, [&](StringRef Word) {
+      return Word == "##" || Names.contains(Word);
+    });
+  });
+}
+
+/// Whether text that was not parsed names \p Var, or one of its writers: text
+/// that an #if may leave out, or a header that the front end holds back.
+static bool mayBeSetByUnparsedText(const VarDecl &Var, const VariableUsers &Own,
+                                   const Facts &F) {
   llvm::StringSet<> Names{Var.getName()};
+  bool IsInUnreadHeader = F.index().isOutOfScope(*Var.getFirstDecl());
   for (const Body *B : Own.Writers)
-    if (B->Owner->getIdentifier() && !Own.Readers.contains(B))
+    if (B->Owner->getIdentifier() && !Own.Readers.contains(B)) {
       Names.insert(B->Owner->getName());
+      IsInUnreadHeader |= F.index().isOutOfScope(*B->Owner->getCanonicalDecl());
+    }
+  if (IsInUnreadHeader &&
+      isNamedByUnreadCode(Names, *F.context().getTranslationUnitDecl(), F))
+    return true;
   const SourceManager &SM = F.context().getSourceManager();
   const FileID Main = SM.getMainFileID();
   std::vector<SourceRange> Texts{
@@ -107,17 +140,32 @@ static bool mayBeSetInOtherBuild(const VarDecl &Var, const VariableUsers &Own,
   return false;
 }
 
-bool isSetOnlyFromHere(const VarDecl &Var, const VariableUsers &Own,
-                       const Body &Entry, const Facts &F) {
-  if (mayBeSetInOtherBuild(Var, Own, F))
-    return false;
+/// Whether a header lets code outside the project link with \p Var.
+static bool isPublished(const VarDecl &Var) {
+  const SourceManager &SM = Var.getASTContext().getSourceManager();
+  return isLinkedAcrossFiles(Var) &&
+         llvm::any_of(Var.redecls(), [&](const VarDecl *Each) {
+           return !SM.isInMainFile(Each->getLocation()) &&
+                  (Each->isInline() || Each->isTemplated() ||
+                   isa<VarTemplateSpecializationDecl>(Each) ||
+                   !Each->isThisDeclarationADefinition());
+         });
+}
+
+Setters settersOf(const VarDecl &Var, const VariableUsers &Own,
+                  const Body &Entry, const Facts &F) {
+  if (mayBeSetByUnparsedText(Var, Own, F))
+    return Setters::Unknown;
+  bool IsNamedElsewhere = false;
   auto Ask = [&](const NamedDecl &D) {
-    return F.others().usesOf(D, FarUses::Mentions);
+    const FarUses *Far = F.others().usesOf(D, FarUses::Mentions);
+    IsNamedElsewhere |= Far && Far->IsMentioned;
+    return Far;
   };
   // An upload to another file's copy is a fault of that file.
   const FarUses *Far = Ask(Var);
   bool IsSure = Far ? !Far->IsMentioned : !isLinkedAcrossFiles(Var);
-  bool HasOwnWriter = isLinkedAcrossFiles(Var);
+  bool HasOwnWriter = isPublished(Var);
   for (const Body *B : Own.Writers) {
     if (!B->Exported || !B->function() || B->function()->isMain())
       continue;
@@ -135,7 +183,9 @@ bool isSetOnlyFromHere(const VarDecl &Var, const VariableUsers &Own,
     Far = Ask(*Entry.Owner);
     IsSure &= Far && Far->IsMentionedWithMain;
   }
-  return IsSure;
+  return IsSure             ? Setters::AllSeen
+         : IsNamedElsewhere ? Setters::InOtherFiles
+                            : Setters::Unknown;
 }
 
 } // namespace cusym::simulation

@@ -23,10 +23,17 @@ struct VariableUsers {
 using Users = llvm::MapVector<const clang::VarDecl *, VariableUsers>;
 Users findUsers(const Facts &F);
 
-/// Whether it is known that no other file sets \p Var, or has this one set it,
-/// in a program that runs \p Entry.
-bool isSetOnlyFromHere(const clang::VarDecl &Var, const VariableUsers &Own,
-                       const Body &Entry, const Facts &F);
+enum class Setters {
+  AllSeen,
+  /// Other files of the project set the variable, or have this one set it.
+  InOtherFiles,
+  /// Code that is not here may: a library's user, or another configuration.
+  Unknown,
+};
+
+/// What may set \p Var in a program that runs \p Entry.
+Setters settersOf(const clang::VarDecl &Var, const VariableUsers &Own,
+                  const Body &Entry, const Facts &F);
 
 } // namespace cusym::simulation
 

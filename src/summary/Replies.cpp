@@ -71,7 +71,8 @@ public:
   }
 
 private:
-  static constexpr size_t MostCalls = 16;
+  /// The asker runs out of steps before it gets to more, and says so.
+  static constexpr size_t MostCalls = Budget::QuestionSteps;
 
   void add(const ValueDecl *D) {
     if (isa<FunctionDecl>(D) && !isLibrary(*D))

@@ -6,21 +6,35 @@ using namespace llvm;
 
 namespace cusym {
 
+/// The absolute \p Path with the links of its longest existing start resolved.
+static std::string resolved(StringRef Path) {
+  SmallString<256> Real;
+  StringRef Start = Path;
+  while (!Start.empty() && sys::fs::real_path(Start, Real))
+    Start = sys::path::parent_path(Start);
+  sys::path::append(Real, Path.substr(Start.size()));
+  sys::path::remove_dots(Real, /*remove_dot_dot=*/true);
+  return Real.str().str();
+}
+
 std::string absolutePath(StringRef Path, StringRef Directory) {
   SmallString<256> Result(sys::path::is_absolute(Path) ? "" : Directory);
   sys::path::append(Result, Path);
   if (sys::fs::make_absolute(Result))
     return Path.str();
   sys::path::remove_dots(Result);
-  return Result.str().str();
+  // After a link, ".." is the folder above the link's target.
+  const size_t Up = (Result + "/").str().rfind("/../");
+  if (Up == std::string::npos)
+    return Result.str().str();
+  SmallString<256> Plain(resolved(Result.substr(0, Up + 3)));
+  if (const StringRef Rest = Result.substr(Up + 3); !Rest.empty())
+    sys::path::append(Plain, Rest);
+  return Plain.str().str();
 }
 
 std::string realPath(StringRef Path, StringRef Directory) {
-  SmallString<256> Absolute(absolutePath(Path, Directory)), Real;
-  if (!sys::fs::real_path(Absolute, Real))
-    return Real.str().str();
-  sys::path::remove_dots(Absolute, /*remove_dot_dot=*/true);
-  return Absolute.str().str();
+  return resolved(absolutePath(Path, Directory));
 }
 
 std::vector<std::string> subfolders(StringRef Folder) {

@@ -15,10 +15,11 @@ inline llvm::Error failure(const llvm::Twine &Message) {
 }
 
 /// \p Path made absolute against \p Directory, or the working directory if that
-/// is empty, with "." removed.
+/// is empty. It has no "." and no "..", which is followed as the system would.
 std::string absolutePath(llvm::StringRef Path, llvm::StringRef Directory = "");
 
-/// absolutePath() with symbolic links resolved, if the file exists.
+/// The form in which paths are compared: absolutePath() with symbolic links
+/// resolved, as far as the path exists.
 std::string realPath(llvm::StringRef Path, llvm::StringRef Directory = "");
 
 /// \p Path as seen from \p Directory; both are absolute.

@@ -17,8 +17,11 @@ std::optional<std::string> workTreeOf(llvm::StringRef Path);
 /// absolute paths.
 llvm::Expected<std::vector<std::string>> ignoredPaths(llvm::StringRef Top);
 
-/// The paths under \p Top that differ from the commit \p Ref, with those that
-/// are new or gone, as absolute paths.
+/// The paths under \p Top that git neither tracks nor ignores.
+llvm::Expected<std::vector<std::string>> untrackedPaths(llvm::StringRef Top);
+
+/// The tracked paths under \p Top that differ from the commit \p Ref, with
+/// those that are gone. A submodule with any change is listed as its folder.
 llvm::Expected<std::vector<std::string>> changedPaths(llvm::StringRef Top,
                                                       llvm::StringRef Ref);
 

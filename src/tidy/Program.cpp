@@ -45,8 +45,7 @@ class Handover : public CompilationDatabasePlugin {
 
 static bool isSourceFile(StringRef Word) {
   return !Word.starts_with("-") && sys::fs::is_regular_file(Word) &&
-         (isCudaSource(Word) || isCxxSource(Word) || isHeader(Word) ||
-          Word.ends_with(".c"));
+         isSourceOrHeader(Word);
 }
 
 /// If \p Args name a file that is nvcc's, makes the commands for all their

@@ -169,6 +169,7 @@ private:
     std::string Path = realPath(Name, Directory);
     if (is_contained(Open, Path))
       return failure("the options file " + Path + " includes itself");
+    Result.OptionsFiles.push_back(Path);
     Expected<std::string> Text = readText(Path, 16 * Mebibyte, FS);
     if (!Text)
       return Text.takeError();
@@ -286,8 +287,10 @@ private:
       return failure("the flag " + Words[0] + " needs a value");
     const StringRef Word = Words[0];
     Words = Words.drop_front(std::max(Taken, 1U));
-    if (!A)
+    if (!A) {
+      Result.Operands.push_back(Word.str());
       return Error::success();
+    }
     const std::string Name = A->getOption().getPrefixedName().str();
     const StringRef Value = A->getNumValues() ? A->getValue() : "";
     if (Name == "-Xclang" && Value == "-include" && Words.size() >= 2) {

@@ -19,6 +19,10 @@ struct Flags {
   /// In clang's spelling, with absolute paths.
   std::vector<std::string> Args;
   std::vector<std::string> Unknown;
+  /// The words that are no flag and no flag's value.
+  std::vector<std::string> Operands;
+  /// The real paths of the options files that were asked for.
+  std::vector<std::string> OptionsFiles;
   /// From -x: "cu", "cuda", "c++" and so on.
   std::string Language;
   std::string CudaPath;

@@ -57,6 +57,12 @@ def copy_example():
     run("git", "add", ".", status=0)
 
 
+def commit(folder="."):
+    for words in (["init"], ["add", "-A"], ["commit", "-ma"]):
+        identity = ["-c", "user.name=a", "-c", "user.email=a@example.org"]
+        run("git", *identity, *words, cwd=folder, status=0)
+
+
 def database(commands, name="build/compile_commands.json"):
     """Writes a database from a map of files to flags."""
     entries = [

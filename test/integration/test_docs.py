@@ -17,6 +17,8 @@ def test_example_of_check(page):
     checks = ["--checks=cuda-memory-*"] * page.stem.startswith("memory-")
     found = reports(cusym(*checks, file, "--", status=1))
     assert [name for _, _, name in found] == [page.stem]
+    # Whether an extern variable is shared depends on flags that a plain run does not have.
+    assert "extern " in before or reports(cusym(*checks, status=1)) == found
     option = "--fix-notes" if "with `--fix-notes`" in text else "--fix"
     cusym(*checks, option, file, "--", status=int(not after))
     assert file.read_text() == (after[0] if after else before)

@@ -88,6 +88,33 @@ def test_preamble_draws_no_false_alarm(project):
         assert errors(client.show(header)) == []
 
 
+UPLOAD = "float g = 2; cudaMemcpyToSymbol(gain, &g, sizeof g);"
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "count"),
+    [
+        (f"inline void setUp() {{ {UPLOAD} }}", "", 0),
+        (
+            f"struct Setter {{ Setter() {{ {UPLOAD} }} }};\nstatic Setter early;\nvoid setUp();",
+            "",
+            0,
+        ),
+        ("static void put();\ninline void setUp() { put(); }", f"void put() {{ {UPLOAD} }}", 0),
+        ("inline void setUp() {}", "", 1),
+    ],
+)
+def test_an_upload_may_be_in_a_body_that_clangd_skips(project, header, before, count):
+    write("h.cuh", f"#pragma once\n__constant__ float gain;\n{header}\n")
+    text = (
+        f'#include "h.cuh"\n{before}\n__global__ void k(float *v) {{ *v *= gain; }}\n'
+        "int main() { setUp(); k<<<1, 1>>>(nullptr); }\n"
+    )
+    with Client() as client:
+        found = client.show(project, text)
+        assert errors(found) == [] and len(ours(found)) == count
+
+
 @pytest.mark.parametrize(
     "command",
     [

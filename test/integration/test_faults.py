@@ -4,6 +4,7 @@ import os
 import signal
 import stat
 import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -106,6 +107,30 @@ def test_fix_clears_up_after_a_run_that_was_killed(interrupt):
     assert len(os.listdir()) == 2 and file.read_text() == FAULTY
     cusym("--fix", status=0)
     assert os.listdir() == ["a.cu"]
+
+
+def test_a_closed_pipe_leaves_no_temporary_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(write(tmp_path / "scratch/x", "").parent))
+    write("a.cu", FAULTY)
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = subprocess.run([CUSYM, "--no-cache"], stdout=writer, stderr=writer)
+    os.close(writer)
+    assert ended.returncode == -signal.SIGPIPE and os.listdir(tmp_path / "scratch") == ["x"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_leaves_no_temporary_file(number, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(write(tmp_path / "scratch/x", "").parent))
+    write("a.cu", '#include "pipe.h"\n')
+    os.mkfifo("pipe.h")
+    # Opening the pipe waits until the parser does, and the output ends after the clearing up.
+    command = [CUSYM, "--no-cache"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process, open("pipe.h", "w"):
+        assert len(os.listdir(tmp_path / "scratch")) == 2
+        process.send_signal(number)
+        process.communicate()
+    assert os.listdir(tmp_path / "scratch") == ["x"]
 
 
 def test_no_program_looks_for_libraries_in_the_working_directory():

@@ -61,6 +61,28 @@ def test_baseline_hides_only_old_findings():
     assert "stale baseline entry" in cusym("--baseline=known.json", status=0).stderr
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        ["a.cu"],
+        ["--exclude=sub"],
+        ["--checks=-*-read"],
+        ["--allow-errors", "--", "-Dsampled=("],
+        [],
+    ],
+)
+def test_writing_a_baseline_keeps_what_the_run_did_not_look_for(options):
+    write("h.cuh", "static __device__ int y;\ntemplate <class T> T peek() { return y; }\n")
+    write("a.cu", FAULTY + '#include "h.cuh"\n')
+    write("sub/b.cu", '#include "../h.cuh"\nint sampled() { return y + peek<int>(); }\n')
+    write("sub/c.cu", "__device__ int z;\n#ifdef MORE\nint more() { return z; }\n#endif\n")
+    cusym("--write-baseline=known.json", "--all-configurations", status=0)
+    write("a.cu", FIXED + '#include "h.cuh"\n')
+    cusym("--write-baseline=known.json", *options, status=0)
+    entries = json.loads(Path("known.json").read_text())["findings"]
+    assert [entry["file"] for entry in entries] == ["h.cuh", "sub/b.cu", "sub/c.cu"]
+
+
 def test_baseline_of_format_1_still_opens():
     write("a.cu", FAULTY)
     shutil.copy(ROOT / "test/integration/data/baseline-1.json", "known.json")

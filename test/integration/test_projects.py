@@ -80,7 +80,7 @@ def test_takes_the_flags_of_the_environment(name):
 def test_reports_a_named_header_whatever_the_filter():
     write("h.cuh", FAULTY)
     write("a.cu", '#include "h.cuh"\n')
-    write(".clang-tidy", "HeaderFilterRegex: src/.*\n")
+    write(".clang-tidy", "Checks: cuda-symbol-*\nHeaderFilterRegex: src/.*\n")
     cusym(status=0)
     cusym("h.cuh", status=1)
     assert "cannot be combined" in cusym("h.cuh", "--shard", "1/2", status=2).stderr
@@ -143,7 +143,7 @@ def test_takes_files_folders_and_headers():
     write("app/host.cpp", "not even C++")
     database({"lib/b.cu": "", "app/a.cu": "-DWANTED", "app/host.cpp": ""})
     folder = cusym("app", status=1)
-    assert reports(folder) == WRITE and "1 .cu file(s) are not in the database" in folder.stderr
+    assert reports(folder) == WRITE and "new.cu was not checked" in folder.stderr
     assert reports(cusym("lib/h.cuh", status=1)) == [("h.cuh", 3, "host-write")]
     assert "using the flags of app/a.cu" in cusym("app/new.cu", status=1).stderr
     assert "not compiled as CUDA" in cusym("app/host.cpp", status=2).stderr

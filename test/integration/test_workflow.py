@@ -1,19 +1,12 @@
-"""A team's day: settings, other people's code, changes, and paths in reports."""
+"""A team's day: settings, other people's code, and paths in reports."""
 
 import json
 from pathlib import Path
 
 import pytest
-from support import FAULTY, FIXED, cusym, database, reports, run, write
+from support import FAULTY, FIXED, commit, cusym, database, reports, run, write
 
 WRITE = [("a.cu", 3, "host-write")]
-UPLOAD = '#include "params.h"\nvoid f(float *h) { cudaMemcpyToSymbol(w, h, 3 * sizeof *h); }\n'
-
-
-def commit():
-    run("git", "init", status=0)
-    run("git", "add", "-A", status=0)
-    run("git", "-c", "user.name=a", "-c", "user.email=a@example.org", "commit", "-ma", status=0)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +64,26 @@ def test_fixes_nothing_outside_the_repository():
     assert [file.read_text() for file in (header, linked, clone)] == [FAULTY] * 3
 
 
+@pytest.mark.parametrize("repositories", [[], ["project"], ["sdk"], ["project", "sdk"]])
+@pytest.mark.parametrize("paths", [[], ["src/a.cu"]])
+def test_fixes_the_headers_of_the_project_and_no_others(repositories, paths):
+    theirs = write("sdk/h.cuh", FAULTY)
+    own = write("project/include/own.cuh", "__device__ int y;\nvoid g() { y = 1; }\n")
+    write("project/src/a.cu", '#include "h.cuh"\n#include "own.cuh"\n')
+    for folder in repositories:
+        commit(folder)
+    cusym("--fix", *paths, "--", "-I../sdk", "-Iinclude", cwd="project", status=1)
+    assert theirs.read_text() == FAULTY and "cudaMemcpyToSymbol" in own.read_text()
+
+
+@pytest.mark.parametrize("word", ["a.cu", "src", "--diff", "--exclude=src"])
+def test_what_is_no_compiler_flag_is_refused_among_them(word):
+    files = [write("a.cu", FAULTY), write("src/b.cu", FAULTY)]
+    assert "must come before '--'" in cusym("--fix", "--", "-DX", word, status=2).stderr
+    assert [file.read_text() for file in files] == [FAULTY] * 2
+    cusym("a.cu", "--", "-I", "src", "-c", "a.cu", status=1)
+
+
 @pytest.mark.parametrize("options", [["a.cu"], ["--exclude", "b.cu"], ["--shard", "1/2"]])
 def test_a_shared_variable_is_not_converted_in_a_part_of_the_program(options):
     write("a.cu", FAULTY)
@@ -115,66 +128,6 @@ def test_bad_settings_name_their_cause(text, message):
     write("a.cu", FAULTY)
     write(".cusym.yaml", text)
     assert message in cusym(status=2).stderr
-
-
-@pytest.fixture
-def committed():
-    write("include/params.h", "__constant__ float w[3];\n")
-    write("upload.cu", UPLOAD)
-    write("old.cu", FAULTY)
-    commit()
-
-
-@pytest.mark.usefixtures("committed")
-def test_a_change_is_judged_by_the_files_that_it_affects():
-    write("README.md", "")
-    write("unused.cuh", "")
-    cusym("--changed", "HEAD", status=0)
-    cusym("--affected", "README.md", "unused.cuh", status=0)
-    write("include/params.h", "__constant__ float w[2];\n")
-    for options in (["--changed", "HEAD"], ["--affected", "include/params.h"]):
-        assert reports(cusym(*options, status=1)) == [("upload.cu", 2, "copy-overflow")]
-    Path("include/params.h").unlink()
-    assert "upload.cu was not" in cusym("--changed", "HEAD", status=2).stderr
-    assert "git failed" in cusym("--changed", "no-such-commit", status=2).stderr
-
-
-@pytest.mark.usefixtures("committed")
-@pytest.mark.parametrize("name", ["Makefile", ".clang-tidy", ".cusym.yaml"])
-def test_a_change_of_configuration_affects_every_file(name):
-    write(name, "")
-    assert reports(cusym("--changed", "HEAD", status=1)) == [("old.cu", 3, "host-write")]
-
-
-@pytest.mark.usefixtures("committed")
-def test_a_change_counts_whatever_the_database_and_the_working_directory():
-    database({"old.cu": "", "upload.cu": "-Iinclude"})
-    write(".git/info/exclude", "build\n")
-    Path("old.cu").rename("a.cu")
-    assert reports(cusym("--changed", "HEAD", cwd="include", status=1)) == WRITE
-
-
-@pytest.mark.parametrize(
-    ("head", "flags"),
-    [
-        ("", "-include params.h"),
-        ("#include <library.h>", "-isystem lib"),
-        ('#define NAME "params.h"\n#include NAME', ""),
-    ],
-)
-def test_a_change_is_followed_by_every_way_of_including(head, flags):
-    write("include/params.h", "__constant__ float w[2];\n")
-    write("lib/library.h", '#include "params.h"\n')
-    write("a.cu", UPLOAD.replace('#include "params.h"', head))
-    database({"a.cu": "-Iinclude " + flags})
-    cusym("--affected", "include/params.h", status=1)
-    cusym("--affected", write("new.h", ""), write("docs/Makefile", ""), status=0)
-
-
-@pytest.mark.usefixtures("committed")
-def test_a_new_kernel_can_make_an_unchanged_upload_wrong():
-    write("kernel.cu", '#include "params.h"\n__global__ void k(float *o) { *o = w[0]; }\n')
-    assert reports(cusym("--changed", "HEAD", status=1)) == [("upload.cu", 2, "separate-copies")]
 
 
 def test_reports_for_a_code_host_name_files_from_the_top():

@@ -330,6 +330,18 @@ std::vector<Finding> Snippet::findings() const {
   return Found;
 }
 
+std::map<std::string, std::string> Snippet::unfollowed() const {
+  tidy::ClangTidyOptions Tidy = cantFail(optionsFor(Checks));
+  Outcome Result;
+  parse(Texts, [&](ASTContext &Ctx, Preprocessor &PP) {
+    collectFindings(Ctx, PP, Tidy, "", Result);
+  });
+  std::map<std::string, std::string> Reasons;
+  for (const UnfollowedFunction &F : Result.Unfollowed)
+    Reasons[F.Function] = F.Reason;
+  return Reasons;
+}
+
 void Snippet::expectReports() const {
   std::vector<Finding> Found;
   if (!check(Texts, Found))

@@ -68,6 +68,9 @@ public:
   /// another translation unit could confirm.
   std::vector<Finding> findings() const;
 
+  /// The reason for each function that is not followed in full, by its name.
+  std::map<std::string, std::string> unfollowed() const;
+
   /// The main file after the certain fixes, which must parse. As with --fix,
   /// rounds of fixes are applied until none is left.
   std::string fixed() const { return fixedFiles().at(MainFile); }

@@ -2,7 +2,7 @@
 #ifndef CUSYM_AST_CODEINDEX_H
 #define CUSYM_AST_CODEINDEX_H
 
-#include "cusym/ast/Node.h"
+#include "cusym/ast/Unfollowed.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SetVector.h"
 #include <deque>
@@ -47,6 +47,11 @@ public:
             llvm::function_ref<bool(const Body &)> IsCalledFromAfar);
 
   clang::ASTContext &context() const { return Ctx; }
+  /// Where every analysis of this code notes that it gives up.
+  Unfollowed &unfollowed() const { return GivenUp; }
+  /// Whether \p D stands in code that the front end keeps from the checks, as
+  /// clangd does with headers.
+  bool isOutOfScope(const clang::Decl &D) const;
   const std::deque<Body> &bodies() const { return Bodies; }
   const Body *bodyOf(const clang::FunctionDecl *Function) const;
   /// The body that \p C surely runs on the host, or null.
@@ -93,6 +98,9 @@ private:
   void markLiveCode();
 
   clang::ASTContext &Ctx;
+  mutable Unfollowed GivenUp;
+  /// Whether the front end gives no declaration of any header.
+  bool HasOnlyMainFile = true;
   std::deque<Node> Nodes;
   std::deque<Body> Bodies;
   llvm::DenseMap<const clang::Decl *, Body *> BodyOf;

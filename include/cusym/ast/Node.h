@@ -29,7 +29,11 @@ struct Node {
     return Parent ? Parent->as<T>() : nullptr;
   }
   const clang::Expr *expr() const { return llvm::cast<clang::Expr>(S); }
-  clang::QualType type() const { return expr()->getType(); }
+  /// Never null, though clang leaves some expressions with errors untyped.
+  clang::QualType type() const {
+    return expr()->getType().isNull() ? unknownType() : expr()->getType();
+  }
+  clang::QualType unknownType() const;
   bool contains(const Node &N) const {
     return First <= N.First && N.First <= Last;
   }

@@ -133,6 +133,9 @@ struct SimulationOptions {
   /// Whether other code may call this file's functions for several streams at
   /// once.
   bool ConcurrentCallers = false;
+  /// Whether the file has errors. One may have dropped just the wait or the
+  /// upload that matters, so nothing is run.
+  bool HasErrors = false;
 };
 
 class Simulation {

@@ -1,0 +1,102 @@
+// What a function may cost, and what is said of code that is not run.
+#include "simulation/Machine.h"
+#include "clang/Lex/Lexer.h"
+
+using namespace clang;
+
+namespace cusym::simulation {
+
+/// Whether \p B is short, and has no loop and no call of the user's code.
+static bool isLeaf(const Body &B) {
+  constexpr unsigned Longest = 100;
+  return B.function() && B.Outgoing.empty() &&
+         !B.Owner->hasAttr<CUDAGlobalAttr>() &&
+         B.Roots.back()->Last - B.Roots.front()->First <= Longest &&
+         !B.any(std::mem_fn(&Node::isRepeated));
+}
+
+Budget &Machine::budgetOf(const Body &B) {
+  const auto [Entry, IsNew] = Budgets.try_emplace(&B);
+  std::optional<Budget> &Own = Entry->second;
+  // A leaf is part of its caller's work, however many others call it.
+  if (!Own && (Frames.empty() || (IsNew && !isLeaf(B))))
+    Own = Budget::forFunction(Index.unfollowed(), B);
+  return Own ? *Own : *Frames.back().Steps;
+}
+
+bool Machine::tick(size_t Steps) {
+  const Frame &Own = Frames.back();
+  const bool IsBorrowed = Own.Site && Own.Steps == Frames.end()[-2].Steps;
+  HasGivenUp =
+      HasGivenUp || !Own.Steps->spend(IsBorrowed ? *Own.Site : *Own.At, Steps);
+  return Now.IsReached &= !HasGivenUp;
+}
+
+void Machine::passOver(const Node &At, Obstacle What) const {
+  if (Now.IsReached)
+    Index.unfollowed().add(At, What);
+}
+
+void Machine::giveUp(const Node &At, Obstacle What) {
+  if (!std::exchange(HasGivenUp, true))
+    Index.unfollowed().add(At, What);
+  Now.IsReached = false;
+}
+
+bool Machine::attempt(const Body &B, llvm::function_ref<void()> Run) {
+  if (!tick(Now.size() / 16))
+    return true;
+  if (budgetOf(B).isSpent())
+    return false;
+  State Before = Now;
+  Run();
+  if (!std::exchange(HasGivenUp, false))
+    return true;
+  Unfinished.insert(&B);
+  Now = std::move(Before);
+  return false;
+}
+
+/// Whether \p B may run where the simulation sees no call of it.
+static bool hasHiddenCall(const Body &B) {
+  const FunctionDecl *Function = B.function();
+  if (!Function)
+    return B.OnHost;
+  // Other files launch the kernels that a header declares.
+  const SourceManager &SM = Function->getASTContext().getSourceManager();
+  if (B.Exported && B.Declared == Side::Device && Function->getPreviousDecl() &&
+      !SM.isInMainFile(Function->getFirstDecl()->getLocation()))
+    return true;
+  return llvm::any_of(B.Incoming, [](const CallEdge &E) {
+    return E.Kind != CallEdge::Direct && E.At->In->Live;
+  });
+}
+
+/// Clang is not told of OpenMP, and so shows a parallel region as plain code.
+static bool hasParallelRegion(const Body &B, const ASTContext &Ctx) {
+  const SourceManager &SM = Ctx.getSourceManager();
+  return Lexer::getSourceText(SM.getExpansionRange(B.Owner->getSourceRange()),
+                              SM, Ctx.getLangOpts())
+      .contains("omp parallel");
+}
+
+/// Notes the functions that matter and were never run, unless they were seen
+/// to be on no path.
+void Machine::noteUnreached() {
+  BodySet Missed = Unfinished;
+  for (const Body &B : Index.bodies())
+    if (B.Live && !Entered.contains(&B) && hasHiddenCall(B))
+      Missed.insert(&B);
+  addCallees(Missed, [](const CallEdge &) { return true; });
+  BodySet Mattering = Relevant;
+  for (const VariableUsers &Own : llvm::make_second_range(Variables))
+    Mattering.set_union(Own.Readers);
+  for (const Body *B : Mattering)
+    if (!Entered.contains(B) && Missed.contains(B))
+      Index.unfollowed().add(*B, Obstacle::NotReached);
+    else if (Entered.contains(B) && Relevant.contains(B) &&
+             hasParallelRegion(*B, Ctx))
+      Index.unfollowed().add(*B, Obstacle::Threads);
+}
+
+} // namespace cusym::simulation
