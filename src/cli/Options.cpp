@@ -239,8 +239,8 @@ void printHelp(raw_ostream &OS) {
     OS << F.Help << '\n';
   }
   OS << "\nexit status: 0 clean or all fixed; 1 findings remain; 2 wrong use, "
-        "nothing\n"
-        "analysed, or a file that could not be analysed\n";
+        "no file\n"
+        "to check, or a file that could not be analysed\n";
 }
 
 } // namespace cusym
