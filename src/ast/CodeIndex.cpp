@@ -65,6 +65,8 @@ public:
         addDecl(Member);
     } else if (isLibrary(*D)) {
       return;
+    } else if (D->isTemplated() && !isa<TemplateDecl, FriendDecl, VarDecl>(D)) {
+      addPatterns(*D);
     } else if (const auto *Function = dyn_cast<FunctionDecl>(D)) {
       addFunction(*Function, nullptr);
     } else if (const auto *Var = dyn_cast<VarDecl>(D)) {
@@ -72,8 +74,10 @@ public:
     } else if (const auto *Friend = dyn_cast<FriendDecl>(D)) {
       addDecl(Friend->getFriendDecl());
     } else if (const auto *Template = dyn_cast<FunctionTemplateDecl>(D)) {
+      addPatterns(*Template);
       addInstances(*Template);
     } else if (const auto *Template = dyn_cast<ClassTemplateDecl>(D)) {
+      addPatterns(*Template);
       addInstances(*Template);
     } else if (const auto *Template = dyn_cast<VarTemplateDecl>(D)) {
       addInstances(*Template);
@@ -85,7 +89,36 @@ public:
     }
   }
 
+  /// Notes the templates whose host code names a device variable, and of which
+  /// no body was made. Only instances are checked.
+  void noteUnusedTemplates() {
+    llvm::DenseSet<const FunctionDecl *> Used;
+    for (const Body &B : Index.Bodies)
+      if (const FunctionDecl *Function = B.function())
+        Used.insert(Function->getTemplateInstantiationPattern());
+    for (const FunctionDecl *Pattern : Patterns)
+      if (!Used.contains(Pattern) && sideOf(*Pattern, nullptr) == Side::Host)
+        eachNamed(Pattern->getBody(), [&](const ValueDecl &D) {
+          if (isa<VarDecl>(D) && !isLibrary(D) &&
+              (hasWritten<CUDADeviceAttr>(D) ||
+               hasWritten<CUDAConstantAttr>(D)))
+            Index.GivenUp.add(
+                *Pattern, {Pattern->getLocation(), Obstacle::NotInstantiated});
+        });
+  }
+
 private:
+  void addPatterns(const Decl &D) {
+    const auto *Template = dyn_cast<TemplateDecl>(&D);
+    const Decl *Inner = Template ? Template->getTemplatedDecl() : &D;
+    if (const auto *Function = dyn_cast_or_null<FunctionDecl>(Inner);
+        Function && Function->doesThisDeclarationHaveABody())
+      Patterns.push_back(Function);
+    else if (const auto *Class = dyn_cast_or_null<CXXRecordDecl>(Inner))
+      for (const Decl *Member : Class->noload_decls())
+        addPatterns(*Member);
+  }
+
   void noteIfUnread(const FunctionDecl &Function) {
     const bool IsSkipped = Function.hasSkippedBody();
     if ((IsSkipped || (Function.isInvalidDecl() &&
@@ -277,6 +310,8 @@ private:
   CodeIndex &Index;
   Conditionals &Ifs;
   llvm::DenseSet<const Decl *> Seen;
+  /// The definitions of function templates and of class templates' members.
+  std::vector<const FunctionDecl *> Patterns;
 };
 
 CodeIndex::CodeIndex(ASTContext &Ctx, Conditionals &Ifs,
@@ -288,6 +323,7 @@ CodeIndex::CodeIndex(ASTContext &Ctx, Conditionals &Ifs,
                        Ctx.getSourceManager().isInMainFile(D->getLocation());
     Build.addDecl(D);
   }
+  Build.noteUnusedTemplates();
   link();
   linkIndirectCalls();
   markLiveCode();

@@ -8,6 +8,8 @@ StringRef reasonFor(Obstacle What) {
   switch (What) {
   case Obstacle::NotParsed:
     return "its body was not parsed";
+  case Obstacle::NotInstantiated:
+    return "it is a template that no checked file instantiates";
   case Obstacle::Error:
     return "it has code that does not compile";
   case Obstacle::FileHasErrors:

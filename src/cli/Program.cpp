@@ -65,8 +65,20 @@ bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
          (!NeedsProof || Needs(A, B) || Needs(B, A));
 }
 
+/// Whether one of \p Outcomes has read the template \p F and made a body of it.
+static bool isInstantiated(const UnfollowedFunction &F,
+                           ArrayRef<Outcome> Outcomes) {
+  return any_of(Outcomes, [&](const Outcome &O) {
+    return O.Is == Outcome::Analysed && O.hasRead(F.File) &&
+           none_of(O.Unfollowed, [&](const UnfollowedFunction &Other) {
+             return Other.IsTemplate && Other.Line == F.Line &&
+                    Other.File == F.File;
+           });
+  });
+}
+
 std::vector<UnfollowedFunction> Program::unfollowed() const {
-  std::map<std::tuple<StringRef, uint32_t, StringRef>,
+  std::map<std::tuple<StringRef, uint32_t, StringRef, bool>,
            const UnfollowedFunction *>
       Unique;
   for (const auto &[J, O] : zip(Jobs, Outcomes))
@@ -76,12 +88,14 @@ std::vector<UnfollowedFunction> Program::unfollowed() const {
         // The instances of a template differ only in their classes' arguments.
         Unique.try_emplace(
             {F.File, F.FirstLine,
-             StringRef(F.Function).substr(F.Function.rfind(':') + 1)},
+             StringRef(F.Function).substr(F.Function.rfind(':') + 1),
+             F.IsTemplate},
             &F);
   std::vector<UnfollowedFunction> All;
   All.reserve(Unique.size());
   for (const UnfollowedFunction *F : make_second_range(Unique))
-    All.push_back(*F);
+    if (!F->IsTemplate || !isInstantiated(*F, Outcomes))
+      All.push_back(*F);
   return All;
 }
 

@@ -67,7 +67,8 @@ unfollowedFunctions(const CodeIndex &Index) {
     // A default argument may be written in another file than its call.
     All.push_back({Own.File, At.File == Own.File ? At.Line : Own.Line,
                    Owner->getQualifiedNameAsString(),
-                   reasonFor(Stop.What).str(), Own.Line});
+                   reasonFor(Stop.What).str(), Own.Line,
+                   Stop.What == Obstacle::NotInstantiated});
   }
   return All;
 }

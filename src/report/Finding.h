@@ -85,9 +85,11 @@ struct UnfollowedFunction {
   std::string Function, Reason;
   /// That of its name, which tells it from its overloads.
   uint32_t FirstLine = 0;
+  /// Whether it is a template, which another file may yet instantiate.
+  bool IsTemplate = false;
 
   template <class Archive> void visit(Archive &A) {
-    A(File, Line, Function, Reason, FirstLine);
+    A(File, Line, Function, Reason, FirstLine, IsTemplate);
   }
 };
 

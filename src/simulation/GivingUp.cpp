@@ -58,14 +58,17 @@ bool Machine::attempt(const Body &B, llvm::function_ref<void()> Run) {
 }
 
 /// Whether \p B may run where the simulation sees no call of it.
-static bool hasHiddenCall(const Body &B) {
+static bool hasHiddenCall(const Body &B, bool HasMain) {
   const FunctionDecl *Function = B.function();
   if (!Function)
     return B.OnHost;
-  // Other files launch the kernels that a header declares.
+  // Other files launch the kernels that a header declares, and those that a
+  // library has no use for itself.
   const SourceManager &SM = Function->getASTContext().getSourceManager();
-  if (B.Exported && B.Declared == Side::Device && Function->getPreviousDecl() &&
-      !SM.isInMainFile(Function->getFirstDecl()->getLocation()))
+  if (B.Exported && B.Declared == Side::Device &&
+      ((!HasMain && B.Incoming.empty()) ||
+       (Function->getPreviousDecl() &&
+        !SM.isInMainFile(Function->getFirstDecl()->getLocation()))))
     return true;
   return llvm::any_of(B.Incoming, [](const CallEdge &E) {
     return E.Kind != CallEdge::Direct && E.At->In->Live;
@@ -83,9 +86,12 @@ static bool hasParallelRegion(const Body &B, const ASTContext &Ctx) {
 /// Notes the functions that matter and were never run, unless they were seen
 /// to be on no path.
 void Machine::noteUnreached() {
+  const bool HasMain = llvm::any_of(Index.bodies(), [](const Body &B) {
+    return B.function() && B.function()->isMain();
+  });
   BodySet Missed = Unfinished;
   for (const Body &B : Index.bodies())
-    if (B.Live && !Entered.contains(&B) && hasHiddenCall(B))
+    if (B.Live && !Entered.contains(&B) && hasHiddenCall(B, HasMain))
       Missed.insert(&B);
   addCallees(Missed, [](const CallEdge &) { return true; });
   BodySet Mattering = Relevant;

@@ -130,6 +130,8 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
   for (const auto &[Var, Own] : Variables)
     if (!Kernel || Own.Readers.contains(Kernel)) {
       Matters = true;
+      if (Kernel && Own.IsImported && Now.Variables[Var].Devices.empty())
+        passOver(*Did.At, Obstacle::OrderOfFiles);
       UsedByName.insert(symbolAt(*Var).block());
       if (Now.Variables[Var].mayBeSetOn(device()))
         ReadWhenSet.insert(Var);

@@ -22,7 +22,7 @@ std::vector<Incident> Machine::run() {
   // With no symbol call, only a variable that starts unset can go wrong.
   if (!Options.OrdinaryMemory && F.symbolCalls().empty() &&
       llvm::none_of(llvm::make_second_range(Variables), [](const auto &Own) {
-        return Own.StartsUnset && !Own.Readers.empty();
+        return (Own.StartsUnset || Own.IsImported) && !Own.Readers.empty();
       }))
     return {};
   if (Options.HasErrors) {

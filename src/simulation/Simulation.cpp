@@ -20,8 +20,7 @@ static bool mayPoll(const Node &N) {
 
 Simulation::Simulation(const Facts &F, SimulationOptions Options)
     : F(F), Options(Options) {
-  if (!F.index().runtimeCalls().empty())
-    Incidents = simulation::Machine(F, Options).run();
+  Incidents = simulation::Machine(F, Options).run();
   HasPollingKernel =
       !Incidents.empty() && llvm::any_of(F.index().bodies(), [](const Body &B) {
         return B.OnDevice && B.any(mayPoll);

@@ -21,6 +21,10 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
   VariableUsers Own;
   Own.StartsUnset = isDefinedHere(Var) && !hasValue(Var) && !isLibrary(Var) &&
                     !Var.getType().isConstQualified();
+  Own.IsImported = !isDefinedHere(Var) && !isLibrary(Var) &&
+                   !Var.getType().isConstQualified() &&
+                   (F.spaceOf(Var) == MemorySpace::Constant ||
+                    Var.getType()->isPointerType());
   llvm::DenseSet<const Node *> Reading;
   for (const SymbolCall *SC : F.callsOf(Var))
     if (SC->Key &&

@@ -15,6 +15,8 @@ struct VariableUsers {
   /// Whether it starts without a value, and nothing but Writers can give it
   /// one.
   bool StartsUnset = false;
+  /// Whether another file defines it, and kernels would need a value in it.
+  bool IsImported = false;
   /// Whether a writer may run with no call of it in sight.
   bool HasHiddenWriter = false;
 };

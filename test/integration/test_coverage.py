@@ -48,6 +48,15 @@ def test_a_function_of_a_header_counts_once():
     assert [each["function"] for each in as_json()["unfollowed"]].count("go") == 1
 
 
+def test_a_template_is_followed_if_any_file_instantiates_it():
+    put = "template <class T> void put(T v) { cudaMemcpyToSymbol(x, &v, sizeof v); }\n"
+    write("h.cuh", "static __device__ int x;\n" + put)
+    write("a.cu", '#include "h.cuh"\n')
+    assert [each["function"] for each in as_json(status=0)["unfollowed"]] == ["put"]
+    write("b.cu", '#include "h.cuh"\nvoid f() { put(1); }\n')
+    assert as_json(status=0)["unfollowed"] == []
+
+
 def test_a_file_with_errors_names_the_functions_whose_order_was_not_checked():
     write("a.cu", "Unknown u;\n" + KERNEL + "void run(float *v) { k<<<1, 1>>>(v); }\n")
     assert [each["function"] for each in as_json(status=2)["unfollowed"]] == ["run"]

@@ -110,6 +110,16 @@ TEST(Unfollowed, EachObstacleIsNamedWithItsFunction) {
        "k", Obstacle::DevicePass},
       {"static void g() { amplify<<<1, 1>>>(out); } void (*hook)() = g;", "g",
        Obstacle::NotReached},
+      {"template <class T> void f(T v) { gain = v; }", "f",
+       Obstacle::NotInstantiated},
+      {"template <class T> struct S { void f(T v); int g() { return 1; } };"
+       "template <class T> void S<T>::f(T v) { gain = v; } int n = "
+       "S<int>().g();",
+       "S::f", Obstacle::NotInstantiated},
+      {"extern __constant__ int far; __global__ void k(int *p) { *p = far; }"
+       "void f() { k<<<1, 1>>>(out); }",
+       "f", Obstacle::OrderOfFiles},
+      {"__global__ void k(int *p) { *p = gain; }", "k", Obstacle::NotReached},
   };
   for (const auto &[Code, Function, What] : Cases)
     EXPECT_EQ(withKernel(Code).unfollowed()[Function], reasonFor(What)) << Code;

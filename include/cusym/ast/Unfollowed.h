@@ -21,6 +21,7 @@ namespace cusym {
 /// listed with the first in this order, which hides the most.
 enum class Obstacle {
   NotParsed,
+  NotInstantiated,
   Error,
   FileHasErrors,
   OutOfSteps,
