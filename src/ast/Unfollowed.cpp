@@ -51,6 +51,11 @@ StringRef reasonFor(Obstacle What) {
     return "it calls a library that may run the project's own code";
   case Obstacle::UnknownLibrary:
     return "it calls a library that cusym does not model";
+  case Obstacle::UnknownStream:
+    return "it uploads new values in streams that are not known";
+  case Obstacle::MayBeUnset:
+    return "it launches a kernel whose variable is not seen to be set on every "
+           "path and device";
   case Obstacle::TooManyValues:
     return "it has more values than cusym keeps track of";
   }

@@ -53,7 +53,7 @@ sortOut(const Baseline &Old, const Program &P, ArrayRef<Branch> Unread,
     const bool WasLookedFor =
         LookedAt.count(File) && Tidy &&
         is_contained(enabledChecks(Tidy->Checks.value_or("")), E.Check);
-    (WasLookedFor || !sys::fs::exists(File) ? Stale : Open)
+    (WasLookedFor || (isWhole(P, O) && !sys::fs::exists(File)) ? Stale : Open)
         .push_back(std::move(E));
   }
   return {std::move(Stale), std::move(Open)};

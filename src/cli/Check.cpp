@@ -16,17 +16,16 @@ using namespace llvm;
 
 namespace cusym {
 
-static std::vector<UncheckedFile>
-uncheckedFiles(Project &Sources, function_ref<bool(StringRef)> IsCovered) {
+static std::vector<UncheckedFile> uncheckedFiles(Project &Sources,
+                                                 const StringSet<> &Read) {
   std::vector<UncheckedFile> All;
-  for (const auto &[File, Reason] : Sources.uncheckedFiles(IsCovered))
+  for (const auto &[File, Reason] : Sources.uncheckedFiles(Read))
     All.push_back({File, Reason});
   return All;
 }
 
 static Error nothingToCheck(Project &Sources, const Options &O) {
-  describeUnchecked(uncheckedFiles(Sources, [](StringRef) { return false; }),
-                    realPath("."), O.Verbose);
+  describeUnchecked(uncheckedFiles(Sources, {}), realPath("."), O.Verbose);
   return failure("there is no CUDA file to check");
 }
 
@@ -266,10 +265,10 @@ Expected<ExitStatus> check(const Options &O) {
     for (const SourceFile &S : Each.Sources)
       Covered.insert(S.Path);
   if (O.Shard == 1)
-    R.Unchecked = uncheckedFiles(*Sources, [&](StringRef File) {
-      return Covered.contains(File) ||
-             (O.followsChange() && !Made.include(File));
-    });
+    R.Unchecked = uncheckedFiles(*Sources, Covered);
+  erase_if(R.Unchecked, [&](const UncheckedFile &F) {
+    return O.followsChange() && !Made.include(F.File);
+  });
   R.HasFailed = !R.Failures.empty() &&
                 (!O.AllowErrors || none_of(P.Outcomes, [](const Outcome &Each) {
                   return !Each.Sources.empty();

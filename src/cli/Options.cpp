@@ -185,6 +185,9 @@ Expected<Options> parseOptions(ArrayRef<const char *> Args) {
     Args = Args.drop_front();
   }
   while (!Args.empty() && StringRef(Args[0]) != "--") {
+    // An unset variable of the shell's must not stand for the whole project.
+    if (StringRef(Args[0]).empty())
+      return failure("an empty argument names no file or folder");
     if (!StringRef(Args[0]).starts_with("-")) {
       O.Paths.emplace_back(Args[0]);
       Args = Args.drop_front();

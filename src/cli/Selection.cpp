@@ -38,6 +38,13 @@ Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
     for (std::string &Path : *Paths)
       All.push_back({std::move(Path), IsUntracked});
   }
+  // A source that is no longer included becomes a unit of its own.
+  Expected<std::vector<std::string>> Includers =
+      changedPaths(Top, O.Changed, "#[ \t]*include.*\\.[cC][uU][\">]");
+  if (!Includers)
+    return Includers.takeError();
+  if (!Includers->empty())
+    All.push_back({Top.str()});
   return All;
 }
 

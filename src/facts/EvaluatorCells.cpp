@@ -132,8 +132,9 @@ const Invocation::Solution *Evaluator::outcome(const Call &C) const {
       Callee->Roots.back()->Last - Callee->Roots.front()->First >
           LargestCallee) {
     // The callee is still checked. Only the number that it returns is lost.
-    if (!C.At->isDiscarded() && C.At->type()->isIntegerType() &&
-        !C.At->type()->isEnumeralType() && !C.At->type()->isBooleanType())
+    if (Callee != &Run.B && !C.At->isDiscarded() &&
+        C.At->type()->isIntegerType() && !C.At->type()->isEnumeralType() &&
+        !C.At->type()->isBooleanType())
       Owner.Index.unfollowed().add(*C.At, Obstacle::TooDeep);
     return nullptr;
   }

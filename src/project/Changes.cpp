@@ -8,10 +8,11 @@ using namespace llvm;
 
 namespace cusym {
 
-/// Whether \p Path is for people, so that no build takes flags from it.
+/// Whether \p Path is for readers, so that no build takes flags from it.
 static bool isDocumentation(StringRef Path) {
   const std::string Name = sys::path::filename(Path).upper();
-  return is_contained({".MD", ".RST", ".ADOC", ".TEX", ".HTML", ".PDF", ".PNG",
+  return Name == ".CLANG-FORMAT" ||
+         is_contained({".MD", ".RST", ".ADOC", ".TEX", ".HTML", ".PDF", ".PNG",
                        ".JPG", ".JPEG", ".GIF", ".SVG", ".IPYNB"},
                       sys::path::extension(Name)) ||
          is_contained({"README", "LICENSE", "COPYING", "CHANGELOG"},
@@ -50,6 +51,7 @@ Changes::Changes(ArrayRef<ChangedPath> Paths, const Project &Sources,
   StringSet<> Included;
   for (const Job &J : Paths.empty() ? ArrayRef<Job>() : Jobs)
     Included.insert(J.Reads.Files.begin(), J.Reads.Files.end());
+  bool MayGenerate = false;
   for (const ChangedPath &Each : Paths) {
     const std::string Real = realPath(Each.Path);
     const StringRef Name = sys::path::filename(Each.Path);
@@ -67,10 +69,16 @@ Changes::Changes(ArrayRef<ChangedPath> Paths, const Project &Sources,
     MayLoseHeaders |= sys::fs::is_directory(Real) ||
                       (IsGone && !IsCode && !isDocumentation(Name));
     HasCode |= IsCode || !isDocumentation(Name);
+    // What no unit reads may be a generator, or its input.
+    MayGenerate |= !Included.contains(Real) && !isDocumentation(Name) &&
+                   (IsCode || !Each.IsUntracked);
     if (const std::optional<StringRef> Folder =
             configuredBy(Each, IsCode, Sources))
       Configured.push_back(realPath(*Folder));
   }
+  for (const StringRef File : Included.keys())
+    if (MayGenerate && Sources.exclusions().mayBeGenerated(File))
+      Regenerated.insert(File);
   sort(Configured);
   Configured.erase(unique(Configured), Configured.end());
 }
@@ -82,7 +90,8 @@ bool Changes::include(StringRef RealPath) const {
 
 bool Changes::affect(const Job &J) const {
   auto IsChanged = [&](StringRef File) {
-    return include(File) || Replaced.contains(sys::path::filename(File));
+    return include(File) || Regenerated.contains(File) ||
+           Replaced.contains(sys::path::filename(File));
   };
   // Such an include may lead to a header that is gone, or that is on -isystem.
   auto MayBeChanged = [&](StringRef Spelling) {

@@ -36,6 +36,9 @@ private:
   llvm::StringSet<> Changed, Names;
   /// The names of the headers that are gone, or whose templates changed.
   llvm::StringSet<> Replaced;
+  /// The generated files that some unit includes, if they may have been made
+  /// from a changed file.
+  llvm::StringSet<> Regenerated;
   /// Folders in which every file counts as changed, and those in which every
   /// unit may have other flags or settings.
   std::vector<std::string> Folders, Configured;

@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace cusym {
 
-constexpr StringLiteral Excluded = "excluded";
+constexpr StringLiteral Excluded = "excluded", IgnoredByGit = "ignored by git";
 
 bool isEnvironment(StringRef Folder) {
   return sys::fs::exists(Folder + "/pyvenv.cfg") ||
@@ -140,13 +140,24 @@ StringRef Exclusions::ownReason(StringRef Path) const {
     return Entry->second = "in a virtual environment";
   if (Ignored.contains(Path) &&
       (Build.empty() || !(isInside(Path, Build) || isInside(Build, Path))))
-    return Entry->second = "ignored by git";
+    return Entry->second = IgnoredByGit;
   return "";
 }
 
 bool Exclusions::isOutside(StringRef Path) const {
   auto Holds = [&](StringRef Folder) { return isInside(Path, Folder); };
   return none_of(Trees.keys(), Holds) && none_of(Named, Holds);
+}
+
+bool Exclusions::mayBeGenerated(StringRef Path) const {
+  bool IsUntracked = !Build.empty() && isInside(Path, Build);
+  for (StringRef Each = Path; !Each.empty();
+       Each = sys::path::parent_path(Each)) {
+    if (!is_contained<StringRef>({"", Excluded, IgnoredByGit}, ownReason(Each)))
+      return false;
+    IsUntracked |= Ignored.contains(Each);
+  }
+  return IsUntracked;
 }
 
 StringRef Exclusions::reasonFor(StringRef Path) const {

@@ -28,6 +28,9 @@ public:
 
   /// Whether \p Path is neither in a working tree that is followed, nor named.
   bool isOutside(llvm::StringRef Path) const;
+  /// Whether the project's build may have made \p Path, of which git then knows
+  /// no change.
+  bool mayBeGenerated(llvm::StringRef Path) const;
   /// Why the file \p Path is left out; empty if it is not.
   llvm::StringRef reasonFor(llvm::StringRef Path) const;
   /// The same for a file that was come to as \p Spelt, perhaps through links.

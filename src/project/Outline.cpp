@@ -56,6 +56,11 @@ Outline outlineOf(const std::string &Text) {
       Result.Includes.emplace_back();
     }
     Result.UsesHip |= Word.starts_with("hip") && Word.contains("Symbol");
+    Result.HasKernelText |=
+        Tok.is(tok::string_literal) &&
+        StringRef(Tok.getLiteralData(), Tok.getLength()).contains("__global__");
+    Result.CallsItselfSystemHeader |=
+        Word == "system_header" && (Previous == "GCC" || Previous == "clang");
     Result.UsesModuleGlobals |=
         Word.starts_with("cuModuleGetGlobal") || Word == "cuLibraryGetGlobal";
     AfterHash = Tok.is(tok::hash) && Tok.isAtStartOfLine();

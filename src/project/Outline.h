@@ -31,6 +31,10 @@ struct Outline {
   /// Whether it includes a header of HIP's or makes a symbol call of HIP's, and
   /// whether it looks a variable up through the driver API.
   bool UsesHip = false, UsesModuleGlobals = false;
+  /// Whether a string holds a kernel, to be compiled at run time.
+  bool HasKernelText = false;
+  /// Whether it has "#pragma GCC system_header".
+  bool CallsItselfSystemHeader = false;
   /// Whether it names texture or surface references, which CUDA 12 removed.
   bool HasReferences = false;
 };

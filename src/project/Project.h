@@ -47,9 +47,10 @@ public:
   /// text, to define a function with the unqualified name \p Function.
   size_t countDefinitions(llvm::StringRef Function, llvm::StringRef Near);
   /// The files that look like GPU source where jobs() searched, or that were
-  /// named to it, but for those that \p IsCovered. Each comes with the reason.
+  /// named to it, and that are not among those \p Read. Each comes with the
+  /// reason.
   std::map<std::string, std::string>
-  uncheckedFiles(llvm::function_ref<bool(llvm::StringRef)> IsCovered);
+  uncheckedFiles(const llvm::StringSet<> &Read);
   /// Whether the real path \p File lies in the project that jobs() was asked
   /// about, so that a fix may change it.
   bool owns(llvm::StringRef File) const;

@@ -8,33 +8,33 @@ using namespace llvm;
 
 namespace cusym {
 
-static bool isHipSource(StringRef Path) {
-  return Path.ends_with_insensitive(".hip");
-}
+constexpr StringLiteral AsSystemHeader =
+    "included by no checked file, or only as a system header";
 
 static bool isGpuSourceByName(StringRef Path) {
-  return isCudaSource(Path) || isHipSource(Path) ||
-         Path.ends_with_insensitive(".cuh");
+  return is_contained({".cu", ".cuh", ".cuf", ".hip"},
+                      sys::path::extension(Path).lower());
 }
 
 static bool isScript(StringRef Path) {
   return is_contained({".py", ".pyx", ".ipynb"}, sys::path::extension(Path));
 }
 
-/// Whether \p Text, in any language, may have CUDA or HIP code in it.
-static bool mayHaveGpuCode(StringRef Text) {
-  return any_of(ArrayRef<StringRef>{"__global__", "__device__", "__constant__",
-                                    "Symbol", "GetGlobal", "<<<", "hip/"},
-                [&](StringRef Word) { return Text.contains(Word); });
+/// Whether the text of \p Path is worth a look, as that of "blur.cu.in" is.
+static bool mayBeGpuSource(StringRef Path) {
+  return isGpuSourceByName(Path) || isSourceOrHeader(Path) || isScript(Path) ||
+         sys::path::filename(Path).contains(".cu");
+}
+
+static bool containsAny(StringRef Text, ArrayRef<StringRef> Words) {
+  return any_of(Words, [&](StringRef Word) { return Text.contains(Word); });
 }
 
 /// Why \p File, which is the user's and got no job, was not checked. Empty if
 /// it does not look like GPU source.
 static StringRef reasonFromText(StringRef File, bool HasDatabase) {
-  const bool IsTemplate = sys::path::filename(File).contains(".cu");
-  if (!(isSourceOrHeader(File) || isScript(File) || IsTemplate) ||
-      !sys::fs::is_regular_file(File))
-    return "";
+  if (File.ends_with_insensitive(".cuf"))
+    return "cusym does not read CUDA Fortran";
   const auto Buffer = MemoryBuffer::getFile(File);
   if (!Buffer)
     return "unreadable";
@@ -43,63 +43,78 @@ static StringRef reasonFromText(StringRef File, bool HasDatabase) {
   const bool IsWide = StringRef(Text).take_front(4).contains('\0');
   if (IsWide)
     erase(Text, '\0');
-  if (isScript(File)) {
-    const StringRef All = Text;
-    if (!All.contains("__global__") && !All.contains("__device__ ") &&
-        !All.contains("__constant__"))
-      return "";
-    return File.ends_with(".ipynb") ? "cusym does not read notebooks"
-                                    : "cusym does not read CUDA inside Python";
-  }
-  const Outline Code = mayHaveGpuCode(Text) ? outlineOf(Text) : Outline();
-  if (Code.UsesHip || isHipSource(File))
+  const bool HasKeyword =
+      containsAny(Text, {"__global__", "__device__", "__constant__"});
+  if (File.ends_with(".ipynb"))
+    return HasKeyword ? "cusym does not read notebooks" : "";
+  // Most files are ruled out faster than they could be lexed.
+  const Outline Code =
+      !isScript(File) &&
+              (HasKeyword ||
+               containsAny(Text, {"Symbol", "GetGlobal", "<<<", "hip/"}))
+          ? outlineOf(Text)
+          : Outline();
+  if (Code.UsesHip || File.ends_with_insensitive(".hip"))
     return "cusym does not read HIP";
   if (!isGpuSourceByName(File) && !Code.HasCudaSyntax && !Code.CallsSymbolApi)
-    return Code.UsesModuleGlobals ? "cusym does not check the driver API" : "";
+    return Code.HasKernelText || (HasKeyword && isScript(File))
+               ? "cusym does not read CUDA inside strings"
+           : Code.UsesModuleGlobals ? "cusym does not check the driver API"
+                                    : "";
   if (IsWide)
     return "saved as UTF-16 or UTF-32, and not as UTF-8";
   if (isHeader(File))
-    return "included by no checked file, or only as a system header";
+    return AsSystemHeader;
   if (HasDatabase && (isCudaSource(File) || isCxxSource(File)))
     return "not compiled as CUDA in the database; name it to check it";
   return "not known to be compiled as CUDA; name it and add '-- -x cu'";
 }
 
 std::map<std::string, std::string>
-Project::uncheckedFiles(function_ref<bool(StringRef)> IsCovered) {
+Project::uncheckedFiles(const StringSet<> &Read) {
   std::map<std::string, std::string> Found;
-  auto Consider = [&](StringRef File, bool IsHidden) {
-    const bool IsEvident = isGpuSourceByName(File);
-    if (!IsEvident && (IsHidden || !(isSourceOrHeader(File) || isScript(File) ||
-                                     File.contains(".cu"))))
+  // \p Unentered says why no job was made in the file's folder, if none was.
+  auto ReasonFor = [&](StringRef File, StringRef Real,
+                       StringRef Unentered) -> StringRef {
+    if (Read.contains(Real)) {
+      const Outline &Code = Graph.outlineOf(Real);
+      return Code.CallsItselfSystemHeader &&
+                     (Code.HasCudaSyntax || Code.CallsSymbolApi)
+                 ? StringRef(AsSystemHeader)
+                 : "";
+    }
+    consumeError(isGpuSourceByName(File) ? settingsOf(File).takeError()
+                                         : Error::success());
+    StringRef Why = Others.reasonFor(Real, File);
+    Why = Why.empty() ? Unentered : Why;
+    if (Why.empty())
+      return reasonFromText(File, !Cuda.empty());
+    // Other people's files are counted, but not opened.
+    return isGpuSourceByName(File) || PassedOver.count(File.str()) ? Why : "";
+  };
+  auto Consider = [&](StringRef File, StringRef Unentered) {
+    if (!mayBeGpuSource(File) || !sys::fs::is_regular_file(File))
       return;
     const std::string Real = realPath(File);
-    if (IsCovered(Real) || !sys::fs::exists(Real))
-      return;
-    // Other people's files are counted, but not opened.
-    consumeError(IsEvident ? settingsOf(File).takeError() : Error::success());
-    const StringRef LeftOut = Others.reasonFor(Real, File);
-    const StringRef Why = IsHidden ? "in a hidden folder"
-                          : LeftOut.empty()
-                              ? reasonFromText(File, !Cuda.empty())
-                          : IsEvident || PassedOver.count(File.str()) ? LeftOut
-                                                                      : "";
-    if (!Why.empty())
+    if (const StringRef Why = ReasonFor(File, Real, Unentered); !Why.empty())
       Found.emplace(Real, Why);
   };
   for (const std::string &File : PassedOver)
-    Consider(File, false);
-  for (const std::string &Folder : Searched) {
-    Listing Shown = listFiles(Folder);
-    for (const std::string &File : Shown.Files)
-      Consider(File, false);
-    while (!Shown.Hidden.empty()) {
-      const Listing Inside = listFiles(Shown.Hidden.back());
-      Shown.Hidden.pop_back();
-      append_range(Shown.Hidden, Inside.Hidden);
-      for (const std::string &File : Inside.Files)
-        Consider(File, true);
-    }
+    Consider(File, "");
+  std::deque<std::pair<std::string, StringRef>> Folders;
+  for (const std::string &Folder : Searched)
+    Folders.emplace_back(Folder, "");
+  for (; !Folders.empty(); Folders.pop_front()) {
+    const auto &[Folder, Unentered] = Folders.front();
+    const Listing Inside = listFiles(Folder);
+    for (const std::string &File : Inside.Files)
+      Consider(File, Unentered);
+    for (const std::string &Hidden : Inside.Hidden)
+      Folders.emplace_back(Hidden, "in a hidden folder");
+    // An ignored link may lead anywhere, such as to a store of data.
+    for (const std::string &Link : Inside.Links)
+      if (Unentered.empty() && Others.reasonFor(Link).empty())
+        Folders.emplace_back(Link, "behind a link to another folder");
   }
   return Found;
 }

@@ -41,8 +41,9 @@ static constexpr Interface Interfaces[] = {
      "stdlib.h string.h string_fortified.h strings.h strings_fortified.h "
      "wchar.h math_functions.h"},
     {Library::System, "",
-     "dlfcn.h fcntl.h omp.h pthread.h sched.h semaphore.h signal.h socket.h "
-     "stat.h time.h unistd.h"},
+     "dirent.h dlfcn.h fcntl.h getopt* libgen.h locale.h omp.h pthread.h "
+     "resource.h sched.h semaphore.h signal.h socket.h stat.h sysinfo.h time.h "
+     "unistd.h utsname.h"},
 };
 
 static StringRef headerOf(const Decl &D) {

@@ -56,6 +56,8 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
   Value V = Size && !Type.isVolatileQualified() && Own.Where != Region::Shadow
                 ? Now.Mem.load(Address, *Size)
                 : Value();
+  if (Launch && Own.Where == Region::Symbol)
+    doubtValue(*Own.Var);
   if (Launch && V.Kind == Value::Unknown &&
       (Own.Lacks || (Own.Where == Region::Symbol && Own.Device == device() &&
                      isUnset(*Own.Var)))) {
@@ -104,6 +106,8 @@ void Machine::copyObject(const Value &To, const Value &From,
   if (To.block() || !Launch)
     Now.Mem.copy(To, From, Size);
   const Block &Source = Blocks[From.block()];
+  if (Launch && Source.Where == Region::Symbol)
+    doubtValue(*Source.Var);
   // A kernel's own copy of a struct lacks its value as much.
   if (Launch && To.block() && Source.Where == Region::Symbol &&
       isUnset(*Source.Var))

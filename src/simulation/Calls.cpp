@@ -56,6 +56,11 @@ Value Machine::enter(const Body &Callee, const Value &Object,
   return IsScalar ? Now.Mem.load(Result, bytesOf(Type).value_or(1)) : Into;
 }
 
+bool Machine::isRunning(const Body &B) const {
+  return llvm::any_of(Frames,
+                      [&](const Frame &Each) { return Each.Runs == &B; });
+}
+
 /// Whether the call at \p At can be followed. If not, notes why.
 bool Machine::mayEnter(const FunctionDecl *Callee, const Node &At) const {
   // Each call takes room on cusym's own stack.
@@ -69,7 +74,7 @@ bool Machine::mayEnter(const FunctionDecl *Callee, const Node &At) const {
     return Refuse(At, Obstacle::UnknownCallee);
   if (!Own || (!Launch && !Own->OnHost))
     return !Callee->isNoReturn() && Refuse(At, Obstacle::OtherFile);
-  if (llvm::any_of(Frames, [&](const Frame &Each) { return Each.Runs == Own; }))
+  if (isRunning(*Own))
     return Refuse(At, Obstacle::Recursion);
   if (Frames.size() >= DeepestCall)
     return Refuse(At, Obstacle::TooDeep);
@@ -84,6 +89,18 @@ Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
                       ArrayRef<Value> Arguments, const Node &At,
                       const Value &Into) {
   const Body *Own = Index.bodyOf(Callee);
+  // A recursion on numbers alone has no bearing on the device.
+  if (Own && !Launch && isRunning(*Own) && !mayAct(*Own) &&
+      !isa<CXXMethodDecl>(Callee) &&
+      llvm::all_of(Callee->parameters(),
+                   [](const ParmVarDecl *Each) {
+                     return Each->getType()->isArithmeticType();
+                   }) &&
+      Callee->getReturnType()->isArithmeticType()) {
+    Now.Mem.forgetGlobals();
+    Now.Mem.forgetLost();
+    return Callee->getReturnType()->isIntegerType() ? unknown() : Value();
+  }
   Value Result;
   if (mayEnter(Callee, At) && attempt(*Own, [&] {
         Result = enter(*Own, Object, Arguments, &At, Into);

@@ -118,6 +118,8 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
     // Uploading what is there already can harm no reader.
     Changes = !Last || differ(*Last, Use) || Blocks[Id].DeviceWrote ||
               !overlap(Id, Last->Bytes, Use.Bytes);
+    if (Last && Changes && !Stream && Did.Stream)
+      passOver(*Did.At, Obstacle::UnknownStream);
     if (Changes)
       Repeated.erase(Id);
     else

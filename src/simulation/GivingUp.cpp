@@ -57,11 +57,37 @@ bool Machine::attempt(const Body &B, llvm::function_ref<void()> Run) {
   return false;
 }
 
+void Machine::doubtValue(const VarDecl &Var) {
+  const VariableUsers &Users = Variables.find(&Var)->second;
+  const Settings &Own = Now.Variables[&Var];
+  const bool NeedsUpload =
+      Users.StartsUnset && Users.DeviceWriters.empty() &&
+      (F.spaceOf(Var) == MemorySpace::Constant || !Users.Writers.empty() ||
+       Ctx.getBaseElementType(Var.getType())->isPointerType());
+  // Code that may have set it unseen is listed for its own reason. A variable
+  // that nothing sets is judged by the check, unless a test leads to the read.
+  if (Now.IsReached && NeedsUpload &&
+      !llvm::is_contained(Own.SureDevices, sureDevice(device())) &&
+      (!Own.IsAnywhere || !Own.Devices.empty()) &&
+      (!Users.Writers.empty() || Now.Doubt))
+    Undecided.insert({Launch->At, &Var});
+}
+
+/// Notes the launches that may lack a value, and that draw no report for it.
+void Machine::noteUndecided(ArrayRef<Incident> Standing) {
+  llvm::DenseSet<const VarDecl *> Reported;
+  for (const Incident &Each : Standing)
+    Reported.insert(Each.Var);
+  for (const auto &[At, Var] : Undecided)
+    if (!Reported.contains(Var))
+      Index.unfollowed().add(*At, Obstacle::MayBeUnset);
+}
+
 /// Whether \p B may run where the simulation sees no call of it.
 static bool hasHiddenCall(const Body &B, bool HasMain) {
   const FunctionDecl *Function = B.function();
   if (!Function)
-    return B.OnHost;
+    return B.OnHost && !cast<VarDecl>(B.Owner)->hasConstantInitialization();
   // Other files launch the kernels that a header declares, and those that a
   // library has no use for itself.
   const SourceManager &SM = Function->getASTContext().getSourceManager();
@@ -98,7 +124,8 @@ void Machine::noteUnreached() {
   for (const VariableUsers &Own : llvm::make_second_range(Variables))
     Mattering.set_union(Own.Readers);
   for (const Body *B : Mattering)
-    if (!Entered.contains(B) && Missed.contains(B))
+    if (!Entered.contains(B) && Missed.contains(B) &&
+        (B->function() || hasHiddenCall(*B, HasMain)))
       Index.unfollowed().add(*B, Obstacle::NotReached);
     else if (Entered.contains(B) && Relevant.contains(B) &&
              hasParallelRegion(*B, Ctx))

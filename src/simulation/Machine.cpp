@@ -49,6 +49,7 @@ std::vector<Incident> Machine::run() {
   for (Candidate &Each : Found)
     if (confirm(Each))
       Standing.push_back(Each.What);
+  noteUndecided(Standing);
   return Standing;
 }
 

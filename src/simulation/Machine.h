@@ -97,6 +97,13 @@ private:
   /// Calls \p Run, which enters \p B. If that gives up, restores the state and
   /// returns false.
   bool attempt(const Body &B, llvm::function_ref<void()> Run);
+  /// \p Device, or 0 in a file that never chooses one.
+  int64_t sureDevice(int64_t Device) const {
+    return uses(Operation::SetDevice) ? Device : 0;
+  }
+  /// Keeps the running launch if it may read \p Var before that has a value.
+  void doubtValue(const clang::VarDecl &Var);
+  void noteUndecided(llvm::ArrayRef<Incident> Standing);
   void noteUnreached();
 
   // Confirmation.cpp
@@ -182,6 +189,7 @@ private:
   Value invokeForwarded(const Call &Inner, const Call &Outer,
                         llvm::ArrayRef<Value> Given, const Value &Object,
                         const Value &Into = {});
+  bool isRunning(const Body &B) const;
   bool mayEnter(const clang::FunctionDecl *Callee, const Node &At) const;
 
   // LibraryCalls.cpp
@@ -334,6 +342,8 @@ private:
 
   std::deque<Candidate> Found;
   std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
+  /// The launches that doubtValue() has kept.
+  llvm::SetVector<std::pair<const Node *, const clang::VarDecl *>> Undecided;
   llvm::DenseSet<const Body *> Entered;
   /// The bodies that were given up, or stepped over, at least once.
   BodySet Unfinished;

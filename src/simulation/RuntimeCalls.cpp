@@ -48,9 +48,11 @@ Value Machine::symbolOf(const Call &C, ArrayRef<Value> Given) {
 }
 
 void Machine::markSet(const VarDecl &Var, int64_t Device) {
-  SmallVector<int64_t, 2> &Devices = Now.Variables[&Var].Devices;
-  if (!llvm::is_contained(Devices, Device))
-    Devices.push_back(Device);
+  Settings &Own = Now.Variables[&Var];
+  if (!llvm::is_contained(Own.Devices, Device))
+    Own.Devices.push_back(Device);
+  if (!llvm::is_contained(Own.SureDevices, sureDevice(Device)))
+    Own.SureDevices.push_back(sureDevice(Device));
   // A device of unknown number may be any other.
   for (auto It = Symbols.lower_bound({&Var, INT64_MIN});
        It != Symbols.end() && It->first.first == &Var; ++It)
@@ -68,6 +70,7 @@ void Machine::resetDevice(const Node &At) {
   for (Settings &Own : llvm::make_second_range(Now.Variables)) {
     Own.Reset = llvm::is_contained(Own.Devices, Device) ? &At : Own.Reset;
     llvm::erase(Own.Devices, Device);
+    llvm::erase(Own.SureDevices, sureDevice(Device));
   }
   Now.Mem.forget(
       [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });

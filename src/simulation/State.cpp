@@ -11,6 +11,9 @@ bool Settings::mayBeSetOn(int64_t Device) const {
 bool Settings::join(const Settings &Other) {
   const auto Old = std::tuple(IsAnywhere, Devices.size(), Upload);
   IsAnywhere |= Other.IsAnywhere;
+  llvm::erase_if(SureDevices, [&](int64_t Each) {
+    return !llvm::is_contained(Other.SureDevices, Each);
+  });
   for (const int64_t Each : Other.Devices)
     if (!mayBeSetOn(Each) || (Each >= 0 && !llvm::is_contained(Devices, Each)))
       Devices.push_back(Each);

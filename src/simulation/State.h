@@ -11,6 +11,8 @@ namespace cusym::simulation {
 struct Settings {
   bool IsAnywhere = false;
   llvm::SmallVector<int64_t, 2> Devices;
+  /// Those of them on which every path has set it.
+  llvm::SmallVector<int64_t, 2> SureDevices;
   /// An upload that every path has made, its device, and a reset of that since.
   const Step *Upload = nullptr;
   int64_t UploadedOn = 0;

@@ -59,4 +59,11 @@ Expected<std::vector<std::string>> changedPaths(StringRef Top, StringRef Ref) {
                     "--ignore-submodules=none", "--end-of-options", Ref, "--"});
 }
 
+Expected<std::vector<std::string>> changedPaths(StringRef Top, StringRef Ref,
+                                                StringRef Pattern) {
+  return list(Top,
+              {"diff", "-z", "--name-only", "--no-renames", "--no-textconv",
+               "-G", Pattern, "--end-of-options", Ref, "--"});
+}
+
 } // namespace cusym

@@ -25,6 +25,10 @@ llvm::Expected<std::vector<std::string>> untrackedPaths(llvm::StringRef Top);
 llvm::Expected<std::vector<std::string>> changedPaths(llvm::StringRef Top,
                                                       llvm::StringRef Ref);
 
+/// Those of them in which a line that matches \p Pattern was added or removed.
+llvm::Expected<std::vector<std::string>>
+changedPaths(llvm::StringRef Top, llvm::StringRef Ref, llvm::StringRef Pattern);
+
 } // namespace cusym
 
 #endif

@@ -1,5 +1,6 @@
 #include "tidy/Program.h"
 #include "clang-tidy/tool/ClangTidyMain.h"
+#include "engine/Configuration.h"
 #include "project/ListedDatabase.h"
 #include "project/Project.h"
 #include "support/Arguments.h"
@@ -7,6 +8,7 @@
 #include "support/Installation.h"
 #include "clang/Tooling/CompilationDatabasePluginRegistry.h"
 #include "clang/Tooling/Tooling.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace clang::tidy;
@@ -48,6 +50,28 @@ static bool isSourceFile(StringRef Word) {
          isSourceOrHeader(Word);
 }
 
+/// Turns on the checks that the command would run on all of \p Files, whatever
+/// a "-*" in .clang-tidy says. The command line still has the last word.
+static void keepChecksOn(std::vector<std::string> &Args,
+                         ArrayRef<std::string> Files) {
+  if (any_of(Args, [](StringRef Word) {
+        return Word.starts_with("-") && Word.ltrim('-').starts_with("config");
+      }))
+    return;
+  Configuration Config("");
+  std::vector<StringRef> Shared = enabledChecks("cuda-symbol-*");
+  for (const std::string &File : Files) {
+    // clang-tidy itself says what is wrong with its settings.
+    const std::vector<StringRef> Own =
+        enabledChecks(expectedToOptional(Config.forFile(File))
+                          .value_or(ClangTidyOptions())
+                          .Checks.value_or(""));
+    erase_if(Shared, [&](StringRef Name) { return !is_contained(Own, Name); });
+  }
+  const std::string Given = takeOption(Args, "checks").value_or("");
+  Args.push_back("--checks=" + join(Shared, ",") + "," + Given);
+}
+
 /// If \p Args name a file that is nvcc's, makes the commands for all their
 /// files, and puts those in place of -p and of the flags after "--".
 static Error translate(std::vector<std::string> &Args) {
@@ -78,6 +102,7 @@ static Error translate(std::vector<std::string> &Args) {
       Translated->add(getAbsolutePath(File), E);
   }
   Args = std::move(Own);
+  keepChecksOn(Args, Files);
   // Clang finds no database of its own there, and so asks the plugin.
   Args.push_back("-p=" + dialectFolder());
   return Error::success();

@@ -120,6 +120,23 @@ def test_any_file_may_have_changed_the_database(name):
     expect_found_after(lambda: configure(2))
 
 
+@pytest.mark.parametrize("name", ["include/n.h", "generate.cpp", "generate.py"])
+def test_a_generated_header_may_have_changed_with_its_source(name):
+    def build(size):
+        write(name, f"// {size}\n")
+        write("build/n.h", f"#define N {size}\n")
+
+    write("a.cu", '#include "build/n.h"\n' + SIZED)
+    build(4)
+    expect_found_after(lambda: build(2))
+
+
+def test_a_source_that_is_no_longer_included_is_checked_by_itself():
+    write("all.cu", '#define N 4\n#include "part.cu"\n')
+    write("part.cu", "#ifndef N\n#define N 2\n#endif\n" + SIZED)
+    expect_found_after(Path("all.cu").unlink)
+
+
 def test_a_lost_header_may_uncover_another():
     write("a.cu", '#include "n.h"\n' + SIZED)
     write("first/n.h", "#define N 4\n")

@@ -57,8 +57,11 @@ def test_is_still_clang_tidy(flags):
 
 
 def test_follows_the_configuration():
-    write(".clang-tidy", "Checks: '-*,modernize-use-nullptr'\n")
+    write(".clang-tidy", "Checks: '-*,modernize-use-nullptr,-cuda-symbol-*'\n")
     assert reports(run(TIDY, "a.cu", status=0)) == []
+    write(".clang-tidy", "Checks: '-*,modernize-use-nullptr'\n")
+    assert reports(run(TIDY, "a.cu", status=0)) == WRITE
+    assert reports(run(TIDY, "--checks=-*,misc-static-assert", "a.cu", status=0)) == []
     assert "cusym-clang-tidy --verify-config" in cusym("init", status=0).stdout
     run(TIDY, "--verify-config", status=0)
     assert reports(run(TIDY, "--warnings-as-errors=*", "a.cu", status=1)) == WRITE

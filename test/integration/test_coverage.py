@@ -93,7 +93,9 @@ SYMBOL_CALL = 'void f(int v) { cudaMemcpyToSymbol("x", &v, 4); }\n'
         ("b.hip", FAULTY, "HIP"),
         ("b.cpp", "#include <hip/hip_runtime.h>\n", "HIP"),
         ("lesson.ipynb", NOTEBOOK, "notebooks"),
-        ("b.py", f'source = """{KERNEL}"""', "Python"),
+        ("b.py", f'source = """{KERNEL}"""', "strings"),
+        ("b.cpp", f'auto source = R"({KERNEL})";', "strings"),
+        ("b.cuf", "", "Fortran"),
         ("b.cpp", SYMBOL_CALL.encode("utf-16"), "UTF-16"),
         ("b.c", SYMBOL_CALL, "not known to be"),
         ("b.cu.in", FAULTY, "not known to be"),
@@ -118,6 +120,15 @@ def test_counts_the_gpu_source_that_it_does_not_read(name, content, reason, has_
     assert f"{name} was not checked" in said and "1 not checked" in said
     (listed,) = as_json(status=0)["unchecked"]
     assert listed["file"] == name and reason in listed["reason"]
+
+
+def test_counts_a_header_that_calls_itself_a_system_header_and_files_behind_a_link():
+    write("project/h.cuh", "#pragma GCC system_header\n" + FAULTY)
+    write("project/a.cu", '#include "h.cuh"\n')
+    write("elsewhere/b.cu", FAULTY)
+    Path("project/lib").symlink_to("../elsewhere")
+    listed = as_json(cwd="project", status=0)["unchecked"]
+    assert [Path(each["file"]).name for each in listed] == ["b.cu", "h.cuh"]
 
 
 def test_counts_a_named_file_and_one_that_the_database_lacks():
@@ -180,7 +191,8 @@ def test_an_error_in_an_initialiser_loses_no_finding():
 
 
 def test_a_crash_loses_only_the_functions_that_cause_it():
-    crash = "void {}() {{\n#pragma clang __debug parser_crash\n}}\n"
+    # The parser runs out of stack.
+    crash = "int {}() {{\n  return " + "!" * 1000000 + "0;\n}}\n"
     write("a.cu", FAULTY + crash.format("g") + "int h() { return x; }\n" + crash.format("i"))
     result = cusym(status=2)
     assert reports(result) == [*WRITE, ("a.cu", 8, "host-read")]

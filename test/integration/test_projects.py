@@ -334,6 +334,7 @@ def test_a_crash_or_a_hang_loses_only_its_file():
         (".clang-tidy", "CheckOptions:\n  cuda-symbol.SymbolWrappers: f=x", [], "invalid entry"),
         ("empty/notes.txt", "", ["empty"], "no CUDA file"),
         ("x", "", ["none.cu"], "no such file"),
+        ("x", "", ["--fix", ""], "empty argument"),
         ("x", "", ["-p", "none"], "cannot read"),
         ("x", "", ["--cuda-path=none"], "no CUDA Toolkit"),
         ("x", "", ["-DX"], "go after '--'"),

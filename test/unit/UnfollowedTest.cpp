@@ -110,6 +110,16 @@ TEST(Unfollowed, EachObstacleIsNamedWithItsFunction) {
        "k", Obstacle::DevicePass},
       {"static void g() { amplify<<<1, 1>>>(out); } void (*hook)() = g;", "g",
        Obstacle::NotReached},
+      {"int main(int n, char **) { if (n) upload(n); amplify<<<1, 1>>>(out); }",
+       "main", Obstacle::MayBeUnset},
+      {"int main(int n, char **) { cudaSetDevice(n); upload(n);"
+       "for (int d = 0; d < n; ++d) { cudaSetDevice(d); amplify<<<1, "
+       "1>>>(out); } }",
+       "main", Obstacle::MayBeUnset},
+      {"void f(cudaStream_t *s) { for (int i = 0; i < 2; ++i) {"
+       "cudaMemcpyToSymbolAsync(gain, &i, 4, 0, cudaMemcpyDefault, s[i]);"
+       "amplify<<<1, 1, 0, s[i]>>>(out); } }",
+       "f", Obstacle::UnknownStream},
       {"template <class T> void f(T v) { gain = v; }", "f",
        Obstacle::NotInstantiated},
       {"template <class T> struct S { void f(T v); int g() { return 1; } };"
@@ -125,11 +135,12 @@ TEST(Unfollowed, EachObstacleIsNamedWithItsFunction) {
     EXPECT_EQ(withKernel(Code).unfollowed()[Function], reasonFor(What)) << Code;
 }
 
-TEST(Unfollowed, CodeOnNoPathIsNotListed) {
+TEST(Unfollowed, CodeThatCannotMatterIsNotListed) {
   EXPECT_TRUE(withKernel(R"(
     static void recover() { cudaDeviceReset(); }
+    static int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
     int main() {
-      upload(1);
+      upload(gcd(*out, 12));
       if (cudaMalloc(&out, 4) != cudaSuccess) recover();
       amplify<<<1, 1>>>(out);
     })")

@@ -42,6 +42,8 @@ enum class Obstacle {
   UnknownCallee,
   CalledByLibrary,
   UnknownLibrary,
+  UnknownStream,
+  MayBeUnset,
   TooManyValues,
 };
 
