@@ -16,8 +16,12 @@ using namespace llvm;
 
 namespace cusym {
 
-static std::vector<UncheckedFile> uncheckedFiles(Project &Sources,
-                                                 const StringSet<> &Read) {
+static std::vector<UncheckedFile>
+uncheckedFiles(Project &Sources, StringSet<> Read = {},
+               ArrayRef<Outcome> Outcomes = {}) {
+  for (const Outcome &Each : Outcomes)
+    for (const SourceFile &S : Each.Sources)
+      Read.insert(S.Path);
   std::vector<UncheckedFile> All;
   for (const auto &[File, Reason] : Sources.uncheckedFiles(Read))
     All.push_back({File, Reason});
@@ -25,7 +29,7 @@ static std::vector<UncheckedFile> uncheckedFiles(Project &Sources,
 }
 
 static Error nothingToCheck(Project &Sources, const Options &O) {
-  describeUnchecked(uncheckedFiles(Sources, {}), realPath("."), O.Verbose);
+  describeUnchecked(uncheckedFiles(Sources), realPath("."), O.Verbose);
   return failure("there is no CUDA file to check");
 }
 
@@ -53,7 +57,8 @@ static Error checkSomethingIsEnabled(ArrayRef<Job> Jobs, const Options &O) {
                                 ".clang-tidy files");
 }
 
-static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
+static Results resultsOf(const Program &P, std::vector<Finding> Findings,
+                         const Options &Asked) {
   Results R{std::move(Findings), {}, 0, 0, P.Root, P.Top};
   for (const auto &[I, O] : enumerate(P.Outcomes)) {
     if (!P.counts(I))
@@ -73,7 +78,31 @@ static Results resultsOf(const Program &P, std::vector<Finding> Findings) {
           {Header, "no CUDA file of the project includes it",
            "name a .cu file that does, or give the build folder with -p"});
   R.Unfollowed = P.unfollowed();
+  R.HasFailed = !R.Failures.empty() &&
+                (!Asked.AllowErrors || all_of(P.Outcomes, [](const Outcome &O) {
+                  return O.Sources.empty();
+                }));
   return R;
+}
+
+/// The end of a run with --write-baseline.
+static Expected<ExitStatus> accept(const Results &R, const Program &P,
+                                   ArrayRef<Branch> Unread, const Options &O) {
+  describeUnread(Unread, P.Root, O.AllConfigurations, O.Verbose);
+  if (R.HasFailed) {
+    summarise(R, "", O.Verbose);
+    return failure("the baseline would be incomplete, so it was not written; "
+                   "--allow-errors writes it anyway");
+  }
+  Expected<size_t> Kept = writeBaseline(P, Unread, O);
+  if (!Kept)
+    return Kept.takeError();
+  std::string Extra = " written to " + O.WriteBaseline;
+  if (*Kept)
+    Extra +=
+        ", and " + utostr(*Kept) + " kept there that this run did not look for";
+  summarise(R, Extra, O.Verbose);
+  return Clean;
 }
 
 /// What the summary says of the findings that comments and filters hide.
@@ -182,24 +211,21 @@ Expected<ExitStatus> check(const Options &O) {
     return Jobs.takeError();
   Program P{{}, {}, Sources->headers(), realPath("."), topOf(*Jobs), &*Sources};
   std::vector<Job> Peers, Includers;
-  std::vector<ChangedPath> Changed;
-  if (Error E = changedFiles(P.Top, O).moveInto(Changed))
-    return E;
-  if (O.PathsChanged || O.Paths.empty())
-    addNewSources(*Jobs, Changed, *Sources);
+  Expected<Changes> Made = changesOf(*Jobs, P, O);
+  if (!Made)
+    return Made.takeError();
   // A change may affect no file, but only of a project that has some.
   if (O.followsChange() &&
       none_of(*Jobs, [](const Job &J) { return sys::fs::exists(J.File); }))
     return nothingToCheck(*Sources, O);
-  const Changes Made(Changed, *Sources, *Jobs);
   StringSet<> Covered;
   for (const Job &J : *Jobs) {
     Covered.insert(realPath(J.File));
     Covered.insert(J.Reads.Files.begin(), J.Reads.Files.end());
   }
   // What an older baseline hid may now be shown in any file.
-  if (O.followsChange() && !(Accepted && Made.include(realPath(BaselinePath))))
-    Peers = keepAffected(*Jobs, Made);
+  if (O.followsChange() && !(Accepted && Made->include(realPath(BaselinePath))))
+    Peers = keepAffected(*Jobs, *Made);
   if (Error E = checkSomethingIsEnabled(*Jobs, O))
     return E;
   if (O.Shards > 1 && !Sources->headers().empty())
@@ -216,12 +242,7 @@ Expected<ExitStatus> check(const Options &O) {
     P.Jobs.push_back(&J);
   if (Error E = Parser.run(P.Jobs, "files").moveInto(P.Outcomes))
     return E;
-  for (auto [J, Result] : zip(*Jobs, P.Outcomes))
-    if (J.IsLinkedToChange && Made.mayBeIncludedBy(J) &&
-        (!Result.Lacks.empty() || Result.Is == Outcome::Failed ||
-         any_of(Result.Sources,
-                [&](const SourceFile &S) { return Made.include(S.Path); })))
-      J.IsCarrier = false;
+  confirmAffected(*Jobs, P.Outcomes, *Made);
   keepPeers(Peers, P);
   if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
     return E;
@@ -260,37 +281,15 @@ Expected<ExitStatus> check(const Options &O) {
     return Unread.takeError();
   if (O.Verbose)
     describeFiles(P);
-  Results R = resultsOf(P, Shown(P));
-  for (const Outcome &Each : P.Outcomes)
-    for (const SourceFile &S : Each.Sources)
-      Covered.insert(S.Path);
+  Results R = resultsOf(P, Shown(P), O);
+  // The shards together name each such file once.
   if (O.Shard == 1)
-    R.Unchecked = uncheckedFiles(*Sources, Covered);
+    R.Unchecked = uncheckedFiles(*Sources, std::move(Covered), P.Outcomes);
   erase_if(R.Unchecked, [&](const UncheckedFile &F) {
-    return O.followsChange() && !Made.include(F.File);
+    return O.followsChange() && !Made->include(F.File);
   });
-  R.HasFailed = !R.Failures.empty() &&
-                (!O.AllowErrors || none_of(P.Outcomes, [](const Outcome &Each) {
-                  return !Each.Sources.empty();
-                }));
-  if (!O.WriteBaseline.empty()) {
-    describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
-    if (R.HasFailed) {
-      summarise(R, "", O.Verbose);
-      return failure("the baseline would be incomplete, so it was not written; "
-                     "--allow-errors writes it anyway");
-    }
-    Expected<size_t> Kept = writeBaseline(P, *Unread, O);
-    if (!Kept)
-      return Kept.takeError();
-    summarise(R,
-              " written to " + O.WriteBaseline +
-                  (*Kept ? ", and " + utostr(*Kept) +
-                               " kept there that this run did not look for"
-                         : ""),
-              O.Verbose);
-    return Clean;
-  }
+  if (!O.WriteBaseline.empty())
+    return accept(R, P, *Unread, O);
   if (!O.Diff)
     O.Print(R, outs());
   outs().flush();

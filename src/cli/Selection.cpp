@@ -19,8 +19,8 @@ std::string topOf(ArrayRef<Job> Jobs) {
   return workTreeOf(realPath(Jobs[0].File)).value_or(Here);
 }
 
-Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
-                                                const Options &O) {
+static Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
+                                                       const Options &O) {
   std::vector<ChangedPath> All;
   if (O.PathsChanged)
     for (const std::string &Path : O.Paths)
@@ -48,8 +48,8 @@ Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
   return All;
 }
 
-void addNewSources(std::vector<Job> &Jobs, ArrayRef<ChangedPath> Paths,
-                   Project &Sources) {
+static void addNewSources(std::vector<Job> &Jobs, ArrayRef<ChangedPath> Paths,
+                          Project &Sources) {
   std::set<std::string> Known;
   for (const Job &J : Jobs)
     Known.insert(J.Reads.Files.begin(), J.Reads.Files.end());
@@ -57,6 +57,16 @@ void addNewSources(std::vector<Job> &Jobs, ArrayRef<ChangedPath> Paths,
     if (isCudaSource(Path) && sys::fs::exists(Path) && Sources.isWanted(Path) &&
         Known.insert(realPath(Path)).second)
       Jobs.emplace_back(Sources.jobFor(Path)).IsFound = true;
+}
+
+Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
+                            const Options &O) {
+  Expected<std::vector<ChangedPath>> Paths = changedFiles(P.Top, O);
+  if (!Paths)
+    return Paths.takeError();
+  if (O.PathsChanged || O.Paths.empty())
+    addNewSources(Jobs, *Paths, *P.Sources);
+  return Changes(*Paths, *P.Sources, Jobs);
 }
 
 std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
@@ -71,6 +81,16 @@ std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
     (IsSure || J.IsLinkedToChange ? Jobs : Unaffected).push_back(std::move(J));
   }
   return Unaffected;
+}
+
+void confirmAffected(MutableArrayRef<Job> Jobs, ArrayRef<Outcome> Outcomes,
+                     const Changes &Made) {
+  for (auto [J, Result] : zip(Jobs, Outcomes))
+    if (J.IsLinkedToChange && Made.mayBeIncludedBy(J) &&
+        (!Result.Lacks.empty() || Result.Is == Outcome::Failed ||
+         any_of(Result.Sources,
+                [&](const SourceFile &S) { return Made.include(S.Path); })))
+      J.IsCarrier = false;
 }
 
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.

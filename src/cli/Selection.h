@@ -11,19 +11,21 @@ namespace cusym {
 /// The top of the repository that is being checked, or the working directory.
 std::string topOf(llvm::ArrayRef<Job> Jobs);
 
-/// The paths that --changed or --affected says have changed.
-llvm::Expected<std::vector<ChangedPath>> changedFiles(llvm::StringRef Top,
-                                                      const Options &O);
-
-/// Adds a job for each CUDA file among \p Paths that none of \p Jobs reads.
-void addNewSources(std::vector<Job> &Jobs, llvm::ArrayRef<ChangedPath> Paths,
-                   Project &Sources);
+/// What --changed or --affected says has changed. Adds to \p Jobs one for each
+/// CUDA file among that which none of them reads.
+llvm::Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
+                                  const Options &O);
 
 /// Leaves in \p Jobs those that a change affects, and gives the others. Those
 /// for which only a parse can tell stay, as carriers: the change may get to
 /// them through a macro's #include, or through the files that they are linked
 /// with.
 std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made);
+
+/// Makes those of \p Jobs wanted whose \p Outcomes show that they include a
+/// changed file, or do not show that they do not.
+void confirmAffected(llvm::MutableArrayRef<Job> Jobs,
+                     llvm::ArrayRef<Outcome> Outcomes, const Changes &Made);
 
 /// Leaves in \p Jobs those of the shard that \p O names, and gives the
 /// others.
