@@ -8,7 +8,7 @@ using namespace llvm;
 
 namespace cusym {
 
-constexpr StringLiteral AsSystemHeader =
+constexpr llvm::StringLiteral AsSystemHeader =
     "included by no checked file, or only as a system header";
 
 static bool isGpuSourceByName(StringRef Path) {
