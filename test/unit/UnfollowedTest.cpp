@@ -7,9 +7,9 @@ using namespace cusym;
 using namespace cusym::test;
 
 /// \p Code after a kernel that needs a variable.
-static Snippet withKernel(const std::string &Code,
-                          const char *File = __builtin_FILE(),
-                          int Line = __builtin_LINE()) {
+static Snippet withGain(const std::string &Code,
+                        const char *File = __builtin_FILE(),
+                        int Line = __builtin_LINE()) {
   return Snippet(R"(
     __constant__ int gain;
     static __global__ void amplify(int *p) { *p *= gain; }
@@ -53,8 +53,8 @@ TEST(Unfollowed, OrdinaryCodeIsFollowedToItsFault) {
            "static void f0() {" + Launch + "}" + chain(40, 1) +
                "int main() { f40(); }",
        }) {
-    withKernel(Code).expectReports();
-    EXPECT_TRUE(withKernel(Code).unfollowed().empty()) << Code;
+    withGain(Code).expectReports();
+    EXPECT_TRUE(withGain(Code).unfollowed().empty()) << Code;
   }
 }
 
@@ -64,7 +64,7 @@ TEST(Unfollowed, AFunctionThatIsGivenUpHidesNoFaultOfItsCaller) {
             "static void work() { f30(); }",
         std::string("static void work() { again: if (cudaFree(out) || *out) "
                     "goto again; }")}) {
-    const Snippet Code = withKernel(
+    const Snippet Code = withGain(
         Work + "int main() { work(); $never_set^amplify<<<1, 1>>>(out); }");
     Code.expectReports();
     EXPECT_FALSE(Code.unfollowed().empty());
@@ -73,7 +73,7 @@ TEST(Unfollowed, AFunctionThatIsGivenUpHidesNoFaultOfItsCaller) {
 }
 
 TEST(Unfollowed, AnUploadInAFunctionThatIsGivenUpExcuses) {
-  withKernel(R"(
+  withGain(R"(
     static void work() { again: if (*out) goto again; upload(1); }
     int main() { work(); amplify<<<1, 1>>>(out); })")
       .expectReports();
@@ -132,11 +132,11 @@ TEST(Unfollowed, EachObstacleIsNamedWithItsFunction) {
       {"__global__ void k(int *p) { *p = gain; }", "k", Obstacle::NotReached},
   };
   for (const auto &[Code, Function, What] : Cases)
-    EXPECT_EQ(withKernel(Code).unfollowed()[Function], reasonFor(What)) << Code;
+    EXPECT_EQ(withGain(Code).unfollowed()[Function], reasonFor(What)) << Code;
 }
 
 TEST(Unfollowed, CodeThatCannotMatterIsNotListed) {
-  EXPECT_TRUE(withKernel(R"(
+  EXPECT_TRUE(withGain(R"(
     static void recover() { cudaDeviceReset(); }
     static int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
     int main() {
