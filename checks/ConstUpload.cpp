@@ -12,7 +12,7 @@ void checkConstUpload(const Facts &F, Reporter &R) {
         "upload to const " + described(*SC.Var, F) +
         "; the call succeeds, but kernels may keep using the initial value";
     auto Fix = [&SC](const Survey &S) {
-      return guess(dropConst(*SC.Var, *SC.Symbol, S));
+      return dropConst(*SC.Var, *SC.Symbol, S);
     };
     if (SC.isUpload())
       R.report(*SC.Symbol, SC.Var, Text).fix(Fix);

@@ -7,6 +7,21 @@ using namespace clang;
 
 namespace cusym {
 
+/// \p P, which trusts the function of \p SC over the kind \p Given. Only a
+/// buffer that is const shows which of the two is right.
+static Proposal trusting(const SymbolCall &SC, std::optional<CopyKind> Given,
+                         const Proposal &P) {
+  const QualType Type = SC.Buffer->core().type();
+  const bool IsConst = (Type->isPointerType() ? Type->getPointeeType() : Type)
+                           .isConstQualified();
+  const CopyKind Opposite =
+      SC.isUpload() ? CopyKind::DeviceToHost : CopyKind::HostToDevice;
+  return Given == Opposite && !IsConst
+             ? assuming(
+                   "the function has the right direction, and not the kind", P)
+             : P;
+}
+
 static Proposal correctKind(const SymbolCall &SC, const Node &Kind) {
   if (!Kind.core().is<DeclRefExpr>() || Kind.core().variable())
     return Proposal::refuse(
@@ -55,7 +70,9 @@ static void checkCopy(const SymbolCall &SC, const Facts &F, Reporter &R) {
                  (SC.Offset ? bytes(*SC.Offset) : "too far") +
                  " into the variable, or fails if it then does not fit")
         .about(*SC.C.At, Rank::WrongPlace)
-        .fix([&](const Survey &) { return insertOffset(SC, Offset); });
+        .fix([&](const Survey &) {
+          return trusting(SC, asCopyKind(SC.Offset), insertOffset(SC, Offset));
+        });
     return;
   }
   const std::optional<CopyKind> Given = copyKind(SC.C, F);
@@ -70,7 +87,9 @@ static void checkCopy(const SymbolCall &SC, const Facts &F, Reporter &R) {
                   ? ", but the buffer is in host memory; the call fails "
                     "with cudaErrorInvalidValue"
                   : "; the call fails with cudaErrorInvalidMemcpyDirection"))
-        .fix([&](const Survey &) { return correctKind(SC, Kind); });
+        .fix([&, Given](const Survey &) {
+          return trusting(SC, Given, correctKind(SC, Kind));
+        });
 }
 
 void checkCopyDirection(const Facts &F, Reporter &R) {

@@ -49,8 +49,7 @@ public:
               .about(*SC.C.At, Rank::WrongSize)
               .noteSources(Given);
       if (SC.Count && Given.Sources.empty() && !Given.Far)
-        Made.fix(
-            [&SC](const Survey &S) { return guess(measureSymbol(SC, S)); });
+        Made.fix([&SC](const Survey &S) { return measureSymbol(SC, S); });
     }
 
     const std::optional<HostBuffer> Buffer =

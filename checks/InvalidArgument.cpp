@@ -41,7 +41,8 @@ static Proposal exchange(const SymbolCall &SC) {
   if (!SC.Api || !SC.ByReference || !SC.Symbol->type()->isArrayType() ||
       !SC.Buffer->core().variable())
     return Proposal::refuse("exchange the symbol and the host buffer");
-  return guess(
+  return assuming(
+      "the function has the right direction",
       changeArgument(*SC.C.At, "exchange the two arguments", [&SC](Editor &E) {
         const std::string Symbol = E.text(*SC.Symbol);
         E.replace(*SC.Symbol, E.text(SC.Buffer->core()));
@@ -55,9 +56,11 @@ static Proposal passByReference(const ParmVarDecl &Parameter, const Node &At,
   if (!Name || Parameter.getType()->isPointerType())
     return Proposal::refuse(
         "take the symbol by reference, or as 'const void *'");
-  return guess(changeArgument(
-      At, "take the symbol by reference",
-      [Begin = Name->Begin](Editor &E) { E.edits().prepend(Begin, "&"); }));
+  return assuming("every caller passes a device variable",
+                  changeArgument(At, "take the symbol by reference",
+                                 [Begin = Name->Begin](Editor &E) {
+                                   E.edits().prepend(Begin, "&");
+                                 }));
 }
 
 namespace {
@@ -158,7 +161,8 @@ private:
                                     : nullptr) {
       given(SC, Hidden, "a local that hides " + described(*Hidden, F))
           .fix([&SC, Hidden](auto &) {
-            return guess(nameVariable(SC, Hidden));
+            return assuming("the device variable is meant, and not the local",
+                            nameVariable(SC, Hidden));
           });
       return;
     }
@@ -223,7 +227,10 @@ private:
     if (Named && Named->getType()->isPointerType() &&
         hasShadow(F.spaceOf(*Named))) {
       given(SC, Named, "the value of pointer " + quoted(*Named))
-          .fix([&SC, Named](const Survey &) { return nameVariable(SC, Named); })
+          .fix([&SC, Named](const Survey &) {
+            return assuming("the pointer is meant, and not its buffer",
+                            nameVariable(SC, Named));
+          })
           .Explains = {SC.Symbol};
       return;
     }

@@ -36,7 +36,7 @@ static Proposal freeRightly(const Incident &What, const Survey &S) {
                                                ? Operation::FreePinned
                                                : Operation::Free,
                                            {Text}),
-                                  *Statement, {Statement, true}));
+                                  *Statement));
     else if (New && !Pointer.type()->isVoidPointerType())
       E.replace(*Whole, (New->isArray() ? "delete[] " : "delete ") +
                             E.operand(Pointer) + ";");
@@ -47,8 +47,10 @@ static Proposal freeRightly(const Incident &What, const Survey &S) {
   };
   Proposal P{{{Rewrite::Copy, Statement, Apply, 0, IsOfRuntime, Whole}},
              "use the function that goes with the allocation"};
-  if (!What.IsCureSure || What.Cause->In != Old.In)
-    P.Assumes = "this pointer is the one meant, and always has such memory";
+  // A call that only fails leaves the memory good, and the program may use it.
+  if (!What.IsCureSure || What.Cause->In != Old.In || !isPageable(What.Other))
+    P.Assumes = "this pointer is the one meant, always has such memory, and is "
+                "not used again";
   return P;
 }
 

@@ -61,18 +61,10 @@ Report &noteOrigin(Report &Made, const Incident &What) {
                     : Made;
 }
 
-Proposal waitBetween(const Incident &What, const Simulation &Run,
-                     const Survey &S) {
+Proposal waitBetween(const Incident &What, const Survey &S) {
   SmallVector<const Node *, 4> Sites{What.Before.At};
   Sites.append(What.Before.Calls);
-  Proposal P = What.Stream || What.Before.Inside
-                   ? waitBefore(*What.Now.At, What.Stream, Sites, S)
-                   : waitAfter(*What.Before.At, S);
-  if (P.Rewrites.empty() && !What.Before.Inside)
-    P = waitAfter(*What.Before.At, S);
-  if (Run.hasPollingKernel())
-    P.Assumes = "no kernel that is running then waits for the host";
-  return P;
+  return waitBefore(*What.Now.At, What.Stream, Sites, S);
 }
 
 } // namespace cusym

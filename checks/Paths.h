@@ -24,8 +24,7 @@ Report &noteStep(Report &Made, const Step &Did, std::string Text);
 Report &noteOrigin(Report &Made, const Incident &What);
 
 /// Has the host wait for the first step of \p What before it takes the second.
-Proposal waitBetween(const Incident &What, const Simulation &Run,
-                     const Survey &S);
+Proposal waitBetween(const Incident &What, const Survey &S);
 
 constexpr llvm::StringLiteral UnlessShared =
     "; that is an illegal address, unless the system has HMM or ATS";

@@ -94,9 +94,7 @@ void checkRace(const Simulation &S, Reporter &R) {
       noteStep(noteCalls(Made, Now), Before,
                "the other stream's work is queued here")
           .about(*Now.At, Rank::WrongValue)
-          .fix([&](const Survey &Code) {
-            return guess(waitBetween(What, S, Code));
-          });
+          .fix([&](const Survey &Code) { return waitBetween(What, Code); });
     }
   }
   if (S.options().ConcurrentCallers)

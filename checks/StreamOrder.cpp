@@ -70,7 +70,7 @@ void checkStreamOrder(const Simulation &S, Reporter &R) {
         !Reported.insert(IsOfBefore ? What.Before.At : What.Now.At).second)
       continue;
     if (Report *Made = reportOf(What, S.facts(), R); Made && IsWait)
-      Made->fix([&](const Survey &Code) { return waitBetween(What, S, Code); });
+      Made->fix([&](const Survey &Code) { return waitBetween(What, Code); });
   }
 }
 

@@ -11,14 +11,20 @@ using namespace clang;
 
 namespace cusym {
 
-static Proposal addAmpersand(const Node &Argument) {
+static Proposal addAmpersand(const Node &Argument, bool IsUpload,
+                             const Facts &F) {
   const Node &Pointer = Argument.core();
   if (!Pointer.expr()->isGLValue())
     return Proposal::refuse(
         "put the pointer in a variable and pass its address");
-  return changeArgument(
+  Proposal P = changeArgument(
       Argument, "pass the address of the pointer",
       [&Pointer](Editor &E) { E.replace(Pointer, "&" + E.text(Pointer)); });
+  // Neither of these pointers leads to data on the host.
+  if (IsUpload ? !Pointer.variable() || !isAllocated(*Pointer.variable(), F)
+               : !isUnsetPointer(Pointer, F))
+    P.Assumes = "the pointer is meant, and not the data that it points to";
+  return P;
 }
 
 static Proposal dropAmpersand(const SymbolCall &SC, const Survey &S) {
@@ -30,7 +36,8 @@ static Proposal dropAmpersand(const SymbolCall &SC, const Survey &S) {
   // A count that measures a pointer agrees with the '&'.
   const auto *SizeOf =
       definingValue(*SC.Count, S.Known).as<UnaryExprOrTypeTraitExpr>();
-  P.IsGuess = SizeOf && SizeOf->getTypeOfArgument()->isPointerType();
+  if (SizeOf && SizeOf->getTypeOfArgument()->isPointerType())
+    P.Assumes = "the data is meant, and not the pointer";
   return P;
 }
 
@@ -47,12 +54,7 @@ static Proposal multiplyBySize(const SymbolCall &SC, const Node &Number,
           Element += "[0]";
         E.replace(Number, E.operand(Number) + " * sizeof(" + Element + ")");
       });
-  // An index may be that of a row, and other callers may pass bytes.
-  if (&Number != SC.Count && (S.Ctx.getAsArrayType(SC.Symbol->type())
-                                  ->getElementType()
-                                  ->isArrayType() ||
-                              (!SC.Offset && Number.In->callers().size() > 1)))
-    P.Assumes = "the offset always counts single elements";
+  P.Assumes = "the number always counts single elements";
   return P;
 }
 
@@ -124,15 +126,15 @@ private:
     report(*SC.Buffer, "missing '&' in a copy of " + name() +
                            "; the call copies what the host's pointer points "
                            "to, not the pointer")
-        .fix([&SC = SC](const Survey &) { return addAmpersand(*SC.Buffer); });
+        .fix([&SC = SC](const Survey &S) {
+          return addAmpersand(*SC.Buffer, SC.isUpload(), S.Known);
+        });
   }
   void reportSizeOf() const {
     report(*SC.Count,
            "'sizeof' measures something other than the data in a copy of " +
                name() + "; " + bytes(SC.Bytes.value_or(0)) + " would be copied")
-        .fix([&SC = SC](const Survey &S) {
-          return guess(measureSymbol(SC, S));
-        });
+        .fix([&SC = SC](const Survey &S) { return measureSymbol(SC, S); });
   }
 
   void reportContainer() const {
@@ -146,11 +148,12 @@ private:
               *SC.Buffer, "pass the container's data", [&](Editor &E) {
                 E.replace(*Container.Parent, E.operand(Container) + ".data()");
               });
-          P.IsGuess = definingValue(*SC.Count, S.Known).any([](const Node &N) {
-            const auto *SizeOf = N.as<UnaryExprOrTypeTraitExpr>();
-            return SizeOf &&
-                   hasTrait(SizeOf->getTypeOfArgument(), Trait::Vector);
-          });
+          if (definingValue(*SC.Count, S.Known).any([](const Node &N) {
+                const auto *SizeOf = N.as<UnaryExprOrTypeTraitExpr>();
+                return SizeOf &&
+                       hasTrait(SizeOf->getTypeOfArgument(), Trait::Vector);
+              }))
+            P.Assumes = "the count is that of the data";
           return P;
         });
   }
@@ -525,12 +528,12 @@ static void checkLookUp(const SymbolCall &SC, const Facts &F, Reporter &R) {
              "missing '&' in a look-up of " + described(*SC.Var, F) +
                  "; the address is stored through a pointer that is not set, "
                  "and the program crashes")
-        .fix([Slot](const Survey &) {
+        .fix([Slot](const Survey &S) {
           // With no cast, its type says that it was to point to the result.
           return Slot->core().type()->getPointeeType()->isPointerType()
                      ? Proposal::refuse(
                            "pass the address of a pointer variable")
-                     : addAmpersand(*Slot);
+                     : addAmpersand(*Slot, /*IsUpload=*/false, S.Known);
         });
   for (const Sink &End : SC.Address.Sinks)
     if (!End.Doubtful && isTakenForBuffer(End, *SC.Var))

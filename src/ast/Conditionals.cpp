@@ -144,18 +144,29 @@ const Conditional *Conditionals::endingAbove(SourceLocation Loc) {
   return nullptr;
 }
 
+void Conditionals::readAll() {
+  if (std::exchange(HasReadAll, true))
+    return;
+  const SourceManager &SM = PP.getSourceManager();
+  read(PP.getPredefinesFileID());
+  read(SM.getMainFileID());
+  for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
+    const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
+    if (Entry.isFile() && Entry.getFile().getContentCache().OrigEntry)
+      read(SM.getFileID(SourceLocation::getFromRawEncoding(Entry.getOffset())));
+  }
+}
+
+bool Conditionals::any(llvm::function_ref<bool(const Conditional &)> Holds) {
+  readAll();
+  return llvm::any_of(Files, [&](const auto &Entry) {
+    return llvm::any_of(Entry.second, Holds);
+  });
+}
+
 bool Conditionals::isInPassTest(SourceLocation Loc) {
   const SourceManager &SM = PP.getSourceManager();
-  if (!std::exchange(HasReadAll, true)) {
-    read(PP.getPredefinesFileID());
-    read(SM.getMainFileID());
-    for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I) {
-      const SrcMgr::SLocEntry &Entry = SM.getLocalSLocEntry(I);
-      if (Entry.isFile() && Entry.getFile().getContentCache().OrigEntry)
-        read(SM.getFileID(
-            SourceLocation::getFromRawEncoding(Entry.getOffset())));
-    }
-  }
+  readAll();
   // Files of a preamble are not listed up front; they are met here.
   for (Loc = SM.getExpansionLoc(Loc); Loc.isValid();
        Loc = SM.getIncludeLoc(SM.getFileID(Loc))) {

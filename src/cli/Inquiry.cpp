@@ -56,8 +56,7 @@ Inquiry::candidatesFor(const OpenQuestion &Q) {
                : Texts.count(File, Q.What.Word) >
                      (File == Q.Asker.DeclaredIn && isHeader(File));
   };
-  if (!IsNew || Q.What.Is == Question::HiddenHazards ||
-      (Q.What.Is == Question::Hazards && performersOf(Restricting).empty()))
+  if (!IsNew || Q.What.Is == Question::HiddenHazards)
     return Entry->second;
   for (Party &Each : make_second_range(Parties))
     if (any_of(Each.Own.Reads.Files, MayAnswer) &&

@@ -6,12 +6,9 @@ using namespace clang;
 
 namespace cusym {
 
-bool accessesAtOnce(const Use &U) {
-  return llvm::any_of(U.Ends.Sinks, [](const Sink &End) {
-    const std::optional<Call> C = Call::taking(*End.At);
-    return End.isHostAccess() || (End.isCopy() && C && C->api() &&
-                                  C->api()->When == Timing::Immediate);
-  });
+/// Whether host code at \p U reads or writes the variable there and then.
+static bool accessesAtOnce(const Use &U) {
+  return llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::isHostAccess));
 }
 
 static const VarDecl *variableOf(const Node *Stream) {
@@ -33,20 +30,20 @@ static std::optional<Cell> homeOf(const Node *Stream) {
 class Concurrency::Search {
 public:
   /// A use of \p Settles, if given, counts as a wait for the uses after it.
-  Search(const Concurrency &Owner, ArrayRef<const Work *> All,
-         const VarDecl *Settles)
+  Search(const Concurrency &Owner, ArrayRef<Work> All, const VarDecl *Settles)
       : Owner(Owner) {
     for (const Use *U :
          Settles ? Owner.F.usesOf(*Settles) : ArrayRef<const Use *>())
       if (accessesAtOnce(*U))
         Accesses.insert(U->Ref);
-    for (const Work *W : All)
-      addStart(*W->At, W->Stream);
+    for (const Work &W : All)
+      addStart(*W.At, W.Stream);
     while (!Open.empty())
       explore(*Open.pop_back_val());
   }
 
-  States Found;
+  /// The names and calls that may run while some of the work is unfinished.
+  NodeSet Found;
 
 private:
   /// A path's tag says what is unfinished on it. With no flag, it is what was
@@ -88,28 +85,15 @@ private:
     return Finishes ? Tag{nullptr, Nothing} : T;
   }
 
-  void note(const Node &N, const Paths &Here, bool IsEntered) {
-    auto IsUnfinished = [&](const Paths::Group &G) {
-      return G.Mark.Flags != Nothing && (G.Mark.Flags || IsEntered);
-    };
-    for (const Paths::Group &G :
-         llvm::make_filter_range(Here.Groups, IsUnfinished)) {
-      Unfinished &Old =
-          Found.try_emplace(&N, Unfinished{G.Mark.At}).first->second;
-      // On a path with no work, a local stream may not have been made.
-      if (Old.Stream != G.Mark.At ||
-          (!isa_and_nonnull<ParmVarDecl>(variableOf(Old.Stream)) &&
-           !llvm::all_of(Here.Groups, IsUnfinished)))
-        Old.Stream = nullptr;
-    }
-  }
-
   void explore(const Body &B) {
     const bool IsEntered = Entered.contains(&B);
     const Paths AtExit = Owner.F.execution().general(B).explore(
         {}, [&](const Node &N, Paths &Here) {
-          if (N.is<DeclRefExpr, CallExpr, CXXConstructExpr>())
-            note(N, Here, IsEntered);
+          if (N.is<DeclRefExpr, CallExpr, CXXConstructExpr>() &&
+              llvm::any_of(Here.Groups, [&](const Paths::Group &G) {
+                return G.Mark.Flags != Nothing && (G.Mark.Flags || IsEntered);
+              }))
+            Found.insert(&N);
           Here.retag([&](Tag T) { return after(N, T, IsEntered); });
         });
     for (const CallEdge &E : B.Outgoing)
@@ -144,8 +128,8 @@ private:
 };
 
 /// Whether a blocking copy is known to wait for \p Stream.
-static bool isWaitedFor(const Node &Stream, const Facts &F) {
-  if (Stream.inner().isNull())
+bool Concurrency::isWaitedFor(const Node &Stream) const {
+  if (Stream.inner().isNull() || AllStreamsBlock)
     return true;
   const VarDecl *Var = variableOf(&Stream);
   if (!Var || isa<ParmVarDecl>(Var) ||
@@ -159,15 +143,6 @@ static bool isWaitedFor(const Node &Stream, const Facts &F) {
   });
 }
 
-/// Whether kernels may be given the address of \p Var.
-static bool hasAddress(const VarDecl &Var, const Facts &F) {
-  return llvm::any_of(F.usesOf(Var),
-                      [](const Use *U) { return U->Ends.has(Sink::Device); }) ||
-         llvm::any_of(F.callsOf(Var), [](const SymbolCall *SC) {
-           return !SC->Address.Sinks.empty();
-         });
-}
-
 void Concurrency::addWork(const Call &C) {
   const bool IsChevrons = C.performs(Operation::ConfigureLaunch);
   if (!IsChevrons &&
@@ -176,7 +151,7 @@ void Concurrency::addWork(const Call &C) {
   Work W{IsChevrons ? C.At->Parent : C.At, C.arg(Role::Stream)};
   if (const std::optional<Call> Launch = Call::at(*W.At); Launch && IsChevrons)
     W.Kernel = F.index().bodyOf(Launch->Callee);
-  W.IsApart = !W.Stream || !isWaitedFor(*W.Stream, F);
+  W.IsApart = W.Stream ? !isWaitedFor(*W.Stream) : !AllStreamsBlock;
   Queued.push_back(W);
 }
 
@@ -191,66 +166,106 @@ BodySet Concurrency::deviceCodeWith(
 }
 
 /// Whether \p N reads memory anew each time, and leaves it as it is: a volatile
-/// load, or the likes of "atomicOr(p, 0)".
+/// load, the likes of "atomicOr(p, 0)" and "flag.load()", or assembly.
 static bool isFreshRead(const Node &N) {
   const std::optional<Call> C = Call::at(N);
   if (!C)
-    return N.isCast(CK_LValueToRValue) &&
-           N.Children[0]->type().isVolatileQualified();
-  return C->Callee && isLibrary(*C->Callee) && C->Args.size() > 1 &&
-         C->Args[0]->type()->isPointerType() &&
-         literalIndex(*C->Args.back()) == 0 && !N.isDiscarded();
+    return N.is<AsmStmt, AtomicExpr>() ||
+           (N.isCast(CK_LValueToRValue) &&
+            N.Children[0]->type().isVolatileQualified());
+  if (!C->Callee || !isLibrary(*C->Callee) || N.isDiscarded())
+    return false;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(C->Callee))
+    return Method->getParent()->getName().contains("atomic");
+  return !C->Args.empty() && C->Args[0]->type()->isPointerType() &&
+         (C->Args.size() == 1 ||
+          llvm::any_of(llvm::drop_begin(C->Args), [](const Node *Each) {
+            return literalIndex(*Each) == 0;
+          }));
 }
 
-static bool isOpenLoop(const Node &N) {
-  const auto *For = N.as<ForStmt>();
-  return For ? !For->getInc() || !For->getCond() ||
-                   N.child(For->getCond())->any(isFreshRead)
-             : N.is<WhileStmt, DoStmt>() && N.Children[0]->isRepeated();
-}
-
-/// A kernel polls if it loops and makes fresh reads, and the host meanwhile
-/// sets a variable that it can so read and does not set itself.
-void Concurrency::findPolling() {
-  const BodySet Reading = deviceCodeWith(isFreshRead);
-  if (Reading.empty())
-    return;
-  const BodySet Looping = deviceCodeWith(isOpenLoop);
-  for (const VarDecl *Var : F.variables()) {
-    bool IsSet = false,
-         IsSignal = F.context()
-                        .getBaseElementType(Var->getType())
-                        .isVolatileQualified() ||
-                    (!Var->getType()->isArrayType() && hasAddress(*Var, F));
-    for (const Node *Ref : F.index().references(Var))
-      if (const Node &Part = widestPart(*Ref);
-          Ref->In->Declared != Side::Host) {
-        IsSet |= accessTo(Part).stores();
-        IsSignal |= Part.type().isVolatileQualified() ||
-                    (!Var->getType()->isArrayType() &&
-                     accessTo(Part).Kind == Access::Borrow);
-      }
-    if (!IsSignal || IsSet)
-      continue;
-    std::vector<const Work *> Pollers = workOn(*Var, /*OnlyApart=*/false);
-    llvm::erase_if(Pollers, [&](const Work *W) {
-      return !Reading.contains(W->Kernel) || !Looping.contains(W->Kernel);
-    });
-    const States Running = Search(*this, Pollers, nullptr).Found;
-    if (llvm::any_of(F.usesOf(*Var),
-                     [&](const Use *U) {
-                       return Running.contains(U->Ref) &&
-                              llvm::any_of(U->Ends.Sinks,
-                                           std::mem_fn(&Sink::writes));
-                     }) ||
-        llvm::any_of(F.callsOf(*Var), [&](const SymbolCall *SC) {
-          return SC->isUpload() && Running.contains(SC->C.At);
-        }))
-      Polling.insert(Running.begin(), Running.end());
+/// Whether \p N is in a loop whose end is not, or not only, set by a counter.
+static bool isInOpenLoop(const Node &Start) {
+  for (const Node *N = &Start; N; N = N->Parent) {
+    const auto *For = N->parentAs<ForStmt>();
+    if (N->isRepeated() &&
+        (!For || !For->getInc() || !For->getCond() || N->S == For->getCond() ||
+         N->any([](const Node &Part) {
+           return Part.is<BreakStmt, ReturnStmt, GotoStmt>();
+         })))
+      return true;
   }
+  return false;
+}
+
+/// Whether \p C is a library's own loop of that kind, as in "flag.wait(0)".
+static bool blocks(const Call &C) {
+  return C.Object && C.Callee && isLibrary(*C.Callee) &&
+         C.Callee->getIdentifier() &&
+         (C.Callee->getName().contains("wait") ||
+          C.Callee->getName().contains("acquire"));
+}
+
+/// Finds the work that may not end before the host has done something.
+void Concurrency::findWaiters() {
+  const BodySet Reading = deviceCodeWith(isFreshRead);
+  const BodySet Polling = deviceCodeWith([&](const Node &N) {
+    const std::optional<Call> C = Call::at(N);
+    if (C && blocks(*C))
+      return true;
+    return (isFreshRead(N) ||
+            (C && Reading.contains(F.index().bodyOf(C->Callee)))) &&
+           isInOpenLoop(N);
+  });
+  std::vector<Work> Waiters;
+  llvm::copy_if(Queued, std::back_inserter(Waiters), [&](const Work &W) {
+    return W.Kernel ? Polling.contains(W.Kernel) : !W.Var && !Polling.empty();
+  });
+  for (const Body &B : F.index().bodies())
+    if (B.OnHost)
+      B.each([&](const Node &N) {
+        // The driver's unlisted functions include waits for a value in memory.
+        const std::optional<Call> C = Call::at(N);
+        if (C && C->Callee && !C->Args.empty() &&
+            isStream(C->Args[0]->type()) &&
+            (C->api() ? C->performs(Operation::CallBack)
+                      : libraryOf(*C->Callee) == Library::Cuda &&
+                            !isStatus(N.type())))
+          Waiters.push_back({&N, C->Args[0]});
+      });
+  HasWaiters = !Waiters.empty();
+  Waiting = Search(*this, Waiters, nullptr).Found;
+}
+
+/// Whether \p N gives a stream that may not block: it makes or names one, or
+/// gets it from code that is not in this file.
+static bool givesOtherStream(const Node &N, const Facts &F) {
+  if (const std::optional<Call> C = Call::at(N)) {
+    auto IsSlot = [](const Node *Argument) {
+      const QualType Type = Argument->type();
+      return Argument->expr()->isGLValue()
+                 ? isStream(Type) && !Type.isConstQualified()
+                 : Type->isPointerType() && isStream(Type->getPointeeType());
+    };
+    return !C->performs(Operation::CreateStream) &&
+           !F.index().bodyOf(C->Callee) &&
+           !(C->Callee && libraryOf(*C->Callee) == Library::Standard) &&
+           (isStream(N.type()) || llvm::any_of(C->Args, IsSlot));
+  }
+  const VarDecl *Var = N.variable();
+  return (N.isCast(CK_IntegralToPointer) || N.isCast(CK_BitCast) ||
+          (Var && Var->hasExternalStorage())) &&
+         isStream(N.type());
 }
 
 Concurrency::Concurrency(const Facts &F) : F(F) {
+  const std::deque<Body> &Bodies = F.index().bodies();
+  AllStreamsBlock =
+      !F.preprocessor().isMacroDefined(PerThreadStreamMacro) &&
+      llvm::any_of(Bodies, std::mem_fn(&Body::isMain)) &&
+      llvm::none_of(Bodies, [&](const Body &B) {
+        return B.any([&](const Node &N) { return givesOtherStream(N, F); });
+      });
   for (const Call &C : F.index().runtimeCalls()) {
     addWork(C);
     if (C.api() == &runtimeFunction(Operation::Wait) ||
@@ -261,11 +276,21 @@ Concurrency::Concurrency(const Facts &F) : F(F) {
     if (const Node *Stream =
             SC.Var && SC.isCopy() ? SC.C.arg(Role::Stream) : nullptr)
       Queued.push_back({SC.C.At, Stream, nullptr, SC.Var->getCanonicalDecl(),
-                        !isWaitedFor(*Stream, F)});
-  for (const Work &W : Queued)
-    if (W.IsApart)
-      Queuing.insert(W.At);
-  addCallsLeadingTo(Queuing);
+                        !isWaitedFor(*Stream)});
+  // So is a copy or a fill that gets the variable's address.
+  auto AddCopies = [&](const VarDecl *Var, const Flow &Address) {
+    for (const Sink &End : Address.Sinks)
+      if (const std::optional<Call> C = Call::taking(*End.At))
+        if (const Node *Stream = C->arg(Role::Stream);
+            Stream && End.Kind != Sink::Symbol)
+          Queued.push_back({C->At, Stream, nullptr, Var->getCanonicalDecl(),
+                            !isWaitedFor(*Stream)});
+  };
+  for (const SymbolCall &SC : F.symbolCalls())
+    if (SC.Var)
+      AddCopies(SC.Var, SC.Address);
+  for (const Use &U : F.uses())
+    AddCopies(U.Var, U.Ends);
   UsesPointers = deviceCodeWith([](const Node &N) {
     return N.isCast(CK_LValueToRValue) && N.type()->isPointerType();
   });
@@ -278,45 +303,47 @@ Concurrency::Concurrency(const Facts &F) : F(F) {
         if (Waits.insert(C.At).second)
           Open.push_back(C.At);
   }
-
-  findPolling();
+  findWaiters();
   findThreads();
 }
 
-static bool startsThread(const Node &N) {
-  const std::optional<Call> C = Call::at(N);
-  return C && (C->startsThread() || C->performs(Operation::CallBack));
-}
-
 void Concurrency::findThreads() {
-  BodySet Others;
   bool IsKnown = true;
   for (const Body &B : F.index().bodies())
     if (B.OnHost)
       B.each([&](const Node &N) {
-        if (!startsThread(N))
+        if (const std::optional<Call> C = Call::at(N); !C || !C->startsThread())
           return;
         bool IsNamed = false;
         for (const CallEdge &E : B.Outgoing)
           if (N.contains(*E.At) &&
               (E.Kind == CallEdge::Functor || E.Kind == CallEdge::Value)) {
-            Others.insert(E.To);
+            Threaded.insert(E.To);
             IsNamed = true;
           }
         IsKnown &= IsNamed;
       });
-  addCallees(Others, [](const CallEdge &) { return true; });
-  if (IsKnown && llvm::none_of(Others, [&](const Body *B) {
+  auto Always = [](const CallEdge &) { return true; };
+  addCallees(Threaded, Always);
+  if (IsKnown && llvm::none_of(Threaded, [&](const Body *B) {
         return B->any(
             [&](const Node &N) { return F.index().isIndirectCall(N); });
       }))
-    Threaded = std::move(Others);
+    return;
+  // A thread may run any function that is handed over as a value.
+  for (const Body &B : F.index().bodies())
+    if (B.OnHost && llvm::any_of(B.Incoming, [](const CallEdge &E) {
+          return E.Kind == CallEdge::Functor || E.Kind == CallEdge::Value;
+        }))
+      Threaded.insert(&B);
+  addCallees(Threaded, Always);
 }
 
-std::vector<const Concurrency::Work *>
-Concurrency::workOn(const VarDecl &Var, bool OnlyApart) const {
-  if (OnlyApart && Queuing.empty())
-    return {};
+const std::vector<Concurrency::Work> &
+Concurrency::workApartOn(const VarDecl &Var) const {
+  const auto [Entry, IsNew] = Apart.try_emplace(&Var);
+  if (!IsNew || llvm::none_of(Queued, std::mem_fn(&Work::IsApart)))
+    return Entry->second;
   BodySet Users;
   for (const Node *Ref : F.index().references(&Var))
     if (Ref->In->Declared != Side::Host)
@@ -325,40 +352,35 @@ Concurrency::workOn(const VarDecl &Var, bool OnlyApart) const {
     return E.At->In->Declared != Side::Host;
   });
   // Any kernel that has pointers may be given the variable's address.
-  const bool HasAddress = hasAddress(Var, F);
-  std::vector<const Work *> Found;
+  const bool IsReached = Usage(Var, F).HasAddress;
   for (const Work &W : Queued)
-    if ((W.IsApart || !OnlyApart) &&
+    if (W.IsApart &&
         (W.Var ? W.Var == &Var
-               : !W.Kernel || (HasAddress && UsesPointers.contains(W.Kernel)) ||
+               : !W.Kernel || (IsReached && UsesPointers.contains(W.Kernel)) ||
                      Users.contains(W.Kernel)))
-      Found.push_back(&W);
-  return Found;
+      Entry->second.push_back(W);
+  return Entry->second;
 }
 
-std::optional<Concurrency::Unfinished>
-Concurrency::overtakenAt(const Use &U) const {
+bool Concurrency::hasWorkApart(const VarDecl &Var) const {
+  return !workApartOn(Var).empty();
+}
+
+bool Concurrency::overtakes(const Use &U) const {
   const auto [Entry, IsNew] = Overtaken.try_emplace(U.Var);
   if (IsNew)
-    Entry->second =
-        Search(*this, workOn(*U.Var, /*OnlyApart=*/true), U.Var).Found;
-  const auto It = Entry->second.find(U.Ref);
-  return It != Entry->second.end() && accessesAtOnce(U)
-             ? std::optional(It->second)
-             : std::nullopt;
+    Entry->second = Search(*this, workApartOn(*U.Var), U.Var).Found;
+  return Entry->second.contains(U.Ref) && accessesAtOnce(U);
 }
 
 bool Concurrency::isExclusive(const VarDecl &Var) const {
   const auto [Entry, IsNew] = Exclusive.try_emplace(&Var);
   if (IsNew)
     Entry->second =
-        Threaded &&
-        llvm::none_of(F.index().references(&Var),
-                      [&](const Node *Ref) {
-                        return Ref->In->OnHost && Threaded->contains(Ref->In);
-                      }) &&
-        (F.spaceOf(Var) == MemorySpace::Constant ||
-         workOn(Var, /*OnlyApart=*/true).empty());
+        llvm::none_of(
+            F.usesOf(Var),
+            [&](const Use *U) { return Threaded.contains(U->Ref->In); }) &&
+        (F.spaceOf(Var) == MemorySpace::Constant || !hasWorkApart(Var));
   return Entry->second;
 }
 

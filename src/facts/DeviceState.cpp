@@ -1,46 +1,67 @@
 #include "cusym/facts/DeviceState.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetOperations.h"
+#include <set>
 
 using namespace clang;
 
 namespace cusym {
 
-llvm::DenseSet<const Node *>
-DeviceState::callsThat(Operation What,
-                       llvm::function_ref<bool(const Node &)> Counts) const {
-  llvm::DenseSet<const Node *> Calls;
-  for (const Call &C : F.index().runtimeCalls())
-    if (C.performs(What) && Counts(*C.At))
-      Calls.insert(C.At);
-  addCallsLeadingTo(Calls);
-  return Calls;
-}
-
-DeviceState::DeviceState(const Facts &F, const EffectAnalysis &Code)
-    : F(F), Code(Code) {
+DeviceState::DeviceState(const Facts &F, const EffectAnalysis &Code) : F(F) {
   findCaptures();
-  Switches = callsThat(Operation::SetDevice, [](const Node &) { return true; });
-  // An error check resets the device only on its way out.
-  Resets = callsThat(Operation::Reset,
-                     [&](const Node &N) { return !F.isAvoidable(N); });
-  for (const auto *Calls : {&Switches, &Resets})
+  findEndOfStart(Code);
+  NodeSet Resets;
+  bool LeavesFirst = false;
+  for (const Call &C : F.index().runtimeCalls())
+    if (C.performs(Operation::SetDevice)) {
+      Switches.insert(C.At);
+      LeavesFirst |= F.constant(*C.Args[0]) != 0;
+    } else if (C.performs(Operation::Reset)) {
+      Changes.insert(C.At);
+      // An error check resets the device only on its way out.
+      if (!F.isAvoidable(*C.At))
+        Resets.insert(C.At);
+    } else if (C.performs(Operation::ConfigureLaunch) ||
+               C.performs(Operation::Launch)) {
+      Launches.insert(C.At);
+    }
+  if (LeavesFirst)
+    llvm::set_union(Changes, Switches);
+  if (!Changes.empty())
+    AfterChange = following(
+        llvm::set_intersection(Changes, following(Launches, {})), Launches);
+  for (NodeSet *Calls : {&Switches, &Resets}) {
+    addCallsLeadingTo(*Calls);
     for (const Node *N : *Calls)
       Switching.insert(N->In);
-  llvm::SmallPtrSet<const Body *, 8> WithUses;
-  for (const Use &U : F.uses()) {
-    WithUses.insert(U.Ref->In);
-    if (llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::writes)))
-      SetByHost.insert(U.Var);
   }
   for (const Node *Switch : Switches)
-    if (WithUses.contains(Switch->In))
-      SwitchPositions[Switch->In].push_back(
-          F.execution().general(*Switch->In).flow().position(*Switch));
+    SwitchPositions[Switch->In].push_back(
+        F.execution().general(*Switch->In).flow().position(*Switch));
   for (auto &[B, Positions] : SwitchPositions)
     llvm::sort(Positions);
-  if (!Switches.empty() || !Resets.empty())
-    for (const Body *B : WithUses)
-      findLosses(*B);
+}
+
+void DeviceState::findEndOfStart(const EffectAnalysis &Code) {
+  const Body *Main = nullptr;
+  for (const Body &B : F.index().bodies())
+    if (B.isMain() && !B.HasLabels)
+      Main = &B;
+    else if (!B.function() && B.OnHost && Code.reachesDevice(*B.Roots.back()))
+      return;
+  if (!Main)
+    return;
+  EndOfStart = Main->Roots.back()->Last;
+  Main->any([&](const Node &N) {
+    const std::optional<Call> C = Call::at(N);
+    const bool Ends = C && Code.reachesDevice(N) &&
+                      !C->performs(Operation::SetDevice) &&
+                      !countsDevices(C->Callee);
+    for (const Node *Up = &N; Ends && Up; Up = Up->Parent)
+      if (Up == &N || Up->isRepeated())
+        EndOfStart = (Up == &N ? N : *Up->Parent).First - 1;
+    return Ends;
+  });
 }
 
 void DeviceState::findCaptures() {
@@ -101,62 +122,83 @@ bool DeviceState::switchesDuring(const Node &Start, const Flow &Address) const {
   return Next != It->second.end() && *Next <= Life.Last;
 }
 
-void DeviceState::findLosses(const Body &B) {
-  // A path's tag has its last reset, unless a kernel may have run since.
-  enum : unsigned { HasChosen = 1, HasLeftFirst = 2 };
-  llvm::MapVector<const Node *, SmallVector<Tag, 1>> Before;
-  F.execution().general(B).explore({}, [&](const Node &N, Paths &Here) {
-    if (N.variable() && !F.usesOf(*N.variable()).empty()) {
-      Before[&N].clear();
-      for (const Paths::Group &G : Here.Groups)
-        Before[&N].push_back(G.Mark);
+DeviceState::NodeSet DeviceState::following(const NodeSet &Starts,
+                                            NodeSet Stops) const {
+  addCallsLeadingTo(Stops);
+  // A body, a position in it, and whether its callers come next.
+  using Point = std::tuple<const Body *, unsigned, bool>;
+  std::vector<Point> Open;
+  std::set<Point> Seen;
+  auto FlowOf = [&](const Body *B) -> const ControlFlow & {
+    return F.execution().general(*B).flow();
+  };
+  auto Add = [&](const Point &P) {
+    if (Seen.insert(P).second)
+      Open.push_back(P);
+  };
+  auto Advance = [&](const Body *B, unsigned At, bool Returns) {
+    const ArrayRef<ControlFlow::Block> Blocks = FlowOf(B).blocks();
+    const ControlFlow::Block &Block = Blocks[FlowOf(B).blockAt(At)];
+    if (At < Block.Steps.Last)
+      return Add({B, At + 1, Returns});
+    for (const ControlFlow::Edge &E : Block.Edges)
+      Add({B, Blocks[E.To].Steps.First, Returns});
+  };
+  auto Resume = [&](const Node &N) {
+    Advance(N.In, FlowOf(N.In).position(N), true);
+  };
+  for (const Node *Start : Starts)
+    Resume(*Start);
+  NodeSet Found;
+  while (!Open.empty()) {
+    const auto [B, At, Returns] = Open.back();
+    Open.pop_back();
+    const Node *Step = FlowOf(B).step(At);
+    if (const std::optional<Call> C = Step ? Call::at(*Step) : std::nullopt) {
+      SmallVector<Call, 2> Targets = F.index().targetsOf(*C);
+      Targets.push_back(*C);
+      for (const Call &Each : Targets)
+        if (const Body *Callee = F.index().bodyOf(Each.Callee);
+            Callee && Callee->OnHost)
+          Add({Callee, 0, false});
     }
-    const std::optional<Call> C = Call::at(N);
-    if (!C)
-      return;
-    const bool IsFirst =
-        C->performs(Operation::SetDevice) && F.constant(*C->Args[0]) == 0;
-    Here.retag([&](Tag T) {
-      if (Resets.contains(&N))
-        T.At = &N;
-      else if (Switches.contains(&N))
-        T.Flags |= HasChosen | (IsFirst ? 0U : HasLeftFirst);
-      else if (C->Callee && !isLibrary(*C->Callee) && Code.reachesDevice(N))
-        T.At = nullptr;
-      return T;
-    });
-  });
-  // The solver has met the references in the order in which they can run.
-  llvm::DenseMap<const VarDecl *, ArrayRef<Tag>> Previous;
-  for (const auto &[Ref, Tags] : Before) {
-    const ArrayRef<Tag> Earlier =
-        std::exchange(Previous[Ref->variable()], Tags);
-    for (const Tag &T : Tags)
-      if (T.At && llvm::none_of(Earlier,
-                                [&](const Tag &Old) { return Old.At == T.At; }))
-        Losses[Ref] = Loss::Reset;
-      else if ((T.Flags & HasLeftFirst) && !Earlier.empty() &&
-               SetByHost.contains(holderAt(*Ref)) &&
-               llvm::none_of(Earlier, [](const Tag &Old) {
-                 return Old.Flags & HasChosen;
-               }))
-        Losses[Ref] = Loss::OtherDevice;
+    if (Step)
+      Found.insert(Step);
+    if (!Step || !Stops.contains(Step))
+      Advance(B, At, Returns);
+    if (Returns && FlowOf(B).blockAt(At) == FlowOf(B).exit())
+      for (const CallEdge &E : B->Incoming)
+        if (E.At->In->OnHost)
+          Resume(*E.At);
   }
+  return Found;
 }
 
-DeviceState::Loss DeviceState::lossAt(const Use &U) const {
-  const Loss Found =
-      U.Ends.has(Sink::Write) ? Loss::None : Losses.lookup(U.Ref);
-  // What the host expects to outlast a reset is the value in its own shadow.
-  return Found == Loss::Reset &&
-                 llvm::none_of(U.Ends.Sinks,
-                               [](const Sink &End) {
-                                 return End.mayReadOnHost() ||
-                                        End.Kind == Sink::Update ||
-                                        End.Kind == Sink::CopySource;
-                               })
-             ? Loss::None
-             : Found;
+bool DeviceState::mayLose(const VarDecl &Var) const {
+  if (Changes.empty())
+    return false;
+  NodeSet Writes, Reads;
+  for (const Use *U : F.usesOf(Var))
+    for (const Sink &End : U->Ends.Sinks) {
+      if (End.writes())
+        Writes.insert(U->Ref);
+      if (End.mayReadOnHost() || End.Kind == Sink::Update)
+        Reads.insert(U->Ref);
+    }
+  if (llvm::set_intersects(Reads, AfterChange))
+    return true;
+  for (const SymbolCall *SC : F.callsOf(Var))
+    if (SC->isUpload())
+      Writes.insert(SC->C.At);
+    else
+      Reads.insert(SC->C.At);
+  const NodeSet Later = llvm::set_intersection(Changes, following(Writes, {}));
+  // A loop over the devices makes all of its writes again for each.
+  const NodeSet After = following(
+      Later,
+      llvm::set_is_subset(Writes, following(Later, {})) ? Writes : NodeSet());
+  return llvm::set_intersects(Reads, After) ||
+         llvm::set_intersects(Launches, After);
 }
 
 } // namespace cusym

@@ -49,8 +49,9 @@ static bool isMathematical(const FunctionDecl &Callee) {
 /// other thread and no unseen code take a turn.
 static bool onlyComputes(const Call &C) {
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
+  // No code that follows can tell what happens once the program has ended.
   if (C.has(Trait::Invokes))
-    return false;
+    return C.Callee->isNoReturn();
   switch (libraryOf(*C.Callee)) {
   case Library::C:
     return true;
@@ -105,6 +106,19 @@ static bool mayReachDevice(const Call &C, const CodeIndex &Index) {
   return !onlyComputes(C);
 }
 
+/// Whether \p N is a call that sets only what kernels or pointers can.
+static bool setsNoSymbol(const Node &N) {
+  const std::optional<Call> C = Call::at(N);
+  if (!C || !C->Callee || N.is<CUDAKernelCallExpr>())
+    return N.is<CUDAKernelCallExpr>();
+  const RuntimeFunction *Api = C->api();
+  return Api ? llvm::is_contained({Operation::Download, Operation::Copy,
+                                   Operation::Fill, Operation::Free,
+                                   Operation::Wait, Operation::RecordEvent},
+                                  Api->Does)
+             : libraryOf(*C->Callee) == Library::Cuda && C->Args.empty();
+}
+
 static bool isIndirection(const Node &N) {
   const auto *Op = N.as<UnaryOperator>();
   const auto *Member = N.as<MemberExpr>();
@@ -143,22 +157,34 @@ EffectAnalysis::EffectAnalysis(const Facts &F) : F(F) {
                              N.Children[0]->type().isVolatileQualified() &&
                              !IsDeviceVariable(*N.Children[0]));
         if (Yields || N.is<CXXDeleteExpr>() ||
-            (C && mayReachDevice(*C, F.index())))
+            (C && mayReachDevice(*C, F.index()))) {
           DeviceCalls.insert(&N);
-        if (N.is<CXXThrowExpr>() || (C && C->has(Trait::MayThrow)))
+          if (!setsNoSymbol(N))
+            UploadingCalls.insert(&N);
+        }
+        // The likes of longjmp leave as an exception does.
+        if (N.is<CXXThrowExpr>() || (C && C->has(Trait::MayThrow)) ||
+            (C && C->Callee && C->Callee->isNoReturn() &&
+             isLibrary(*C->Callee) && libraryOf(*C->Callee) != Library::C))
           ThrowingCalls.insert(&N);
       });
   // A call that leads to a use counts, though the use itself is named apart.
-  Touching.insert(DeviceCalls.begin(), DeviceCalls.end());
-  addCallsLeadingTo(Touching);
-  for (const Node *N : Touching)
-    if (!N->variable())
-      DeviceCalls.insert(N);
+  for (llvm::DenseSet<const Node *> *Calls : {&DeviceCalls, &UploadingCalls}) {
+    Calls->insert(Touching.begin(), Touching.end());
+    addCallsLeadingTo(*Calls);
+    for (const Node *Ref : Touching)
+      Calls->erase(Ref);
+  }
   addCallsLeadingTo(ThrowingCalls);
 }
 
 bool EffectAnalysis::reachesDevice(const Node &N) const {
   return N.any([&](const Node &Part) { return DeviceCalls.contains(&Part); });
+}
+
+bool EffectAnalysis::mayUpload(const Node &N) const {
+  return N.any(
+      [&](const Node &Part) { return UploadingCalls.contains(&Part); });
 }
 
 static bool isLoaded(const Node &Object) {

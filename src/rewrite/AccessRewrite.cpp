@@ -6,6 +6,7 @@
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
+#include "clang/Basic/CharInfo.h"
 
 using namespace clang;
 
@@ -48,20 +49,18 @@ struct Transfer : Access {
   bool ValueFirst = false, PinPlace = false;
   bool NeedsResult = true;
 
-  /// The reference to the variable, if Object is reached through a local alias.
+  /// The use of the variable, if Object is reached through a local reference to
+  /// a part of it.
   const Use *Origin = nullptr;
   /// Whether a helper's arguments can be evaluated in any order, and the place
   /// twice.
   bool CanCall = true;
-  bool MustCall = false, PrefersCall = false;
 
   void apply(Editor &E) const {
-    if (CanCall && (MustCall || PrefersCall || Where.inPlace()) && call(E))
-      return;
-    if (MustCall)
-      E.refuse("the fix needs a function that cannot be added or called here; "
-               "copy the value in a statement of its own");
-    stores() ? write(E) : read(E);
+    if (!Where.inPlace())
+      stores() ? write(E) : read(E);
+    else if (!CanCall || !call(E))
+      E.refuse(NoRoom);
   }
 
 private:
@@ -69,27 +68,30 @@ private:
   bool call(Editor &E) const {
     const Survey &S = E.survey();
     const Place P = placeOf(*Object, E);
-    // A bit-field is read with its struct.
-    const Node &Whole =
-        P.Suffix.empty() ? *Object : *Object->inner().Children[0];
-    const std::optional<AccessPath> Path =
-        objectPath(Whole, S.Known, Aliases::Stop);
+    const Node *Whole = Object;
+    std::optional<AccessPath> Path = objectPath(*Whole, S.Known, Aliases::Stop);
     if (!P.Suffix.empty() && (stores() || !Path))
       return false;
-    Helper::Form Takes = Path ? Helper::Part : Helper::Remote;
-    if (Path && Path->Steps.empty() &&
-        (!Origin ||
-         S.Ctx.hasSameUnqualifiedType(Origin->Ref->type(), Whole.type())))
-      Takes = Helper::Whole;
+    // A small struct is read whole, and a bit-field with its struct.
+    if (Path && !stores() && !Origin && Path->Root->type()->isRecordType() &&
+        isPlainData(Path->Root->type(), S.Ctx) &&
+        sizeOf(Path->Root->type(), S.Ctx) <= StackLimit &&
+        !Path->Root->In->isInstantiation() &&
+        llvm::all_of(Path->Steps, [](const PathStep &Step) {
+          const auto *Member = Step.At->as<MemberExpr>();
+          return Member && !Member->isArrow();
+        }))
+      Whole = Path->Root;
+    else if (!P.Suffix.empty())
+      Whole = Object->inner().Children[0];
+    Path = objectPath(*Whole, S.Known, Aliases::Stop);
+    const Helper::Form Takes = !Path                            ? Helper::Remote
+                               : Path->Steps.empty() && !Origin ? Helper::Whole
+                                                                : Helper::Part;
     const auto *Unary = Operation->as<UnaryOperator>();
     const auto *Compound = Operation->as<CompoundAssignOperator>();
-    const bool NeedsOld = Unary && Unary->isPostfix() && NeedsResult;
-    const std::optional<std::string> Name =
-        E.helpers().call({NeedsOld   ? Helper::FetchAdd
-                          : stores() ? Helper::Write
-                                     : Helper::Read,
-                          Takes},
-                         *Object);
+    const std::optional<std::string> Name = E.helpers().call(
+        {stores() ? Helper::Write : Helper::Read, Takes}, *Object);
     if (!Name)
       return false;
     // These say what is wrong with the type.
@@ -97,16 +99,11 @@ private:
                   : declareCopy(P, "value", *Object, E);
     if (isTooLarge(P, *Object))
       E.refuse(TooLarge);
-    if (Origin && Takes == Helper::Part &&
-        E.names().isLocal(Origin->Var->getName(), *Object))
-      E.refuse("a local variable has the same name; rename it");
-    std::string Target = E.text(Whole);
+    std::string Target = E.text(*Whole);
     if (Path && Takes == Helper::Part)
-      Target.insert(0, E.text(Origin ? *Origin->Ref : *Path->Root) + ", ");
+      Target.insert(0, (Origin ? nameOfOrigin(E) : E.text(*Path->Root)) + ", ");
     std::string Text = *Name + "(" + Target;
-    if (NeedsOld)
-      Text += Unary->isIncrementOp() ? ", 1" : ", -1";
-    else if (Kind == Store)
+    if (Kind == Store)
       Text += ", " + E.text(*Value);
     else if (Kind == Update)
       Text += ", " +
@@ -116,10 +113,45 @@ private:
                               E.operand(*Value)
                : Unary->isIncrementOp() ? "+ 1"
                                         : "- 1");
-    const Node &Replaced = stores() ? *Operation : *Object;
+    const Node &Replaced = stores() ? *Operation : *Whole;
     E.hostOnly(Replaced, Replaced);
-    E.replace(Replaced, Text + ")" + P.Suffix);
+    E.replace(Replaced, Text + ")");
     return true;
+  }
+
+  std::string nameOfOrigin(Editor &E) const {
+    if (E.names().isLocal(Origin->Var->getName(), *Object))
+      E.refuse("a local variable has the same name; rename it");
+    return E.text(*Origin->Ref);
+  }
+
+  /// Whether the right side, which now reads \p Right, is a variable of the
+  /// type of \p P in every build, and so can be uploaded as it is.
+  bool isReady(const Place &P, StringRef Right, const Survey &S) const {
+    const Node &Source = Value->core();
+    const VarDecl *Var = Source.variable();
+    const bool IsLocal = Var && Var->hasLocalStorage() &&
+                         Var->getDeclContext() == Object->In->function() &&
+                         Var->getStorageClass() != SC_Register &&
+                         !Var->getTypeSpecStartLoc().isMacroID();
+    const std::optional<AccessPath> Path =
+        objectPath(Source, S.Known, Aliases::Stop);
+    const bool IsHostCopy = Path && hasShadow(S.Known.spaceOf(*Path->Var)) &&
+                            isValidAsciiIdentifier(Right) &&
+                            Right != Path->Var->getName();
+    auto AliasOf = [](QualType Type) {
+      const auto *Alias = Type->getAs<TypedefType>();
+      return Alias ? Alias->getDecl() : nullptr;
+    };
+    return (IsLocal || IsHostCopy) && Kind == Store && P.Suffix.empty() &&
+           !NeedsResult && !PinPlace && !P.IsDependent && !P.IsNamedByMacro &&
+           !Object->In->isInstantiation() &&
+           Value->expr()->IgnoreParenImpCasts() == Source.S &&
+           !Source.type().isVolatileQualified() &&
+           !Source.type().isRestrictQualified() &&
+           S.Ctx.hasSameUnqualifiedType(Source.type(), P.Type) &&
+           AliasOf(Source.type()) == AliasOf(P.Type) &&
+           isPlainData(P.Type.getUnqualifiedType(), S.Ctx);
   }
 
   void read(Editor &E) const {
@@ -143,6 +175,8 @@ private:
     }
     Lines Locate;
     const Place P = locate(E, Locate);
+    if (Value && isReady(P, Right, E.survey()))
+      return E.deliver(*Operation, Where, {store(P, Right, E)}, "");
     const std::string Copy = E.fresh("h_" + P.Name, *Operation, Where);
     std::string Result = Copy, Suffix = P.Suffix;
     if (Value && !Compound && P.Suffix.empty()) {
@@ -173,17 +207,27 @@ private:
       } else {
         // The old struct is kept whole so that a bit-field promotes as before.
         Result = E.fresh("old_" + P.Name, *Operation, Where);
-        Out.push_back("const auto " + Result + " = " + Copy + ";");
+        // What a reference is bound to must stay a temporary.
+        const bool IsBound = Operation->outer().expr()->isGLValue();
+        Out.push_back((IsBound ? "auto " : "const auto ") + Result + " = " +
+                      Copy + ";");
+        if (IsBound)
+          Result = "std::move(" + Result + ")";
         Out.push_back(Op + Target + ";");
       }
     }
-    Out.push_back(E.checked(P.upload("&" + Copy, "sizeof(" + Copy + ")"),
-                            *Operation, Where));
+    Out.push_back(store(P, Copy, E));
     E.deliver(*Operation, Where, Out, NeedsResult ? Result : "", Suffix);
   }
 
   Place locate(Editor &E, Lines &Out) const {
     Place P = placeOf(*Object, E);
+    if (Origin) {
+      const std::string Name = nameOfOrigin(E);
+      P.Offset = "(const char *)&" + P.Symbol + " - (const char *)&" + Name +
+                 (P.Offset.empty() ? "" : " + " + P.Offset);
+      P.Symbol = Name;
+    }
     if (PinPlace)
       pin(P, *Operation, Where, E, Out);
     return P;
@@ -193,7 +237,12 @@ private:
             Lines &Out) const {
     Out.push_back(declareCopy(P, Copy, *Operation, E));
     Out.push_back(E.checked(P.download("&" + Copy, "sizeof(" + Copy + ")"),
-                            *Operation, Where));
+                            *Where.Anchor));
+  }
+
+  std::string store(const Place &P, const std::string &Copy, Editor &E) const {
+    return E.checked(P.upload("&" + Copy, "sizeof(" + Copy + ")"),
+                     *Where.Anchor);
   }
 };
 
@@ -217,10 +266,7 @@ static bool isFunctionAddress(const Node &N) {
   return !Up || !Up->is<CallExpr>();
 }
 
-/// Rewrites the accesses that host code makes through the pointer \p Load, or
-/// refuses if there are any that cannot be.
-static std::optional<Proposal> rewritePointee(const Node &Load,
-                                              const Survey &S) {
+std::optional<Proposal> rewritePointee(const Node &Load, const Survey &S) {
   constexpr llvm::StringLiteral Dereferenced =
       "host code also uses the memory or function that this pointer leads to, "
       "which is on the device; copy the data with cudaMemcpy";
@@ -247,6 +293,27 @@ static bool canBind(const Node &Object) {
     return Field && (Field->hasAttr<PackedAttr>() ||
                      Field->getParent()->hasAttr<PackedAttr>());
   });
+}
+
+static bool needsResult(const Node &Operation) {
+  return !Operation.isDiscarded() || isArmOfConditional(Operation);
+}
+
+Placement placeAccess(const Node &Object, const Survey &S) {
+  const Access A = accessTo(Object);
+  if (!A.stores()) {
+    // One needless download of a fixed place does no harm.
+    const Effects Locate = locating(Object, S);
+    return S.place(Object, S.Code.of(Object),
+                   Locate.Reads.empty() && !Locate.ReadsMemory &&
+                       !Locate.changesAnything() && !isInLoop(Object));
+  }
+  const Node &Operation = *A.Operation;
+  const Placement Where = S.place(Operation, S.Code.of(Operation));
+  // Only the start of a `for` can be left empty.
+  const bool CanGo = Where.IsWhole || (&Operation.outer() == &Operation &&
+                                       Operation.parentAs<ForStmt>());
+  return needsResult(Operation) || CanGo ? Where : Placement();
 }
 
 std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
@@ -284,19 +351,10 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
                     : Object.In->isInstantiation() ||
                           Object.expr()->HasSideEffects(S.Ctx) ||
                           !Object.type()->isBuiltinType();
-  A.NeedsResult =
-      Reads || !Replaced.isDiscarded() || isArmOfConditional(Replaced);
-  A.Where = S.place(Replaced, S.Code.of(Replaced));
-  const auto *For = Replaced.outer().parentAs<ForStmt>();
-  if (!A.NeedsResult && !A.Where.IsWhole &&
-      !(For && &Replaced.outer() == &Replaced))
-    A.Where = {};
-  // The old value is no object, and only a call gives it as one that is not.
+  A.NeedsResult = Reads || needsResult(Replaced);
+  A.Where = placeAccess(Object, S);
   const auto *Unary = A.Operation->as<UnaryOperator>();
   const bool NeedsOld = Unary && Unary->isPostfix() && A.NeedsResult;
-  if (NeedsOld)
-    A.Where = {};
-
   const VarDecl *Var = Origin ? Origin->Var
                        : Path ? Path->Var->getCanonicalDecl()
                               : nullptr;
@@ -305,30 +363,16 @@ std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
   if (!Path)
     for (const Node *Part : Object.inner().Children)
       Place |= S.Code.of(*Part);
-  A.CanCall = canBind(Object) && Right.commutesWith(Place) &&
-              (A.Kind != Access::Update || NeedsOld ||
-               (!Place.changesAnything() && !Right.Device &&
-                !Right.Writes.contains(Var)));
-  A.Origin = Origin;
-  A.MustCall = Origin || isErrnoReadAfter(Replaced, S);
-  // An error check that returns from this function cannot go into another.
-  const bool ChecksOnlyHere = S.Checks.statement("", Replaced, false) !=
-                              S.Checks.statement("", Replaced, true);
-  // A helper works a long offset out by itself.
-  const bool IsDeep =
-      Path && (Path->Steps.size() > 2 ||
-               llvm::any_of(Path->Steps, [](const PathStep &Step) {
-                 return Step.Kind == PathStep::Base;
-               }));
-  A.PrefersCall =
-      !ChecksOnlyHere &&
-      (A.PinPlace || IsDeep ||
-       (Path ? S.hasOtherUses(*Path->Root) : namesDeviceVariable(Locate, S)));
+  A.CanCall =
+      canBind(Object) && Right.commutesWith(Place) && !NeedsOld &&
+      (A.Kind != Access::Update || (!Place.changesAnything() && !Right.Device &&
+                                    !Right.Writes.contains(Var)));
+  // A reference to a whole variable is as good a symbol as its name.
+  if (Origin && Path &&
+      !S.Ctx.hasSameUnqualifiedType(Origin->Ref->type(), Path->Root->type()))
+    A.Origin = Origin;
 
   Proposal Result;
-  if (!Reads && Object.expr()->refersToBitField() && Var &&
-      !S.Others.isExclusive(*Var))
-    Result.Assumes = NoOtherWriter;
   Result.Text = Reads ? "copy the value from the device"
                       : "copy the new value to the device";
   Result.Rewrites.push_back(
@@ -360,7 +404,7 @@ std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S) {
           [](const Node &N) { return N.is<MaterializeTemporaryExpr>(); }) ||
       !objectPath(Object, S.Known, Aliases::Stop))
     return std::nullopt;
-  // The reference stays, and tells the helpers which part is meant.
+  // The reference stays, and tells the copies which part is meant.
   Proposal Result{{},
                   "copy to and from the device at each use of the reference"};
   for (const Node *Ref : S.Index.references(Alias)) {

@@ -93,12 +93,16 @@ std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S) {
     Text += (Stream ? ", " + E.text(*Stream) : "") + ")";
     const Placement Where{&C.At->outer(), true};
     if (IsLibc)
-      E.deliver(*C.At, Where, {E.checked(Text, *C.At, Where)}, "");
+      E.deliver(*C.At, Where, {E.checked(Text, *C.At)}, "");
     else
       E.replace(*C.At, E.inOwnWords(Text, *C.At));
   };
-  return Proposal{{{Rewrite::Copy, C->At, Apply, 0, IsLibc}},
-                  "use a symbol copy"};
+  return Proposal{
+      {{Rewrite::Copy, C->At, Apply, 0, IsLibc}},
+      "use a symbol copy",
+      *Old == (Uploads ? CopyKind::DeviceToHost : CopyKind::HostToDevice)
+          ? "the order of the pointers is right, and not the kind"
+          : ""};
 }
 
 /// Whether \p F is a side of a peer copy that may not be the current device.
@@ -139,15 +143,6 @@ static StringRef lookupObstacle(const Use &U, const Survey &S) {
   return "";
 }
 
-bool isPlainMemset(const Use &U, const Survey &S) {
-  const std::optional<Call> C =
-      U.Ends.Sinks.size() == 1 && U.Ends.Sinks[0].At->contains(*U.Ref)
-          ? Call::taking(*U.Ends.Sinks[0].At)
-          : std::nullopt;
-  return C && C->has(Trait::FillsBytes) && isAnchor(*C->At, S.Src) &&
-         C->At->S->getBeginLoc().isFileID();
-}
-
 /// Replaces the variable at \p Ref with the object that \p Pointer points to.
 static void dereference(const Node &Ref, const std::string &Pointer,
                         Editor &E) {
@@ -180,14 +175,29 @@ static std::string declarePointer(const Place &P, QualType Type, bool Decays,
   return "decltype(&" + P.Sample + (Decays ? "[0]) " : ") ") + Name;
 }
 
+/// Where the address for \p N is looked up: outside all loops, if the device
+/// stays the same.
+static Placement placeLookUp(const Node &N, const Survey &S) {
+  if (S.Device.switchesIn(*N.In)) {
+    Effects Query;
+    Query.AsksDevice = true;
+    return S.place(N, Query, /*IsHarmless=*/true);
+  }
+  const Node *Anchor = anchorAround(N, S.Src);
+  for (const Node *Up = Anchor; Up && !Up->isBranch(); Up = Up->Parent)
+    if (Up->isRepeated() && isAnchor(*Up->Parent, S.Src) &&
+        !bringsNames(*Up->Parent))
+      Anchor = Up->Parent;
+  return {Anchor};
+}
+
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
-  const bool IsMemset = isPlainMemset(U, S);
-  if (!IsMemset && llvm::none_of(U.Ends.Sinks, [](const Sink &F) {
+  if (llvm::none_of(U.Ends.Sinks, [](const Sink &F) {
         return F.Kind == Sink::Device || F.Kind == Sink::AnyMemory ||
                F.isCopy();
       }))
     return std::nullopt;
-  if (const StringRef Why = IsMemset ? "" : lookupObstacle(U, S); !Why.empty())
+  if (const StringRef Why = lookupObstacle(U, S); !Why.empty())
     return Proposal::refuse(Why);
   const Node &Ref = *U.Ref;
   if (isMeasuredByMacro(Ref, S))
@@ -202,76 +212,59 @@ std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S) {
   const Node *Parent = Ref.Parent;
   const auto *Op = Ref.parentAs<UnaryOperator>();
 
-  const bool Decays = Parent && Parent->isCast(CK_ArrayToPointerDecay);
+  const Node *Array = &Ref;
+  while (Array->isBranch() && Array->parentAs<ConditionalOperator>())
+    Array = &Array->Parent->outer();
+  const Node *Pointer = Array->Parent;
+  const bool Decays = Pointer && Pointer->isCast(CK_ArrayToPointerDecay);
   const Node &Replaced = Op && Op->getOpcode() == UO_AddrOf ? *Parent : Ref;
-  Effects Query;
-  Query.AsksDevice = true;
-  const Placement Where = S.place(Replaced, Query);
+  const bool IsPointer = Decays || &Replaced != &Ref;
+  const Placement Where = placeLookUp(Replaced, S);
   // Where it is bound to a reference, the address must be no variable.
-  const Node &Value = (Decays ? *Parent : Replaced).outer();
-  const bool NeedsCall =
-      Where.inPlace() ||
-      (Value.expr()->isGLValue() && (Decays || &Replaced != &Ref)) ||
-      isErrnoReadAfter(Ref, S);
+  const Node &Value = (Decays ? *Pointer : Replaced).outer();
+  const bool IsBound = IsPointer && Value.expr()->isGLValue() &&
+                       !Value.type().isConstQualified();
   auto Apply = [=, &Ref, &Replaced, &S](Editor &E) {
     const Place P = placeOf(AccessPath{&Ref, Ref.variable(), {}}, E);
-    const QualType Type =
-        Decays ? Parent->type() : S.Ctx.getPointerType(Ref.type());
-    // Each device has its own address.
-    const bool IsLasting = !S.Device.switchesIn(*Ref.In);
-
-    Editor::Local &Known = E.local((Decays ? "*" : "&") + P.Sample, Ref);
-    const std::optional<std::string> Function =
-        (Known.Name.empty() &&
-         (NeedsCall || (!IsLasting && S.hasOtherUses(Ref)))) ||
-                (NeedsCall && !Where.inPlace())
-            ? E.helpers().call({Helper::LookUp}, Ref)
-            : std::nullopt;
-    if (Function) {
-      const std::string Address = *Function + "(" + P.Sample + ")";
-      E.hostOnly(Replaced, Replaced);
+    E.hostOnly(Where.Anchor ? *Where.Anchor : Replaced, Replaced);
+    if (Where.inPlace()) {
+      const std::optional<std::string> Function =
+          E.helpers().call({Helper::LookUp}, Ref);
+      const std::string Address = Function.value_or("") + "(" + P.Sample + ")";
+      if (!Function)
+        return E.refuse(NoRoom);
       if (&Replaced != &Ref)
         return E.replace(Replaced, Address);
-      if (Decays && !Parent->outer().parentAs<ArraySubscriptExpr>())
+      if (Decays && !Pointer->outer().parentAs<ArraySubscriptExpr>())
         return E.replace(Ref, "*" + Address);
       return dereference(Ref, Address, E);
     }
+    Editor::Local &Known = E.local((Decays ? "*" : "&") + P.Sample, Ref);
     if (Known.Name.empty()) {
-      Known = {E.fresh("d_" + P.Name, Ref, Where),
-               E.scopeOf(Ref, IsLasting ? Where : Placement())};
-      const std::string Slot =
-          Type->getPointeeType().hasQualifiers() || P.IsDependent
-              ? "(void **)&" + Known.Name
-              : "reinterpret_cast<void **>(&" + Known.Name + ")";
-      const Lines Out{
-          declarePointer(P, Type, Decays, Known.Name, Ref, E) + " = nullptr;",
-          E.checked(callText(Operation::LookUpAddress, {Slot, P.Symbol}), Ref,
-                    Where)};
-      E.deliver(Replaced, Where, Out, Known.Name);
-    } else {
-      E.hostOnly(Replaced, Replaced);
-      E.replace(Replaced, Known.Name);
+      const QualType Type =
+          Decays ? Pointer->type() : S.Ctx.getPointerType(Ref.type());
+      const std::string Usual = "d_" + P.Name;
+      // Each device has its own address.
+      Known = {
+          E.fresh(Usual + (Usual == Ref.variable()->getName() ? "_ptr" : ""),
+                  Ref, Where),
+          E.scopeOf(Ref, S.Device.switchesIn(*Ref.In) ? Placement() : Where)};
+      E.putBefore(
+          *Where.Anchor,
+          {declarePointer(P, Type, Decays, Known.Name, Ref, E) + " = nullptr;",
+           E.checked(callText(Operation::LookUpAddress,
+                              {"(void **)&" + Known.Name, P.Symbol}),
+                     *Where.Anchor)});
     }
-    if (!Decays && &Replaced == &Ref)
-      dereference(Ref, E.text(Ref), E);
+    if (IsPointer)
+      E.replace(Replaced, (IsBound ? "+" : "") + Known.Name);
+    else
+      dereference(Ref, Known.Name, E);
   };
-  Proposal Result{{{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()}},
+  Rewrite LookUp{Rewrite::Lookup, &Replaced, Apply, Where.inPlace()};
+  LookUp.CallsAt = Where.Anchor;
+  return Proposal{{LookUp},
                   "look up the device address with cudaGetSymbolAddress"};
-  if (const Node *Memset = IsMemset ? U.Ends.Sinks[0].At->Parent : nullptr)
-    Result.Rewrites.push_back(
-        {Rewrite::Copy, Memset, [Memset](Editor &E) {
-           E.replace(*Memset->Children[0],
-                     runtimeFunction(Operation::Fill).Name);
-           const Placement Whole{Memset, true};
-           // Unlike memset, it may return before it is done.
-           E.deliver(
-               *Memset, Whole,
-               {E.checked(E.text(*Memset), *Memset, Whole),
-                E.checked(callText(Operation::Wait, {"0"}, Timing::Queued),
-                          *Memset, Whole)},
-               "");
-         }});
-  return Result;
 }
 
 } // namespace cusym

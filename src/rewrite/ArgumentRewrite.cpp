@@ -1,4 +1,5 @@
 // Wrong symbols and sizes in calls to the symbol functions.
+#include "cusym/facts/HostBuffer.h"
 #include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "rewrite/Rewrite.h"
@@ -12,8 +13,8 @@ Proposal changeArgument(const Node &At, StringRef What,
   return {{{Rewrite::Argument, &At, std::move(Apply), 0, false}}, What.str()};
 }
 
-Proposal guess(Proposal P) {
-  P.IsGuess = true;
+Proposal assuming(StringRef Meaning, Proposal P) {
+  P.Assumes = Meaning.str();
   return P;
 }
 
@@ -79,7 +80,8 @@ Proposal splitOffset(const SymbolCall &SC, const VarDecl &Var,
   // A portability macro that adds the '&' may need it for another platform.
   const SourceManager &SM = S.Src.manager();
   const SourceLocation First = SC.Symbol->core().S->getBeginLoc();
-  P.IsGuess = SM.getFileLoc(First) != SM.getSpellingLoc(First);
+  if (SM.getFileLoc(First) != SM.getSpellingLoc(First))
+    P.Assumes = "no other build needs what the macro adds";
   return P;
 }
 
@@ -137,12 +139,16 @@ Proposal copyPointee(const SymbolCall &SC, const Survey &S) {
             *SC.Symbol, Where,
             {declareCopy(Symbol, Copy, Site, E),
              E.checked(Symbol.download("&" + Copy, "sizeof(" + Copy + ")"),
-                       Site, Where)},
+                       Site)},
             Copy);
         usePlainCopy(SC, E);
       });
   P.Rewrites[0].AddsCalls = true;
-  P.IsGuess = !isEverSet(*SC.Var, S);
+  if (!isEverSet(*SC.Var, S))
+    P.Assumes = "the pointer has been given a buffer by then";
+  else if (SC.Bytes == sizeOf(SC.Var->getType(), S.Ctx) &&
+           !definingValue(*SC.Count, S.Known).is<BinaryOperator>())
+    P.Assumes = "the buffer is meant, and not the pointer of the same size";
   return P;
 }
 
@@ -161,8 +167,9 @@ Proposal copyToAddress(const SymbolCall &SC, const VarDecl *Var,
   const QualType Data(SC.Buffer->core().type()->getPointeeOrArrayElementType(),
                       0);
   const QualType Held = Var ? Var->getType() : Target;
-  P.IsGuess = !S.Ctx.hasSameUnqualifiedType(S.Ctx.getBaseElementType(Data),
-                                            S.Ctx.getBaseElementType(Held));
+  if (!S.Ctx.hasSameUnqualifiedType(S.Ctx.getBaseElementType(Data),
+                                    S.Ctx.getBaseElementType(Held)))
+    P.Assumes = "the address is meant, and not a variable of the data's type";
   return P;
 }
 
@@ -170,10 +177,18 @@ Proposal measureSymbol(const SymbolCall &SC, const Survey &S) {
   if (!SC.Count || !SC.ByReference || SC.Offset != 0 || !SC.Key ||
       !SC.Key->Steps.empty() || SC.Symbol->expr()->HasSideEffects(S.Ctx))
     return Proposal::refuse("make offset and count fit the variable");
-  return changeArgument(
+  Proposal P = changeArgument(
       *SC.Count, "copy the size of the variable", [&SC](Editor &E) {
         E.replace(*SC.Count, "sizeof(" + E.text(*SC.Symbol) + ")");
       });
+  // The address of new device memory has nowhere else to go.
+  const Node *Pointer = SC.isUpload() && SC.Buffer
+                            ? SC.Buffer->core().operandOf(UO_AddrOf)
+                            : nullptr;
+  if (!Pointer || !Pointer->variable() || !SC.Key->type()->isPointerType() ||
+      !isAllocated(*Pointer->variable(), S.Known))
+    P.Assumes = "the whole variable is meant, and is of the right size";
+  return P;
 }
 
 } // namespace cusym

@@ -1,4 +1,4 @@
-// Const data stays usable on both sides without a copy at run time.
+// A change to a declaration, which needs no copy at run time.
 #include "cusym/ast/Attributes.h"
 #include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
@@ -63,7 +63,9 @@ static bool isElementLoad(const Use &U, const Facts &F) {
 Proposal dropConst(const VarDecl &Var, const Node &At, const Survey &S) {
   constexpr llvm::StringLiteral What = "declare the variable without 'const'";
   const std::optional<Span> Const = specifier(Var, "const", S);
-  return Const ? replaceSpecifier(At, withBlanksAfter(*Const, S.Src), "", What)
+  return Const ? assuming("no code needs it as a constant expression",
+                          replaceSpecifier(At, withBlanksAfter(*Const, S.Src),
+                                           "", What))
                : Proposal::refuse(What);
 }
 
@@ -148,6 +150,56 @@ Proposal rewriteConstData(const Use &Read, const Survey &S) {
       Proposal::refuse("keep a second copy of the data for the host"));
 }
 
+/// Whether the main file names \p Var only where this parse saw it do so. Code
+/// that an #if leaves out, or a template with no instance, may need a symbol.
+static bool isSeenInFull(const VarDecl &Var, const Survey &S) {
+  const SourceManager &SM = S.Src.manager();
+  llvm::DenseSet<SourceLocation> Seen{Var.getLocation()};
+  for (const Node *Ref : S.Index.references(&Var))
+    Seen.insert(SM.getSpellingLoc(Ref->S->getEndLoc()));
+  bool IsAllSeen = true;
+  Token Before[2] = {};
+  lexFrom(S.Src.preprocessor(), SM.getLocForStartOfFile(SM.getMainFileID()),
+          [&](const Token &Tok) {
+            const bool IsMeasured = llvm::any_of(Before, [](const Token &T) {
+              return T.is(tok::raw_identifier) &&
+                     T.getRawIdentifier() == "sizeof";
+            });
+            IsAllSeen = Tok.isNot(tok::raw_identifier) ||
+                        Tok.getRawIdentifier() != Var.getName() || IsMeasured ||
+                        Seen.contains(Tok.getLocation());
+            Before[0] = std::exchange(Before[1], Tok);
+            return IsAllSeen;
+          });
+  return IsAllSeen;
+}
+
+std::optional<Proposal> rewriteHostOnly(const Use &U, const Survey &S) {
+  const VarDecl &Var = *U.Var;
+  const Usage &Does = S.usageOf(Var);
+  const std::optional<Span> Space =
+      Does.isHostOnly() && Does.hasRoundTrip() && !isLinkedAcrossFiles(Var)
+          ? spaceSpecifier(Var, S)
+          : std::nullopt;
+  if (!Space || !S.Src.manager().isInMainFile(Space->Begin) ||
+      Var.hasExternalStorage() ||
+      (hasWritten<CUDADeviceAttr>(Var) && hasWritten<CUDAConstantAttr>(Var)) ||
+      llvm::any_of(
+          S.Index.references(&Var),
+          [](const Node *Ref) { return Ref->In->Declared != Side::Host; }) ||
+      !isSeenInFull(Var, S))
+    return std::nullopt;
+  return assuming(
+      "no kernel is meant to use it",
+      replaceSpecifier(*U.Ref, withBlanksAfter(*Space, S.Src),
+                       Var.hasExternalFormalLinkage() && Var.isFileVarDecl() &&
+                               !Var.isInline()
+                           ? "static "
+                           : "",
+                       "make it an ordinary variable, since only the host "
+                       "uses it"));
+}
+
 std::optional<Proposal> rewriteTable(const Use &U, const Survey &S) {
   const VarDecl &Var = *U.Var;
   const LangOptions &Language = S.Ctx.getLangOpts();
@@ -162,33 +214,17 @@ std::optional<Proposal> rewriteTable(const Use &U, const Survey &S) {
         return N.is<Expr>() && N.type()->isPointerType();
       }))
     return std::nullopt;
-  const SourceManager &SM = S.Src.manager();
-  llvm::DenseSet<SourceLocation> Reads{Var.getLocation()};
-  bool DeviceReads = false;
-  for (const Node *Ref : S.Index.references(&Var)) {
-    if (Ref->In->Declared != Side::Host &&
-        S.Known.spaceOf(Var) != MemorySpace::Constant &&
-        accessTo(widestPart(*Ref)).Kind != Access::Load)
-      return std::nullopt;
-    DeviceReads |= Ref->In->OnDevice;
-    Reads.insert(SM.getSpellingLoc(Ref->S->getEndLoc()));
-  }
-  // Code that was not parsed may upload it.
-  bool IsAllRead = true;
-  Token Before[2] = {};
-  lexFrom(S.Src.preprocessor(), SM.getLocForStartOfFile(SM.getMainFileID()),
-          [&](const Token &Tok) {
-            const bool IsMeasured = llvm::any_of(Before, [](const Token &T) {
-              return T.is(tok::raw_identifier) &&
-                     T.getRawIdentifier() == "sizeof";
-            });
-            IsAllRead = Tok.isNot(tok::raw_identifier) ||
-                        Tok.getRawIdentifier() != Var.getName() || IsMeasured ||
-                        Reads.contains(Tok.getLocation());
-            Before[0] = std::exchange(Before[1], Tok);
-            return IsAllRead;
-          });
-  return DeviceReads && IsAllRead ? hideFromHost(U, S) : std::nullopt;
+  const Usage &Does = S.usageOf(Var);
+  // A download is plainer, where one will do.
+  const bool IsNeeded = llvm::any_of(S.Known.usesOf(Var), [&](const Use *Each) {
+    const Body &B = *Each->Ref->In;
+    return B.Declared != Side::Host || !callObstacle(*Each->Ref, S).empty() ||
+           !S.Doubts.aboutCallAt(*B.Roots.back()).empty();
+  });
+  return IsNeeded && Does.DeviceUses && !Does.DeviceWrites &&
+                 isSeenInFull(Var, S)
+             ? hideFromHost(U, S)
+             : std::nullopt;
 }
 
 } // namespace cusym

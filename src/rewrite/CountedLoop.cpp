@@ -1,5 +1,6 @@
 #include "rewrite/CountedLoop.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/StmtCXX.h"
 
 using namespace clang;
 
@@ -52,6 +53,25 @@ bool CountedLoop::runsInFull(const Survey &S) const {
          Bounds.commutesWith(S.Code.of(*Body)) && !Body->any([](const Node &N) {
            return N.is<BreakStmt, ContinueStmt, ReturnStmt, GotoStmt>();
          });
+}
+
+int64_t passesOf(const Node &Loop, const Survey &S) {
+  std::optional<int64_t> From = 0, Below;
+  if (const auto *Range = Loop.as<CXXForRangeStmt>()) {
+    if (const ConstantArrayType *Array =
+            S.Ctx.getAsConstantArrayType(Range->getRangeInit()->getType()))
+      Below = Array->getSExtSize();
+  } else if (const std::optional<CountedLoop> L = CountedLoop::at(Loop, S);
+             L && L->Below) {
+    From = S.Known.constant(*L->From);
+    Below = S.Known.constant(*L->Below);
+    if (From && L->IsInclusive)
+      --*From;
+  }
+  int64_t Passes = 0;
+  return From && Below && !llvm::SubOverflow(*Below, *From, Passes)
+             ? std::clamp<int64_t>(Passes, 1, Often)
+             : Often;
 }
 
 std::optional<CountedLoop> Coverage::of(const AccessPath &Path) {

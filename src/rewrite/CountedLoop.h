@@ -20,6 +20,12 @@ struct CountedLoop {
   bool runsInFull(const Survey &S) const;
 };
 
+/// This many copies cost about half a millisecond.
+constexpr int64_t Often = 65;
+
+/// How many passes the loop statement \p Loop can make, or Often for any more.
+int64_t passesOf(const Node &Loop, const Survey &S);
+
 /// Which rows of an array one loop visits. The array is the part of a variable
 /// that the first \p Prefix steps of a path lead to.
 class Coverage {

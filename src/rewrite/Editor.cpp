@@ -2,7 +2,6 @@
 #include "cusym/ast/Spelling.h"
 #include "rewrite/Guard.h"
 #include "clang/Lex/Preprocessor.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace clang;
 
@@ -12,13 +11,8 @@ Survey::Survey(const Facts &Known, StringRef ErrorCheckMacro)
     : Known(Known), Index(Known.index()), Ctx(Known.context()),
       Src(Known.preprocessor(), Known.conditionals()), Code(Known),
       Device(Known, Code), Forbidden(Known, Device),
-      Checks(Known, Src, ErrorCheckMacro), Others(Known), Words(Known, Src),
-      ReadsErrno(llvm::any_of(Index.bodies(), [](const Body &B) {
-        return B.OnHost && B.any(readsErrno);
-      })) {
-  for (const Use &U : Known.uses())
-    ++UseCounts[{U.Var, &U.Ref->In->outermost()}];
-}
+      Checks(Known, Src, Code, ErrorCheckMacro), Others(Known),
+      Words(Known, Src), Doubts(*this) {}
 
 std::string Editor::inOwnWords(StringRef Text, const Node &At) {
   const SourceLocation Loc =
@@ -26,6 +20,10 @@ std::string Editor::inOwnWords(StringRef Text, const Node &At) {
   return mapWords(Text, [&](StringRef Word) {
     const StringRef Own =
         isRuntimeName(Word) ? S.Words.nameFor(Word, Loc) : Word;
+    if (isRuntimeName(Word) && S.Words.isRedefined(Word, Loc))
+      refuse(("the project has a macro called '" + Word +
+              "'; write the call as the project means it to be written")
+                 .str());
     if (Own.empty())
       Assumptions.try_emplace(
           Edits.owner(), ("every build has '" + Word +
@@ -137,39 +135,11 @@ Editor::Local &Editor::local(const std::string &Purpose, const Node &At) {
   return It == Open.end() ? Open.emplace_back() : *It;
 }
 
-std::string Editor::checked(StringRef CallText, const Node &At, Placement P) {
-  const bool IsHidden = Names::hidesGlobal(CallText.split('(').first, At);
+std::string Editor::checked(StringRef CallText, const Node &At) {
+  const bool IsHidden = Names::hidesGlobal(CallText.split('(').first, At) ||
+                        Naming.isLocal(CallText.split('(').first, At);
   return S.Checks.statement((IsHidden ? "::" : "") + inOwnWords(CallText, At),
-                            P.Anchor ? *P.Anchor : At, P.inPlace());
-}
-
-std::string Editor::lambda(const Node &Expression, const Lines &Statements,
-                           StringRef Result) {
-  if (const StringRef Why = lambdaObstacle(Expression, S); !Why.empty())
-    refuse(Why);
-  const SourceLocation Loc =
-      S.Src.manager().getFileLoc(Expression.S->getBeginLoc());
-  const std::string Break = (S.Src.newline(Loc) + S.Src.indentation(Loc)).str();
-  const std::string Inner = Break + S.Src.indentStep(Loc);
-  bool InDefaultArgument = false;
-  for (const Node *N = &Expression; N; N = N->Parent)
-    InDefaultArgument |= N->is<CXXDefaultArgExpr>();
-  std::string Text = InDefaultArgument ? "[] {" : "[&] {";
-  for (std::string Statement : Statements) {
-    // Lambdas made for inner accesses move one level in with their statement.
-    if (!StringRef(Statement).contains("R\"") &&
-        !StringRef(Statement).contains('\\'))
-      Statement = llvm::join(llvm::split(Statement, Break), Inner);
-    Text += Inner + Statement;
-  }
-  if (!Result.empty())
-    Text += Inner + "return " + Result.str() + ";";
-  Text += Break + "}()";
-  // "[[" starts an attribute, and a macro would split the text at its commas.
-  const bool Parenthesise = S.Src.before(Loc).rtrim().ends_with("[") ||
-                            S.Src.before(Loc).rtrim().ends_with("delete") ||
-                            Expression.S->getBeginLoc().isMacroID();
-  return Parenthesise ? "(" + Text + ")" : Text;
+                            At, Naming);
 }
 
 void Editor::deliver(const Node &Expression, Placement P,
@@ -177,8 +147,7 @@ void Editor::deliver(const Node &Expression, Placement P,
                      StringRef Suffix) {
   hostOnly(Expression, Expression);
   if (P.inPlace())
-    return replace(Expression, lambda(Expression, Statements, Result) +
-                                   (Result.empty() ? "" : Suffix.str()));
+    return refuse(NoRoom);
   if (!P.IsWhole || !Result.empty()) {
     putBefore(*P.Anchor, Statements);
     return replace(Expression, Result.empty() ? "" : (Result + Suffix).str());

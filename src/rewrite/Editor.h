@@ -3,6 +3,7 @@
 #define CUSYM_REWRITE_EDITOR_H
 
 #include "cusym/facts/Concurrency.h"
+#include "rewrite/Certainty.h"
 #include "rewrite/EditBuffer.h"
 #include "rewrite/ErrorChecks.h"
 #include "rewrite/Hazards.h"
@@ -19,13 +20,12 @@ using Lines = std::vector<std::string>;
 struct Survey {
   Survey(const Facts &Known, llvm::StringRef ErrorCheckMacro);
 
-  /// Whether the function around \p Ref uses its device variable more than
-  /// once.
-  bool hasOtherUses(const Node &Ref) const {
-    return UseCounts.lookup({holderAt(Ref), &Ref.In->outermost()}) > 1;
+  Placement place(const Node &N, const Effects &Moved,
+                  bool IsHarmless = false) const {
+    return cusym::place(N, Moved, IsHarmless, Code, Src);
   }
-  Placement place(const Node &N, const Effects &Moved) const {
-    return cusym::place(N, Moved, Code, Src);
+  const Usage &usageOf(const clang::VarDecl &Var) const {
+    return Usages.try_emplace(&Var, Var, Known).first->second;
   }
 
   const Facts &Known;
@@ -38,20 +38,23 @@ struct Survey {
   ErrorChecks Checks;
   Concurrency Others;
   Vocabulary Words;
-  bool ReadsErrno;
+  Certainty Doubts;
 
 private:
-  llvm::DenseMap<std::pair<const clang::Decl *, const Body *>, unsigned>
-      UseCounts;
+  mutable std::map<const clang::VarDecl *, Usage> Usages;
 };
 
 /// A rewriter does not stop at a problem: it calls refuse() and carries on with
 /// empty text, and the planner throws away that round of edits.
 class Editor {
 public:
-  Editor(const Survey &S, unsigned Owners, llvm::StringRef HelperStem = "")
-      : S(S), Edits(S.Src, Owners), Naming(S.Src),
-        Functions(*this, HelperStem) {}
+  Editor(const Survey &S, unsigned Owners)
+      : S(S), Edits(S.Src, Owners), Naming(S.Src), Functions(*this, "") {}
+  /// For edits that may be made with those of \p Other or without them, and so
+  /// need other names. Their helpers are then named after \p Stem.
+  Editor(const Editor &Other, unsigned Owners, llvm::StringRef Stem)
+      : S(Other.S), Edits(S.Src, Owners), Naming(Other.Naming),
+        Functions(*this, Other.Functions.empty() ? "" : Stem) {}
 
   const Survey &survey() const { return S; }
   Names &names() { return Naming; }
@@ -89,7 +92,7 @@ public:
   /// Where a variable that is declared for \p At can be seen.
   Span scopeOf(const Node &At, Placement P) const;
   /// The statement that makes a runtime call for \p At and checks its status.
-  std::string checked(llvm::StringRef CallText, const Node &At, Placement P);
+  std::string checked(llvm::StringRef CallText, const Node &At);
 
   /// Runs \p Statements as if in place of \p Expression, which then has the
   /// value \p Result, or none if that is empty.
@@ -122,8 +125,6 @@ private:
   void guardForDevice(Span Statements);
   void settleGuards();
   void reflowLines();
-  std::string lambda(const Node &Expression, const Lines &Statements,
-                     llvm::StringRef Result);
 
   const Survey &S;
   EditBuffer Edits;

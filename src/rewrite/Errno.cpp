@@ -56,8 +56,6 @@ static bool isErrnoReadFrom(const Body &B, unsigned Start, const Node *Own,
 }
 
 bool isErrnoReadAfter(const Node &N, const Survey &S) {
-  if (!S.ReadsErrno)
-    return false;
   const Node *Statement = &N;
   while (Statement->parentAs<Expr>())
     Statement = Statement->Parent;

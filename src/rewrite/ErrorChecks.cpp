@@ -1,5 +1,5 @@
 #include "rewrite/ErrorChecks.h"
-
+#include "cusym/ast/Spelling.h"
 #include "clang/AST/StmtCXX.h"
 #include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
@@ -74,7 +74,7 @@ namespace {
 /// logger, a counter, or a test that expects the call to fail.
 struct Behaviour {
   const Facts &Known;
-  bool Tests = false, ActsOnSuccess = false, Throws = false;
+  bool Tests = false, ActsOnSuccess = false;
 
   /// Takes in what \p N does if the status is success. False if it then
   /// returns.
@@ -97,7 +97,6 @@ struct Behaviour {
       const bool IsChosen = Test && Part->isBranch();
       if (!GoesOn || (IsChosen && meansFailure(*Test, IfTrue, Known))) {
         Tests = true;
-        Throws |= Part->any([&](const Node &Each) { return mayThrow(Each); });
       } else if (!add(*Part, Top, CallSite, Depth)) {
         // A return that success need not take proves nothing of the rest.
         GoesOn = IsChosen && !meansFailure(*Test, !IfTrue, Known);
@@ -124,22 +123,24 @@ struct Behaviour {
         N.is<CXXThrowExpr, GotoStmt>() || (CallSite && N.is<ReturnStmt>());
     return GoesOn && !N.is<ReturnStmt>();
   }
-
-private:
-  bool mayThrow(const Node &N) const {
-    const std::optional<Call> C = Call::at(N);
-    const Body *Callee = C ? Known.index().bodyOf(C->Callee) : nullptr;
-    return N.is<CXXThrowExpr>() || (Callee && Callee->any([](const Node &Part) {
-             return Part.is<CXXThrowExpr>();
-           }));
-  }
 };
 
 } // namespace
 
+bool isStatusOnlyNoted(const Node &CallSite, const Facts &Known,
+                       const Source &Src) {
+  const auto Around = wrapperAround(CallSite, Src);
+  if (!Around || Around->first->any([&](const Node &N) {
+        return Known.index().isIndirectCall(N);
+      }))
+    return false;
+  Behaviour Does{Known};
+  Does.add(*Around->first, *Around->first, &CallSite);
+  return Does.ActsOnSuccess && !Does.Tests;
+}
+
 void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
                           const Node &CallSite) const {
-  llvm::DenseSet<const Decl *> Own;
   // A macro that ignores the status, or declares a name for good, will not do.
   W.Unusable |= CallSite.isDiscarded() ||
                 Whole.inner().is<DeclStmt, ReturnStmt, CXXOperatorCallExpr>();
@@ -151,45 +152,35 @@ void ErrorChecks::inspect(Wrapper &W, const Node &Whole,
   Behaviour Does{Known};
   Does.add(Whole, Whole, &CallSite);
   W.Unusable |= !Does.Tests || Does.ActsOnSuccess;
-  W.Throws |= Does.Throws;
   Whole.each([&](const Node &N) {
     if (const auto *Declarations = N.as<DeclStmt>())
       for (const Decl *D : Declarations->decls())
-        if (const auto *Var = dyn_cast<VarDecl>(D)) {
-          Own.insert(Var);
+        if (const auto *Var = dyn_cast<VarDecl>(D))
           W.Declares.insert(Var->getName());
-        }
-    W.Jumps |= N.is<ReturnStmt, GotoStmt>();
-    W.HasGoto |= N.is<GotoStmt>();
-    if (N.is<BreakStmt, ContinueStmt>()) {
-      const Node *Target = &N;
-      while (Target && !Target->is<DoStmt, WhileStmt, ForStmt, SwitchStmt>())
-        Target = Target->Parent;
-      W.Unusable |= !Target || !Whole.contains(*Target);
-    }
-    const SourceManager &SM = Src.manager();
-    if (SM.getFileLoc(N.S->getBeginLoc()) ==
-        SM.getSpellingLoc(N.S->getBeginLoc()))
+    if (CallSite.contains(N))
       return;
-    const VarDecl *Var = N.variable();
-    const bool InArgument = SM.getFileLoc(N.S->getBeginLoc()) !=
-                            SM.getExpansionLoc(N.S->getBeginLoc());
-    W.NeedsLocals |=
-        !InArgument &&
-        (N.is<CXXThisExpr>() ||
-         (Var && Var->isLocalVarDeclOrParm() && !Own.contains(Var)));
+    W.Returns |= N.is<ReturnStmt, CoreturnStmt>();
+    W.Throws |= Code.mayThrow(N);
+    const Node *Target = &N;
+    while (N.is<BreakStmt, ContinueStmt>() && Target &&
+           !Target->is<DoStmt, WhileStmt, ForStmt, SwitchStmt>())
+      Target = Target->Parent;
+    // A jump could skip declarations, or lead back to the call itself.
+    W.Unusable |= N.is<GotoStmt>() || !Target || !Whole.contains(*Target);
   });
-  // A member function is of no use outside its class.
-  W.NeedsLocals |= Whole.inner().is<CXXMemberCallExpr>();
 }
 
 ErrorChecks::ErrorChecks(const Facts &Known, const Source &Src,
-                         StringRef Chosen)
-    : Known(Known), Src(Src), Chosen(Chosen) {
+                         const EffectAnalysis &Code, StringRef Chosen)
+    : Known(Known), Src(Src), Code(Code), Chosen(Chosen) {
   const SourceManager &SM = Src.manager();
   for (const Body &B : Known.index().bodies())
     if (B.OnHost)
       B.each([&](const Node &N) {
+        if (const auto *Declarations = N.as<DeclStmt>();
+            Declarations &&
+            isa<UsingDirectiveDecl>(*Declarations->decl_begin()))
+          OpensNamespace.insert(&B.outermost());
         const std::optional<Call> C = Call::at(N);
         const auto Around =
             C && C->Callee && isStatus(N.type()) && isLibrary(*C->Callee)
@@ -202,68 +193,66 @@ ErrorChecks::ErrorChecks(const Facts &Known, const Source &Src,
         });
         Wrapper &W = It == Wrappers.end() ? Wrappers.emplace_back() : *It;
         W.Name = Around->second;
-        // A macro may name its argument again to report the error.
-        if (!W.Uses.empty() && W.Uses.back() == Around->first)
-          return;
-        W.Uses.push_back(Around->first);
         ++W.UsesInFile[SM.getFileID(SM.getExpansionLoc(N.S->getBeginLoc()))];
-        W.FirstIn.try_emplace(&B, Around->first);
-        inspect(W, *Around->first, N);
+        // A macro may name its argument again to report the error.
+        if (W.FirstIn.insert({&B, Around->first}).second)
+          inspect(W, *Around->first, N);
       });
 }
 
-/// Whether the locals that the macro use \p Example names are in scope at \p
-/// At.
-static bool seesSameLocals(const Node &Example, const Node &At,
-                           const Source &Src) {
+/// Whether all that \p W names in its use \p Example is the same at \p Here.
+bool ErrorChecks::readsAlike(const Wrapper &W, const Node &Example,
+                             const Node *At, SourceLocation Here,
+                             Names &Naming) const {
   const SourceManager &SM = Src.manager();
+  const SourceLocation There = SM.getExpansionLoc(Example.S->getBeginLoc());
+  const bool IsSameBody = At && At->In == Example.In;
+  if (OpensNamespace.contains(&Example.In->outermost()) &&
+      !(IsSameBody && Example.First < At->First))
+    return false;
+  const SourceRange Name(
+      There, There.getLocWithOffset(static_cast<int>(W.Name.size()) - 1));
+  if (mentions(Src.preprocessor(), Name, [&](StringRef Word) {
+        return !W.Declares.contains(Word) &&
+               !Naming.meansSameAs(Word, Example, At, Here);
+      }))
+    return false;
   return !Example.any([&](const Node &N) {
-    const VarDecl *Var = N.variable();
-    const SourceLocation Loc = N.S->getBeginLoc();
-    if (!Var || !Var->isLocalVarDecl() || Var->getLocation().isMacroID() ||
-        SM.getFileLoc(Loc) != SM.getExpansionLoc(Loc))
+    if (Name.getEnd() < SM.getFileLoc(N.S->getBeginLoc()))
       return false;
-    for (const Node *Up = &At; Up->Parent; Up = Up->Parent)
-      for (const Node *Sibling : Up->Parent->Children)
-        if (const auto *Declarations = Sibling->as<DeclStmt>();
-            Declarations && Sibling->Last < Up->First &&
-            llvm::is_contained(Declarations->decls(), Var))
-          return false;
-    return true;
+    if (N.is<CXXThisExpr>()) {
+      const auto *Method =
+          At ? dyn_cast<CXXMethodDecl>(At->In->Owner) : nullptr;
+      return !IsSameBody &&
+             !(Method && Method->isInstance() &&
+               Method->getParent() == Example.In->Owner->getDeclContext());
+    }
+    // A qualified name must be declared by now.
+    const auto *Ref = N.as<DeclRefExpr>();
+    const std::optional<Call> C = Call::at(N);
+    const Decl *D = Ref ? Ref->getDecl() : C ? C->Callee : nullptr;
+    const SourceLocation Declared =
+        D && !IsSameBody && !D->getParentFunctionOrMethod()
+            ? D->getCanonicalDecl()->getLocation()
+            : SourceLocation();
+    return Declared.isValid() && !D->isImplicit() &&
+           !SM.isBeforeInTranslationUnit(SM.getExpansionLoc(Declared), Here);
   });
 }
 
-/// Whether a local or a member takes the name of \p D at \p At.
-static bool isHidden(const NamedDecl &D, const Node &At) {
-  auto IsRival = [&](const Decl *Other) {
-    const auto *Named = dyn_cast<NamedDecl>(Other);
-    return Named && Named->getDeclName() == D.getDeclName() &&
-           !declaresSameEntity(Named, &D);
-  };
-  for (const DeclContext *Scope = At.In->function();
-       Scope && !Scope->isFileContext(); Scope = Scope->getParent()) {
-    const auto *Function = dyn_cast<FunctionDecl>(Scope);
-    if (Function ? llvm::any_of(Function->parameters(), IsRival) ||
-                       llvm::any_of(Function->decls(), IsRival)
-                 : isa<RecordDecl>(Scope) &&
-                       llvm::any_of(Scope->lookup(D.getDeclName()), IsRival))
-      return true;
-  }
-  return false;
-}
-
 bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
-                       SourceLocation Here, bool InLambda) const {
-  const FunctionDecl *Function = At ? At->In->function() : nullptr;
-  const auto *Signature =
-      Function ? Function->getType()->getAs<FunctionProtoType>() : nullptr;
-  const bool CannotThrow =
-      isa_and_nonnull<CXXDestructorDecl>(Function) ||
-      (Signature &&
-       !isUnresolvedExceptionSpec(Signature->getExceptionSpecType()) &&
-       Signature->isNothrow());
-  if ((W.Unusable && W.Name != Chosen) || (W.Jumps && InLambda) ||
-      (W.Throws && CannotThrow))
+                       SourceLocation Here, Names &Naming) const {
+  const Node *Own = At ? W.FirstIn.lookup(At->In) : nullptr;
+  // Only a function's own use shows that it may be left in that way. What comes
+  // after a label or a `catch` is often a clean-up, which must run to its end.
+  bool CleansUp = At && At->In->HasLabels;
+  for (const Node *N = At; N; N = N->Parent)
+    CleansUp |= N->is<CXXCatchStmt>();
+  bool LeavesTry = false;
+  for (const Node *N = Own; N; N = N->Parent)
+    LeavesTry |= N->parentAs<CXXTryStmt>() && !N->contains(*At);
+  if ((W.Unusable && W.Name != Chosen) || (W.Throws && LeavesTry) ||
+      ((W.Returns || W.Throws) && (!Own || CleansUp)))
     return false;
   // The wrapper's own variable would capture the name in the argument.
   for (StringRef Rest = Text; !Rest.empty();) {
@@ -272,49 +261,15 @@ bool ErrorChecks::fits(const Wrapper &W, StringRef Text, const Node *At,
       return false;
     Rest = Rest.drop_front(std::max<size_t>(Word.size(), 1));
   }
-  const SourceManager &SM = Src.manager();
-  Preprocessor &PP = Src.preprocessor();
-  IdentifierInfo *Name = PP.getIdentifierInfo(W.Name);
-  if (Name->hadMacroDefinition() && !PP.getMacroDefinitionAtLoc(Name, Here))
-    return false;
-  const Node *Example = At ? W.FirstIn.lookup(At->In) : nullptr;
-  // Above its first use, a goto could skip declarations.
-  if (W.HasGoto && Example && At->In->any([&](const Node &N) {
-        return N.is<DeclStmt>() && N.First >= At->First &&
-               N.Last < Example->First && !N.Children.empty();
-      }))
-    return false;
-  if (W.Jumps || W.NeedsLocals) {
-    return Example && (!W.NeedsLocals ||
-                       (!InLambda && seesSameLocals(*Example, *At, Src)));
-  }
-  // Whatever it calls must be declared by now, in a namespace seen here, and
-  // not hidden.
-  return !W.Uses.front()->any([&](const Node &N) {
-    const auto *Ref = N.as<DeclRefExpr>();
-    const SourceLocation Loc = N.S->getBeginLoc();
-    if (!Ref || Ref->getDecl()->getParentFunctionOrMethod() ||
-        SM.getFileLoc(Loc) !=
-            SM.getExpansionLoc(W.Uses.front()->S->getBeginLoc()))
-      return false;
-    const ValueDecl &D = *Ref->getDecl();
-    const SourceLocation Declared = D.getCanonicalDecl()->getLocation();
-    if (At && !Ref->hasQualifier() && !isLibrary(D)) {
-      const auto [Entry, IsNew] = Hidden.try_emplace({&D, At->In});
-      if (IsNew)
-        Entry->second = isHidden(D, *At);
-      if (Entry->second)
-        return true;
-    }
-    if (Example)
-      return false;
-    return (Declared.isValid() && !SM.isBeforeInTranslationUnit(
-                                      SM.getExpansionLoc(Declared), Here)) ||
-           (!Ref->hasQualifier() && !isLibrary(D) &&
-            !D.getDeclContext()->getRedeclContext()->Encloses(
-                At ? At->In->outermost().Owner->getDeclContext()
-                   : D.getTranslationUnitDecl()));
-  });
+  if (Own)
+    return readsAlike(W, *Own, At, Here, Naming);
+  // The locals of one example may have the names of what it does not mean.
+  constexpr size_t MostExamples = 4;
+  return llvm::any_of(
+      ArrayRef(&W.FirstIn.front(), std::min(W.FirstIn.size(), MostExamples)),
+      [&](const auto &Use) {
+        return readsAlike(W, *Use.second, At, Here, Naming);
+      });
 }
 
 /// Whether every file that includes the code at \p Here has \p W by then.
@@ -327,7 +282,7 @@ bool ErrorChecks::isAlwaysThere(const Wrapper &W, SourceLocation Here) const {
   const MacroInfo *Macro =
       PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(W.Name), Here)
           .getMacroInfo();
-  const std::optional<Call> C = Call::at(W.Uses.front()->inner());
+  const std::optional<Call> C = Call::at(W.FirstIn.front().second->inner());
   SourceLocation Defined =
       Macro ? Macro->getDefinitionLoc()
       : C && C->Callee
@@ -345,19 +300,8 @@ bool ErrorChecks::isAlwaysThere(const Wrapper &W, SourceLocation Here) const {
   return false;
 }
 
-std::string ErrorChecks::statement(StringRef Text, const Node &At,
-                                   bool InLambda) const {
-  return statement(
-      Text, &At, Src.manager().getExpansionLoc(At.S->getBeginLoc()), InLambda);
-}
-
-std::string ErrorChecks::statementOutside(StringRef Text,
-                                          SourceLocation Loc) const {
-  return statement(Text, nullptr, Loc, /*InLambda=*/true);
-}
-
 std::string ErrorChecks::statement(StringRef Text, const Node *At,
-                                   SourceLocation Here, bool InLambda) const {
+                                   SourceLocation Here, Names &Naming) const {
   const SourceManager &SM = Src.manager();
   const FileID File = SM.getFileID(Here);
   const Wrapper *Best = nullptr;
@@ -366,7 +310,7 @@ std::string ErrorChecks::statement(StringRef Text, const Node *At,
     ChosenIsUsed |= W.Name == Chosen;
     const bool IsCandidate =
         Chosen.empty() ? isAlwaysThere(W, Here) : W.Name == Chosen;
-    if (IsCandidate && fits(W, Text, At, Here, InLambda) &&
+    if (IsCandidate && fits(W, Text, At, Here, Naming) &&
         (!Best || W.UsesInFile.lookup(File) > Best->UsesInFile.lookup(File)))
       Best = &W;
   }
@@ -376,10 +320,9 @@ std::string ErrorChecks::statement(StringRef Text, const Node *At,
     const MacroInfo *Macro =
         PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Chosen), Here)
             .getMacroInfo();
-    if (Macro &&
-        !(InLambda && llvm::any_of(Macro->tokens(), [](const Token &T) {
-            return T.isOneOf(tok::kw_return, tok::kw_goto);
-          })))
+    if (Macro && llvm::none_of(Macro->tokens(), [](const Token &T) {
+          return T.isOneOf(tok::kw_return, tok::kw_goto);
+        }))
       Name = Chosen;
   }
   return (Name.empty() ? Text + ";" : Name + "(" + Text + ");").str();

@@ -88,22 +88,23 @@ StringRef hiddenUse(const VarDecl &Var, const Survey &S) {
   return "";
 }
 
-/// Whether another build may make \p Var an ordinary variable, and compile \p
-/// Ref without CUDA.
-static bool mayLackRuntime(const VarDecl &Var, const Node &Ref,
-                           const Survey &S) {
+bool mayLackRuntime(const Use &U, const Survey &S) {
+  const VarDecl &Var = *U.Var;
   const SourceManager &SM = S.Src.manager();
   Preprocessor &PP = S.Src.preprocessor();
   Conditionals &Ifs = S.Known.conditionals();
+  auto IsDefinedByChoice = [&](StringRef Name, long Times) {
+    return Ifs.any([&](const Conditional &C) {
+      return llvm::count(C.Defines, Name) >= Times;
+    });
+  };
   auto HasOtherDefinition = [&](const Attr *Space) {
     const StringRef Name =
         S.Src.spelling(SM.getExpansionLoc(Space->getLocation())).value_or("");
-    const MacroInfo *Macro =
-        Name.empty() ? nullptr : PP.getMacroInfo(PP.getIdentifierInfo(Name));
-    const Conditional *Choice =
-        Macro ? Ifs.around(Macro->getDefinitionLoc()) : nullptr;
-    return isa<CUDADeviceAttr, CUDAConstantAttr>(Space) && Choice &&
-           llvm::count(Choice->Defines, Name) > 1;
+    // The toolkit has the first definition of its own keywords.
+    return isa<CUDADeviceAttr, CUDAConstantAttr>(Space) &&
+           IsDefinedByChoice(Name,
+                             Name == keywordOf(S.Known.spaceOf(Var)) ? 1 : 2);
   };
   // The choice may also be made around the keyword, or the whole declaration.
   auto IsChosen = [&](const Attr *Space) {
@@ -130,7 +131,7 @@ static bool mayLackRuntime(const VarDecl &Var, const Node &Ref,
   if (llvm::none_of(Var.attrs(), HasOtherDefinition) &&
       llvm::none_of(Var.attrs(), IsChosen))
     return false;
-  const SourceLocation Loc = SM.getExpansionLoc(Ref.S->getBeginLoc());
+  const SourceLocation Loc = SM.getExpansionLoc(U.Ref->S->getBeginLoc());
   // An #if round the use alone, or a call to the runtime under the same ones,
   // shows that it is CUDA code.
   const Conditional *Own = Ifs.around(Loc);
@@ -141,32 +142,9 @@ static bool mayLackRuntime(const VarDecl &Var, const Node &Ref,
     const SourceLocation Begin = C.At->S->getBeginLoc(),
                          Written = SM.getFileLoc(Begin);
     return (Written == SM.getSpellingLoc(Begin) || S.Words.isAlias(Written)) &&
-           SM.isWrittenInSameFile(Written, Loc) && Ifs.around(Written) == Own;
+           SM.isWrittenInSameFile(Written, Loc) && Ifs.around(Written) == Own &&
+           !IsDefinedByChoice(C.api()->Name, 1);
   });
-}
-
-StringRef assumptionAt(const Use &U, const Survey &S) {
-  if (mayLackRuntime(*U.Var, *U.Ref, S))
-    return "this code is never built without CUDA";
-  return S.Forbidden.assumptionIn(*U.Ref->In);
-}
-
-StringRef deviceObstacle(const Use &U, const Survey &S) {
-  if (S.Others.isPolledAt(U) && accessesAtOnce(U))
-    return "a running kernel may be waiting for the host, and a blocking copy "
-           "would wait for that kernel; copy asynchronously in a non-blocking "
-           "stream, or use mapped memory";
-  switch (S.Device.lossAt(U)) {
-  case DeviceState::Loss::Reset:
-    return "cudaDeviceReset has discarded the device's value; copy it before "
-           "the reset";
-  case DeviceState::Loss::OtherDevice:
-    return "the variable is set before a device is chosen, and each device has "
-           "its own; set it after cudaSetDevice";
-  case DeviceState::Loss::None:
-    break;
-  }
-  return "";
 }
 
 /// Whether \p Loc is in a pack expansion below \p Pattern.
@@ -299,13 +277,7 @@ namesInOtherConfigurations(const Survey &S,
   return Names;
 }
 
-StringRef callObstacle(const Node &N, const Survey &S) {
-  if (!S.Ctx.getLangOpts().CPlusPlus11)
-    return "fixes are written in C++11; build with -std=c++11 or later";
-  const FunctionDecl *Function = N.In->function();
-  if (Function && !N.In->Creator && Function->isConstexprSpecified())
-    return "a constexpr function cannot call the runtime; pass it a host copy "
-           "of the variable";
+bool isInParallelRegion(const Node &N, const Survey &S) {
   for (const Node *Up = &N; Up;
        Up = Up->Parent ? Up->Parent : Up->In->Creator) {
     if (Up->Parent && Up->Parent->is<Expr, DeclStmt>())
@@ -316,31 +288,22 @@ StringRef callObstacle(const Node &N, const Survey &S) {
         Begin.isValid() ? S.Src.text({aboveAnyPragma(Begin, S.Src), Begin})
                         : "";
     if (Pragmas.contains("omp ") || Pragmas.contains("acc "))
-      return "several threads run this code, and their copies would race; copy "
-             "the variable before and after the parallel region";
+      return true;
   }
-  return S.Forbidden.at(N);
+  return false;
 }
 
-StringRef lambdaObstacle(const Node &Expression, const Survey &S) {
-  if (isMeasuredByMacro(Expression, S))
-    return "the fix needs a lambda, and a macro also takes the type of this "
-           "argument; copy the variable before the statement";
-  for (const Node *N = &Expression; N; N = N->Parent)
-    if (N->parentAs<LambdaExpr>())
-      return "the fix needs a lambda, which nvcc does not accept in a capture; "
-             "copy the variable before the statement";
-  const bool CannotMove = Expression.any([](const Node &N) {
-    const auto *Ref = N.as<DeclRefExpr>();
-    return N.is<LambdaExpr, StmtExpr, CoroutineSuspendExpr, PredefinedExpr,
-                VAArgExpr>() ||
-           (Ref && isa<BindingDecl>(Ref->getDecl())) ||
-           // A lambda cannot capture a member of an anonymous union.
-           (N.variable() && !N.variable()->getIdentifier());
-  });
-  return CannotMove ? "the fix needs a lambda, and part of the expression "
-                      "cannot move into one; split the statement"
-                    : "";
+StringRef callObstacle(const Node &N, const Survey &S) {
+  if (!S.Ctx.getLangOpts().CPlusPlus11)
+    return "fixes are written in C++11; build with -std=c++11 or later";
+  const FunctionDecl *Function = N.In->function();
+  if (Function && !N.In->Creator && Function->isConstexprSpecified())
+    return "a constexpr function cannot call the runtime; pass it a host copy "
+           "of the variable";
+  if (isInParallelRegion(N, S))
+    return "several threads run this code, and their copies would race; copy "
+           "the variable before and after the parallel region";
+  return S.Forbidden.at(N);
 }
 
 } // namespace cusym

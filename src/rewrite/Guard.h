@@ -11,6 +11,10 @@ constexpr llvm::StringLiteral InMacroBody =
     "the code is in a macro's definition, which other code may share; change "
     "the macro, or write this use of it out";
 
+constexpr llvm::StringLiteral NoRoom =
+    "there is no place for the copies around this use; move it into a "
+    "statement of its own";
+
 /// Why the text of the reference \p Ref cannot change.
 llvm::StringRef textObstacle(const Node &Ref, const Survey &S);
 
@@ -25,25 +29,23 @@ llvm::StringSet<> namesInOtherConfigurations(
 /// Why new calls to the runtime cannot be made at \p N.
 llvm::StringRef callObstacle(const Node &N, const Survey &S);
 
-/// Why \p Expression cannot move into a lambda.
-llvm::StringRef lambdaObstacle(const Node &Expression, const Survey &S);
-
 /// Whether a macro around \p N may measure its argument or take its type.
 bool isMeasuredByMacro(const Node &N, const Survey &S);
 
 /// Why the shadow of \p Var may be in use in ways that draw no report.
 llvm::StringRef hiddenUse(const clang::VarDecl &Var, const Survey &S);
 
-/// What calls to the runtime at \p U take for granted, and that cannot be seen.
-llvm::StringRef assumptionAt(const Use &U, const Survey &S);
+/// Whether another build may make the variable of \p U an ordinary one, and
+/// compile that use without CUDA.
+bool mayLackRuntime(const Use &U, const Survey &S);
+
+/// Whether OpenMP or OpenACC runs \p N in several threads.
+bool isInParallelRegion(const Node &N, const Survey &S);
 
 bool readsErrno(const Node &N);
 /// Whether errno is read after \p N, before any other statement calls a
 /// function.
 bool isErrnoReadAfter(const Node &N, const Survey &S);
-
-/// Why the device would not have the value that \p U finds in the shadow.
-llvm::StringRef deviceObstacle(const Use &U, const Survey &S);
 
 } // namespace cusym
 

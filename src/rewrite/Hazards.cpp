@@ -82,60 +82,6 @@ void Hazards::findLateDestructors() {
   }
 }
 
-/// Gives the entry of each body in \p Marked to all that it calls.
-static void spread(llvm::MapVector<const Body *, StringRef> &Marked) {
-  for (size_t Done = 0; Done != Marked.size();) {
-    const auto [From, Why] = Marked.begin()[static_cast<long>(Done++)];
-    for (const CallEdge &E : From->Outgoing)
-      if (E.isCall())
-        Marked.insert({E.To, Why});
-  }
-}
-
-void Hazards::findIndirectCallees() {
-  const bool Captures = llvm::any_of(Index.runtimeCalls(), [](const Call &C) {
-    return C.performs(Operation::BeginCapture);
-  });
-  constexpr llvm::StringLiteral NotCaptured =
-      "this does not run while a stream is captured";
-  StringRef What;
-  for (const Body &B : Index.bodies()) {
-    const StringRef Why = Forbidden.lookup(&B);
-    if (B.OnHost && (Captures || Why == InCallback) &&
-        B.any([&](const Node &N) {
-          return Index.isIndirectCall(N) &&
-                 (Why == InCallback || Why == InCapture ||
-                  Device.isCapturing(N));
-        }))
-      What = Why == InCallback
-                 ? StringRef("this does not run in a stream callback")
-                 : StringRef(NotCaptured);
-  }
-  for (const Body &B : Index.bodies()) {
-    // A lambda that is called by name, and goes to no library, is no value.
-    const bool IsValue = llvm::any_of(B.Incoming, [&](const CallEdge &E) {
-      const std::optional<Call> C = Call::at(*E.At);
-      if (E.Kind == CallEdge::Functor)
-        return C && !isAlgorithm(C->Callee);
-      return E.Kind == CallEdge::Value &&
-             (!B.Creator || B.Incoming.size() == 1);
-    });
-    if (IsValue && !What.empty())
-      Unsure.insert({&B, What});
-    // A function that other files give a stream may be captured like those
-    // here.
-    if (Captures && B.Exported && B.Incoming.empty() && B.function() &&
-        llvm::any_of(
-            B.function()->parameters(),
-            [](const ParmVarDecl *P) { return isStream(P->getType()); }) &&
-        llvm::none_of(Index.runtimeCalls(), [&](const Call &C) {
-          return C.At->In == &B && C.performs(Operation::BeginCapture);
-        }))
-      Unsure.insert({&B, NotCaptured});
-  }
-  spread(Unsure);
-}
-
 Hazards::Hazards(const Facts &Known, const DeviceState &Device)
     : Index(Known.index()), Others(Known.others()), Device(Device) {
   auto RunsAtExit = [](const CallEdge &E) {
@@ -154,8 +100,12 @@ Hazards::Hazards(const Facts &Known, const DeviceState &Device)
   for (const Body *B : Device.captured())
     Forbidden.insert({B, InCapture});
   findCallbacks();
-  spread(Forbidden);
-  findIndirectCallees();
+  for (size_t Done = 0; Done != Forbidden.size();) {
+    const auto [From, Why] = Forbidden.begin()[static_cast<long>(Done++)];
+    for (const CallEdge &E : From->Outgoing)
+      if (E.isCall())
+        Forbidden.insert({E.To, Why});
+  }
 }
 
 StringRef Hazards::fromOtherFiles(const Body &B) const {
@@ -170,38 +120,23 @@ StringRef Hazards::fromOtherFiles(const Body &B) const {
                 ? Others.usesOf(*Each->Owner, FarUses::Hazards)
                 : nullptr;
         Far && !Far->Hazard.empty())
-      Entry->second = Far->Hazard;
+      Entry->second = std::max<StringRef>(Entry->second, Far->Hazard);
   return Entry->second;
 }
 
-StringRef Hazards::assumptionIn(const Body &B) const {
-  const auto [Entry, IsNew] = Assumed.try_emplace(&B, Unsure.lookup(&B));
-  BodySet Callers;
-  if (IsNew && Entry->second.empty())
-    Callers.insert(&B);
-  addCallers(Callers, [](const CallEdge &E) { return E.At->In->OnHost; });
-  // Another file can run these without naming them.
-  const auto *Hidden = llvm::find_if(Callers, [](const Body *Each) {
-    const auto *Method = dyn_cast<CXXMethodDecl>(Each->Owner);
-    return (Method && Each->Exported &&
-            (Method->isVirtual() || !Method->getIdentifier())) ||
-           llvm::any_of(Each->Incoming, [&](const CallEdge &E) {
-             return E.Kind == CallEdge::Value &&
-                    (!Each->Creator ||
-                     Each->Incoming[0].Kind != CallEdge::Direct);
-           });
-  });
-  if (Hidden != Callers.end() &&
-      Others.usesOf(*(*Hidden)->Owner, FarUses::HiddenHazards))
-    Entry->second =
-        "no other file runs this while it captures a stream, or in a callback";
-  return Entry->second;
+bool Hazards::isRestricted(const Node &N) const {
+  const StringRef Why = Forbidden.lookup(N.In);
+  return Why == InCallback || Why == InCapture || Device.isCapturing(N);
 }
 
 StringRef Hazards::at(const Node &N) const {
-  const StringRef Own =
-      Device.isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
-  return Own.empty() ? fromOtherFiles(*N.In) : Own;
+  if (const StringRef Own =
+          Device.isCapturing(N) ? StringRef(InCapture) : Forbidden.lookup(N.In);
+      !Own.empty())
+    return Own;
+  // What else they say is only a doubt.
+  const StringRef Far = fromOtherFiles(*N.In);
+  return Far == InCapture || Far == InCallback ? Far : "";
 }
 
 StringRef Hazards::forCallee(const FunctionDecl &Function) const {

@@ -19,23 +19,23 @@ public:
   /// runs it during a capture or in a callback.
   llvm::StringRef forCallee(const clang::FunctionDecl &Function) const;
 
-  /// What must hold for \p B to be none of those places, if that cannot be
-  /// seen.
-  llvm::StringRef assumptionIn(const Body &B) const;
+  /// What other files have to say against calls to the runtime in \p B.
+  llvm::StringRef fromOtherFiles(const Body &B) const;
+
+  /// Whether \p N runs in a callback or during a capture.
+  bool isRestricted(const Node &N) const;
 
 private:
   void findCallbacks();
   void findLateDestructors();
-  void findIndirectCallees();
   bool mayBeCallback(const clang::FunctionDecl *Function) const;
-  llvm::StringRef fromOtherFiles(const Body &B) const;
 
   const CodeIndex &Index;
   OtherFiles &Others;
   const DeviceState &Device;
   bool HasCallbacks = false;
-  mutable llvm::DenseMap<const Body *, llvm::StringRef> FromAfar, Assumed;
-  llvm::MapVector<const Body *, llvm::StringRef> Forbidden, Unsure;
+  mutable llvm::DenseMap<const Body *, llvm::StringRef> FromAfar;
+  llvm::MapVector<const Body *, llvm::StringRef> Forbidden;
 };
 
 } // namespace cusym

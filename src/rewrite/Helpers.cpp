@@ -1,5 +1,4 @@
 #include "rewrite/Helpers.h"
-#include "rewrite/Guard.h"
 #include "rewrite/Place.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/HeaderSearch.h"
@@ -12,8 +11,7 @@ using namespace clang;
 namespace cusym {
 
 static std::string helperName(Helper H, StringRef Stem) {
-  constexpr llvm::StringLiteral Verbs[] = {"read", "write", "fetchAdd",
-                                           "addressOf", "allocate"};
+  constexpr llvm::StringLiteral Verbs[] = {"read", "write", "addressOf"};
   return (Verbs[H.Does] + Stem +
           (H.Takes == Helper::Remote ? "Device" : "Symbol"))
       .str();
@@ -28,17 +26,18 @@ static std::string asWord(StringRef Text) {
   return Word;
 }
 
-/// Whether the program has a name of its own that a helper with \p Stem would
-/// take.
-static bool isTaken(StringRef Stem, StringRef FileText, const ASTContext &Ctx) {
-  for (const Helper::Verb Does : {Helper::Read, Helper::Write, Helper::FetchAdd,
-                                  Helper::LookUp, Helper::Allocate})
+/// Whether a helper with \p Stem at \p Loc would take a name of the program's
+/// own, or that of a helper further down.
+static bool isTaken(StringRef Stem, SourceLocation Loc, const Survey &S) {
+  const ASTContext &Ctx = S.Ctx;
+  for (const Helper::Verb Does : {Helper::Read, Helper::Write, Helper::LookUp})
     for (const Helper::Form Takes : {Helper::Whole, Helper::Remote}) {
       const std::string Name = helperName({Does, Takes}, Stem);
       IdentifierInfoLookup *Preamble = Ctx.Idents.getExternalIdentifierLookup();
       if ((Ctx.Idents.find(Name) != Ctx.Idents.end() ||
            (Preamble && Preamble->get(Name))) &&
-          !FileText.contains("// " + Name + "() "))
+          (!S.Src.before(Loc).contains("// " + Name + "() ") ||
+           S.Src.after(Loc).contains("// " + Name + "() ")))
         return true;
     }
   return false;
@@ -95,15 +94,15 @@ Helpers::Home Helpers::findHome(const Node &At, SourceLocation Loc) const {
       asWord(Stem) + (File == SM.getMainFileID()
                           ? ""
                           : asWord(llvm::sys::path::stem(SM.getFilename(Loc))));
-  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx))
-    New.Stem += "Cuda";
+  const std::string Wanted = New.Stem;
+  for (int Try = 1; isTaken(New.Stem, New.Loc, S); ++Try)
+    New.Stem = Wanted + "Cuda" + (Try > 1 ? std::to_string(Try) : "");
   // A header without a guard may be included twice.
   const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
-  if (isTaken(New.Stem, SM.getBufferData(File), S.Ctx) ||
-      (File != SM.getMainFileID() &&
-       !(Entry && S.Src.preprocessor()
-                      .getHeaderSearchInfo()
-                      .isFileMultipleIncludeGuarded(*Entry))))
+  if (File != SM.getMainFileID() &&
+      !(Entry &&
+        S.Src.preprocessor().getHeaderSearchInfo().isFileMultipleIncludeGuarded(
+            *Entry)))
     New.End = {};
   return New;
 }
@@ -121,10 +120,7 @@ std::optional<std::string> Helpers::call(Helper H, const Node &Object) {
   In.TakesVolatile |= Object.any([](const Node &N) {
     return N.is<Expr>() && N.type().isVolatileQualified();
   });
-  In.KeepsErrno |= isErrnoReadAfter(Object, S);
   In.Wanted.insert(H);
-  if (H.Does == Helper::FetchAdd)
-    In.Wanted.insert({{Helper::Read, H.Takes}, {Helper::Write, H.Takes}});
   // The project may have no name of its own for what the helper calls.
   body(H, In);
   E.edits().join(In.Owner);
@@ -135,9 +131,6 @@ std::string Helpers::signature(Helper H, const Home &In) const {
   const Survey &S = E.survey();
   const std::string Linkage =
       S.Src.manager().isInMainFile(In.Loc) ? "static " : "";
-  if (H.Does == Helper::Allocate)
-    return Linkage + "auto " + helperName(H, In.Stem) +
-           "(T &symbol, size_t size)";
   const bool Looks = H.Does == Helper::LookUp;
   const std::string Qualifiers =
       std::string(H.Does == Helper::Read ? "const " : "") +
@@ -151,42 +144,16 @@ std::string Helpers::signature(Helper H, const Home &In) const {
     Parameters += S.Ctx.getLangOpts().CPlusPlus14
                       ? ", std::decay_t<T> value"
                       : ", typename std::decay<T>::type value";
-  if (H.Does == Helper::FetchAdd)
-    Parameters += ", int step";
   return Linkage + (Looks ? "T *" : "T ") + helperName(H, In.Stem) + "(" +
          Parameters + ")";
 }
 
 std::vector<std::string> Helpers::body(Helper H, const Home &In) const {
-  const StringRef Arguments = H.Takes == Helper::Whole  ? "symbol"
-                              : H.Takes == Helper::Part ? "symbol, part"
-                                                        : "object";
-  if (H.Does == Helper::FetchAdd)
-    return {("const T old = " + helperName({Helper::Read, H.Takes}, In.Stem) +
-             "(" + Arguments + ");")
-                .str(),
-            (helperName({Helper::Write, H.Takes}, In.Stem) + "(" + Arguments +
-             ", old + step);")
-                .str(),
-            "return old;"};
   // The cast is for a pointer that is __restrict__.
   const StringRef Value = "(void *)&value";
-  Place P; // By value, a symbol of the type `const void *` would be taken for
-           // its own
-  // address.
+  Place P;
+  // By value, a `const void *` would be taken for the address of a symbol.
   P.Symbol = "(const void *)&symbol";
-  auto Checked = [&](const std::string &Text) {
-    return E.survey().Checks.statementOutside(E.inOwnWords(Text, *In.FirstUse),
-                                              In.Loc);
-  };
-  if (H.Does == Helper::Allocate)
-    return {"T value = nullptr;",
-            "const auto status = " +
-                E.inOwnWords(callText(Operation::AllocateDevice,
-                                      {"(void **)&value", "size"}),
-                             *In.FirstUse) +
-                ";",
-            Checked(P.upload(Value, "sizeof(value)")), "return status;"};
   Lines Out;
   if (H.Takes == Helper::Remote) {
     P.Pointer = "(void *)&object";
@@ -199,16 +166,13 @@ std::vector<std::string> Helpers::body(Helper H, const Home &In) const {
   if (H.Does != Helper::Write)
     Out.emplace_back(H.Does == Helper::Read ? "T value{};"
                                             : "void *address = nullptr;");
-  if (In.KeepsErrno)
-    Out.emplace_back("const int saved_errno = errno;");
   const std::string Text =
       H.Does == Helper::Read ? P.download(Value, "sizeof(value)")
       : H.Does == Helper::Write
           ? P.upload(Value, "sizeof(value)")
           : callText(Operation::LookUpAddress, {"&address", P.Symbol});
-  Out.push_back(Checked(Text));
-  if (In.KeepsErrno)
-    Out.emplace_back("errno = saved_errno;");
+  Out.push_back(E.survey().Checks.statement(E.inOwnWords(Text, *In.FirstUse),
+                                            nullptr, In.Loc, E.names()));
   Out.emplace_back(H.Does == Helper::LookUp
                        ? "return static_cast<T *>(address);"
                        : "return value;");
@@ -225,10 +189,6 @@ static std::string purpose(Helper H) {
     return "copies " + What + " to the host.";
   case Helper::Write:
     return "sets " + What + ".";
-  case Helper::FetchAdd:
-    return "adds to " + What + ", and gives its old value.";
-  case Helper::Allocate:
-    return "points a device variable at new device memory.";
   case Helper::LookUp:
     break;
   }
@@ -239,16 +199,21 @@ static std::string purpose(Helper H) {
 /// macros.
 static std::string avoidingMacros(StringRef Code, const Source &Src) {
   return mapWords(Code, [&](StringRef Word) {
-    const bool IsOwn = llvm::is_contained({"T", "S", "symbol", "part", "object",
-                                           "value", "offset", "step", "old",
-                                           "address", "size", "status"},
-                                          Word);
+    const bool IsOwn = llvm::is_contained(
+        {"T", "S", "symbol", "part", "object", "value", "offset", "address"},
+        Word);
     return Word.str() + (IsOwn && Src.preprocessor()
                                       .getIdentifierInfo(Word)
                                       ->hadMacroDefinition()
                              ? "_"
                              : "");
   });
+}
+
+static std::string withoutBlanks(StringRef Text) {
+  std::string Dense = Text.str();
+  llvm::erase_if(Dense, llvm::isSpace);
+  return Dense;
 }
 
 void Helpers::define() {
@@ -262,14 +227,11 @@ void Helpers::define() {
         Src.manager().getExpansionLoc(In.FirstUse->S->getBeginLoc()));
     std::string Text;
     for (const Helper H : In.Wanted) {
-      // An earlier fix may have added it.
+      // An earlier fix may have added it, and a formatter laid it out.
       const std::string Head = avoidingMacros(signature(H, In), Src);
-      if (Src.before(In.Loc).contains(Head)) {
-        if (In.KeepsErrno && !Src.before(In.Loc).contains("saved_errno"))
-          E.refuse("errno is read next, and the file's " +
-                   helperName(H, In.Stem) + "() may change it; save it first");
+      if (StringRef(withoutBlanks(Src.before(In.Loc)))
+              .contains(withoutBlanks(Head)))
         continue;
-      }
       Text +=
           "// " + helperName(H, In.Stem) + "() " + purpose(H) + Newline +
           avoidingMacros(H.Takes == Helper::Part ? "template <class S, class T>"
@@ -280,8 +242,6 @@ void Helpers::define() {
         Text += Step + avoidingMacros(Line, Src) + Newline;
       Text += "}" + Newline + Newline;
     }
-    if (In.KeepsErrno)
-      E.include("<cerrno>", *In.FirstUse);
     if (Text.empty())
       continue;
     const StringRef Above = Src.before(In.Loc);

@@ -1,5 +1,5 @@
 // The small functions that a fix adds once to the user's file, for accesses
-// that cannot leave their place or would each need a host copy:
+// that cannot leave their place:
 //
 //   } while (readSymbol(residual) > 1);
 #ifndef CUSYM_REWRITE_HELPERS_H
@@ -13,7 +13,7 @@ namespace cusym {
 class Editor;
 
 struct Helper {
-  enum Verb { Read, Write, FetchAdd, LookUp, Allocate };
+  enum Verb { Read, Write, LookUp };
   /// What it is given: a variable; that and a part of it; or an object behind a
   /// device pointer.
   enum Form { Whole, Part, Remote };
@@ -37,6 +37,7 @@ public:
   std::optional<std::string> call(Helper H, const Node &Object);
   /// Adds the definitions of those that were asked for.
   void define();
+  bool empty() const { return Homes.empty(); }
 
 private:
   struct Home {
@@ -47,7 +48,7 @@ private:
     unsigned Owner = 0;
     std::string Stem;
     std::set<Helper> Wanted;
-    bool TakesVolatile = false, KeepsErrno = false;
+    bool TakesVolatile = false;
   };
 
   Home findHome(const Node &At, clang::SourceLocation Loc) const;

@@ -111,7 +111,8 @@ void Editor::settle(Span Statement, const Pending &P) {
     Edits.append(OnOwnLine ? *Tail : Statement.End,
                  Gap + llvm::join(P.After, Gap));
   }
-  if ((!P.Before.empty() || !P.After.empty()) && needsBraces(*P.Anchor, Src))
+  // Even one call gets them, since its error check may be a bare `if`.
+  if (needsBraces(*P.Anchor, Src))
     addBraces(Statement, *P.Anchor);
   else if (!P.Before.empty() && P.Anchor->Parent->is<SwitchCase, LabelStmt>() &&
            isJumpedOver(*P.Anchor, Src))

@@ -9,21 +9,19 @@ namespace cusym {
 struct Place;
 
 struct Mirror {
-  /// Consecutive statements, or one expression.
+  /// Consecutive statements, or one expression. The upload follows Last.
   const Node *First = nullptr, *Last = nullptr;
+  /// A later statement up to which the copy is still read.
+  const Node *Reader = nullptr;
   bool IsExpression = false;
   Placement Where;
   std::vector<const Use *> Uses;
   /// For each use, the expression that the copy replaces.
   std::vector<const Node *> Objects;
   bool Downloads = true, Uploads = false;
-  /// Whether it uploads bytes that the program may not have written.
-  bool WritesBack = false;
   /// Whether all uses of a table of several dimensions are subscripts, which
   /// suit any copy.
   bool OnlySubscripts = false;
-  /// A statement after Last whose reads use the copy too.
-  const Node *Reader = nullptr;
   /// The loop whose bounds say which rows are touched, if not all may be.
   std::optional<CountedLoop> Rows;
   /// The returns that must upload first.
@@ -35,18 +33,20 @@ struct Mirror {
   void enclose(Editor &E);
 
 private:
-  bool movesExpression() const {
-    return IsExpression && !IsRead && (Where.inPlace() || Uploads);
-  }
+  bool movesExpression() const { return IsExpression && Uploads; }
 
-  bool readByHelper(const Place &P, Editor &E);
-  std::optional<std::string> allocatorFor(Editor &E) const;
+  void readByHelper(const Place &P, Editor &E);
 
-  Lines Before, After;
-  /// Set where a helper makes the copy.
-  bool IsRead = false;
-  std::optional<std::string> Allocator;
+  /// The statements of the upload.
+  Lines After;
 };
+
+/// Whether all that \p U does is to have the runtime store a result in it.
+bool isResultSlot(const Use &U);
+
+/// Whether the copy of \p M must start with the device's bytes: some are read
+/// before they are written, or are uploaded and never written.
+bool needsDownload(const Mirror &M, const Survey &S);
 
 } // namespace cusym
 

@@ -42,52 +42,31 @@ static Lines lengthsOf(const Place &P, const Node &At, Editor &E) {
 }
 
 /// A call that only reads an object can be given a temporary, where it is.
-bool Mirror::readByHelper(const Place &P, Editor &E) {
+void Mirror::readByHelper(const Place &P, Editor &E) {
   const Node &Object = *Objects[0];
   const std::optional<AccessPath> Path =
       objectPath(Object, E.survey().Known, Aliases::Stop);
-  if (!IsExpression || Uploads || Objects.size() != 1 || !Path ||
-      P.Type->isArrayType() || !isPlainData(P.Type, E.survey().Ctx) ||
+  if (Uploads || Objects.size() != 1 || !Path || P.Type->isArrayType() ||
+      !isPlainData(P.Type, E.survey().Ctx) ||
       !Object.outer().type().isConstQualified() ||
-      !Call::taking(Object.outer()) || isTooLarge(P, Object) ||
-      !(Where.inPlace() || E.survey().hasOtherUses(*Path->Root)))
-    return false;
+      !Call::taking(Object.outer()) || isTooLarge(P, Object))
+    return E.refuse(NoRoom);
   const bool IsWhole = Path->Steps.empty();
   const std::optional<std::string> Name = E.helpers().call(
       {Helper::Read, IsWhole ? Helper::Whole : Helper::Part}, Object);
   if (!Name)
-    return false;
+    return E.refuse(NoRoom);
   E.replace(Object, *Name + "(" + (IsWhole ? "" : E.text(*Path->Root) + ", ") +
                         E.text(Object) + ")");
   E.hostOnly(Object, Object);
-  return true;
-}
-
-/// The helper that stands for "cudaMalloc(&pointer, n)" where its status is
-/// used.
-std::optional<std::string> Mirror::allocatorFor(Editor &E) const {
-  const std::optional<Call> C =
-      IsExpression && Objects.size() == 1 && Objects[0]->variable()
-          ? Call::at(*First)
-          : std::nullopt;
-  return C && C->api() == &runtimeFunction(Operation::AllocateDevice) &&
-                 C->Args[0]->core().operandOf(UO_AddrOf) == Objects[0] &&
-                 Objects[0]->type()->isPointerType() &&
-                 !Objects[0]->type().hasQualifiers() &&
-                 E.survey().Ctx.getLangOpts().CPlusPlus14
-             ? E.helpers().call({Helper::Allocate}, *Objects[0])
-             : std::nullopt;
 }
 
 void Mirror::substitute(Editor &E) {
   const Survey &S = E.survey();
   const Node &At = *Objects[0];
   Place P = placeOf(At, E);
-  IsRead = readByHelper(P, E);
-  if (!IsRead)
-    Allocator = allocatorFor(E);
-  if (IsRead || Allocator)
-    return;
+  if (Where.inPlace())
+    return readByHelper(P, E);
   const ConstantArrayType *Array = S.Ctx.getAsConstantArrayType(P.Type);
   const bool OnHeap =
       Array && sizeOf(P.Type, S.Ctx) > StackLimit &&
@@ -97,14 +76,11 @@ void Mirror::substitute(Editor &E) {
   // An earlier copy of the same thing serves again, once its statements are
   // over.
   Editor::Local Unshared;
-  Editor::Local &Copy =
-      OnHeap || Where.inPlace() ? Unshared : E.local(P.Sample, *Where.Anchor);
+  Editor::Local &Copy = OnHeap ? Unshared : E.local(P.Sample, *Where.Anchor);
   const bool IsNew = Copy.Name.empty();
   if (IsNew)
     Copy = {E.fresh("h_" + P.Name, *First, Where), E.scopeOf(*First, Where)};
-  const Node &Final = Reader                         ? *Reader
-                      : Where.Anchor && IsExpression ? *Where.Anchor
-                                                     : *Last;
+  const Node &Final = Reader ? *Reader : IsExpression ? *Where.Anchor : *Last;
   Copy.Scope.Begin = S.Src.expansion(Final.S->getEndLoc()).End;
   const std::string Name = Copy.Name;
   const std::string Stride = "sizeof(" + Name + "[0])";
@@ -116,21 +92,21 @@ void Mirror::substitute(Editor &E) {
   if (Rows) {
     const std::string From = E.operand(*Rows->From),
                       Bound = E.operand(*Rows->Below);
-    const std::string Below = Rows->IsInclusive ? "(" + Bound + " + 1)" : Bound;
+    const std::string Below = Rows->IsInclusive ? Bound + " + 1" : Bound;
     const std::optional<int64_t> Low = S.Known.constant(*Rows->From);
     const std::optional<int64_t> High = S.Known.constant(*Rows->Below);
-    Bytes = (From == "0" ? Below : "(" + Below + " - " + From + ")") + " * " +
-            Stride;
+    const std::string Count = From == "0" ? Below : Below + " - " + From;
+    Bytes = (Count == Bound ? Count : "(" + Count + ")") + " * " + Stride;
     if (From != "0") {
       Host += " + " + From;
       P.Offset += (P.Offset.empty() ? "" : " + ") + From + " * " + Stride;
     }
     if (!Low || !High || *High <= *Low || At.In->isInstantiation())
-      Condition = From + " < " + Below;
+      Condition = From + (Rows->IsInclusive ? " <= " : " < ") + Bound;
     Length = Condition.empty() ? Below : Condition + " ? " + Below + " : 0";
   }
   auto Transfer = [&](const std::string &CallText) -> Lines {
-    const std::string Statement = E.checked(CallText, *First, Where);
+    const std::string Statement = E.checked(CallText, *Where.Anchor);
     if (Condition.empty())
       return {Statement};
     return {"if (" + Condition + ") {",
@@ -139,7 +115,7 @@ void Mirror::substitute(Editor &E) {
             "}"};
   };
 
-  Before.clear();
+  Lines Before;
   if (OnHeap) {
     E.include("<vector>", At);
     if (Array->getElementType()->isArrayType())
@@ -161,10 +137,9 @@ void Mirror::substitute(Editor &E) {
             .second)
       E.replace(*Object, OnHeap ? throughVector(*Object, Name) : Name);
 
-  E.hostOnly(*First, *Last);
+  E.hostOnly(*First, Final);
   // Copies of several variables may be made for one call.
-  if (Where.Anchor)
-    E.putBefore(*Where.Anchor, std::exchange(Before, {}));
+  E.putBefore(*Where.Anchor, Before);
   if (movesExpression())
     return;
   for (const Node *Return : Returns)
@@ -174,21 +149,16 @@ void Mirror::substitute(Editor &E) {
 }
 
 void Mirror::enclose(Editor &E) {
-  if (Allocator) {
-    E.hostOnly(*First, *First);
-    return E.replace(*First, *Allocator + "(" + E.text(*Objects[0]) + ", " +
-                                 E.text(*First->Children.back()) + ")");
-  }
-  if (!movesExpression())
+  if (!movesExpression() || Where.inPlace())
     return;
+  Lines Before;
   std::string Result = E.text(*First);
   if (First->type()->isVoidType() || (Where.IsWhole && First->isDiscarded()) ||
       (First->isDiscarded() && First->expr()->isGLValue())) {
     Before.push_back(Result + ";");
     Result.clear();
-  } else if (Uploads && !llvm::all_of(Result, [](char C) {
-               return isAsciiIdentifierContinue(C);
-             })) {
+  } else if (!llvm::all_of(
+                 Result, [](char C) { return isAsciiIdentifierContinue(C); })) {
     const std::string Kept =
         E.fresh(isStatus(First->type()) ? "status" : "result", *First, Where);
     Before.push_back("auto " + Kept + " = " + Result + ";");

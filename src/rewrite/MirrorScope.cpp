@@ -16,12 +16,8 @@ static bool isOnlyAccessed(const Use &U) {
   });
 }
 
-static bool isResultSlot(const Use &U) {
-  const std::optional<Call> C =
-      U.Ends.Sinks.size() == 1 && U.Ends.Sinks[0].At->contains(*U.Ref)
-          ? Call::taking(*U.Ends.Sinks[0].At)
-          : std::nullopt;
-  return C && C->api() && U.Ends.Sinks[0].Kind == Sink::LibraryWrite;
+static bool writes(const Use *U) {
+  return llvm::any_of(U->Ends.Sinks, std::mem_fn(&Sink::writes));
 }
 
 /// The node that holds all that is done with \p U.
@@ -58,28 +54,22 @@ public:
 
   void run(llvm::DenseMap<const Use *, Proposal> &Found) {
     for (const Use *U : Uses)
-      if (!Found.contains(U))
-        if (std::optional<Mirror> M = overRun(*U))
-          record(*M, Found);
-    for (const Use *U : Uses)
       if (!Found.contains(U) && isOnlyAccessed(*U))
-        if (std::optional<Mirror> M = aroundLoop(*U))
+        if (std::optional<Mirror> M = aroundStatements(*U);
+            M && llvm::none_of(M->Uses, [&](const Use *Each) {
+              return Found.contains(Each);
+            }))
           record(*M, Found);
     for (const Use *U : Uses) {
       if (Found.contains(U) || !isOnlyAccessed(*U) ||
           llvm::none_of(U->Ends.Sinks,
                         [](auto &F) { return F.isHostAccess(); }) ||
-          isCopyable(widestPart(*U->Ref)) || rewriteCopy(*U, S) ||
-          isPlainMemset(*U, S))
-        continue;
-      // A reference needs no copy, but one saves a loop many transfers.
-      const bool HasOtherWay = rewriteAlias(*U, S).has_value();
-      if (HasOtherWay && !widestPart(*U->Ref).type()->isArrayType())
+          isCopyable(widestPart(*U->Ref)) || rewriteCopy(*U, S))
         continue;
       Mirror M;
       const StringRef Why = aroundBorrow(*U, M);
-      if (HasOtherWay &&
-          (!Why.empty() || (M.WritesBack && !S.Others.isExclusive(*U->Var))))
+      // The uses of a reference can also each have a copy of their own.
+      if (rewriteAlias(*U, S) && (!Why.empty() || writesBackShared(M)))
         continue;
       if (Why.empty())
         record(M, Found);
@@ -94,7 +84,8 @@ private:
     const unsigned Caution = (M.Where.inPlace() ? 8U : 0U) +
                              (M.Rows ? 0U : 4U) + M.Downloads + M.Uploads;
     const Rewrite Copy{Rewrite::MirrorCopy, M.Objects[0],
-                       [Shared](Editor &E) { Shared->substitute(E); }, Caution};
+                       [Shared](Editor &E) { Shared->substitute(E); }, Caution,
+                       /*AddsCalls=*/false};
     Rewrite Scope{Rewrite::MirrorScope, M.First,
                   [Shared](Editor &E) { Shared->enclose(E); }, Caution};
     Scope.Subject = M.Uses[0]->Var->getLocation();
@@ -102,13 +93,32 @@ private:
         To = S.Src.statement(*M.Last);
         From && To && !M.IsExpression)
       Scope.Extent = Span{From->Begin, To->End};
-    for (const Use *U : M.Uses)
+    const bool IsShared = writesBackShared(M);
+    for (const Use *U : M.Uses) {
       Found[U] = {{Copy, Scope},
                   "work on a host copy",
-                  false,
-                  M.WritesBack && !S.Others.isExclusive(*U->Var)
-                      ? NoOtherWriter.str()
+                  IsShared && !S.Others.isExclusive(*U->Var)
+                      ? "no other thread or kernel writes the rest of the "
+                        "variable meanwhile"
                       : ""};
+      if (const std::optional<Proposal> Pointee = pointeeOf(*U))
+        llvm::append_range(Found[U].Rewrites, Pointee->Rewrites);
+    }
+  }
+
+  /// Whether \p M uploads bytes that it has not written, and that others may.
+  /// Callers out of sight may be threads that each give another index.
+  bool writesBackShared(const Mirror &M) const {
+    const Body &B = *M.First->In;
+    return M.Uploads && M.Downloads && !M.Rows &&
+           !M.Objects[0]->type()->isScalarType() &&
+           (!S.Others.isExclusive(*M.Uses[0]->Var) ||
+            (B.Exported && B.Incoming.empty() && !B.isMain() &&
+             llvm::any_of(M.Uses, [&](const Use *U) {
+               return writes(U) &&
+                      llvm::any_of(locating(widestPart(*U->Ref), S).Reads,
+                                   llvm::IsaPred<ParmVarDecl>);
+             })));
   }
 
   static Stretch stretchOf(const Use &U) {
@@ -169,64 +179,110 @@ private:
     }
   }
 
-  /// The part of the variable that \p U can reach, when several uses share it.
-  static SmallVector<const Node *, 2> enclosingArrays(const Use &U) {
+  /// The variable of \p U, and its members down to the part that \p U can
+  /// reach.
+  static SmallVector<const Node *, 2> enclosingParts(const Use &U) {
     SmallVector<const Node *, 2> Parts{U.Ref};
-    for (const Node *N = U.Ref; N->parentAs<MemberExpr>(); N = N->Parent)
-      if (N->Parent->type()->isArrayType())
-        Parts.push_back(N->Parent);
+    while (const auto *Member = Parts.back()->parentAs<MemberExpr>()) {
+      const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
+      if (!Field || Member->isArrow() || Field->isBitField() ||
+          !Field->getIdentifier() || Field->getType()->isReferenceType())
+        break;
+      Parts.push_back(Parts.back()->Parent);
+    }
+    // A pointer to one member may be moved along to the next.
+    if (const Node *Up = Parts.back()->outer().Parent;
+        Up && Up->operandOf(UO_AddrOf) && !isResultSlot(U) &&
+        !Parts.back()->type()->isArrayType())
+      Parts.truncate(1);
     return Parts;
   }
 
-  void chooseObjects(Mirror &M, bool IsLoop) const {
-    const Use &Only = *M.Uses[0];
-    const Node &Part = widestPart(*Only.Ref);
-    const Node &Bound = Part.outer();
-    const auto *Op = Bound.parentAs<UnaryOperator>();
-    // A pointer may be moved along, so the whole array is needed for it.
-    const bool IsPointer =
-        (Op && Op->getOpcode() == UO_AddrOf) ||
-        (Bound.Parent && Bound.Parent->isCast(CK_ArrayToPointerDecay));
-    const Effects Locate = locating(Part, S);
-    bool CanLocateFirst = !Locate.changesAnything();
-    eachStatement(M, [&](const Node &N) {
-      const Effects Around = S.Code.of(N);
-      CanLocateFirst &=
-          !Locate.ReadsMemory &&
-          llvm::none_of(Locate.Reads, [&](const VarDecl *V) {
-            return Around.Writes.contains(V) || !V->hasLocalStorage();
-          });
-    });
-    if (!IsLoop && M.Uses.size() == 1 && (!IsPointer || isResultSlot(Only)) &&
-        CanLocateFirst && !Part.expr()->refersToBitField() &&
-        objectPath(Part, S.Known, Aliases::Stop)) {
-      M.Objects = {&Part};
-      M.WritesBack = M.Uploads && !Part.type()->isScalarType();
-      return;
-    }
-    M.Downloads = true;
-    M.WritesBack = M.Uploads && !Only.Ref->type()->isScalarType();
-    const SmallVector<const Node *, 2> Model = enclosingArrays(Only);
+  /// Chooses the smallest part of the variable that holds all uses of \p M.
+  void chooseObjects(Mirror &M) const {
+    auto MemberOf = [](const Node *N) {
+      return N->as<MemberExpr>()->getMemberDecl();
+    };
+    const SmallVector<const Node *, 2> Model = enclosingParts(*M.Uses[0]);
     size_t Depth = Model.size() - 1;
     for (const Use *U : M.Uses) {
-      const SmallVector<const Node *, 2> Own = enclosingArrays(*U);
-      const std::optional<AccessPath> A =
-          objectPath(*Model.back(), S.Known, Aliases::Stop);
-      const std::optional<AccessPath> B =
-          objectPath(*Own.back(), S.Known, Aliases::Stop);
-      if (!A || !B || A->offset() != B->offset() ||
-          !S.Ctx.hasSameType(A->type(), B->type()))
-        Depth = 0;
+      const SmallVector<const Node *, 2> Own = enclosingParts(*U);
+      size_t Same = 0;
+      while (Same < Depth && Same + 1 < Own.size() &&
+             MemberOf(Own[Same + 1]) == MemberOf(Model[Same + 1]))
+        ++Same;
+      Depth = Same;
     }
     for (const Use *U : M.Uses)
-      M.Objects.push_back(Depth ? enclosingArrays(*U).back() : U->Ref);
+      M.Objects.push_back(enclosingParts(*U)[Depth]);
+    M.Downloads = needsDownload(M, S);
   }
 
-  /// Whether the host dereferences a pointer that it reads through \p U.
+  /// Likewise for a borrow, which may need only one element.
+  void chooseBorrowed(Mirror &M) const {
+    const Use &Only = *M.Uses[0];
+    const Node &Part = widestPart(*Only.Ref);
+    const Node *Up = Part.outer().Parent;
+    // A pointer may be moved along, so the whole array is needed for it.
+    const bool IsPointer =
+        Up && (Up->operandOf(UO_AddrOf) || Up->isCast(CK_ArrayToPointerDecay));
+    const Effects Locate = locating(Part, S);
+    bool CanLocateFirst = !Locate.changesAnything() && !Locate.ReadsMemory;
+    eachStatement(M, [&](const Node &N) {
+      const Effects Around = S.Code.of(N);
+      CanLocateFirst &= llvm::none_of(Locate.Reads, [&](const VarDecl *V) {
+        return Around.Writes.contains(V) || !V->hasLocalStorage();
+      });
+      // An index may be out of range where its test fails.
+      CanLocateFirst &=
+          Locate.Reads.empty() || !N.contains(Part) || !Part.isConditional(&N);
+    });
+    M.Objects.clear();
+    if (M.Uses.size() > 1 || (IsPointer && !isResultSlot(Only)) ||
+        !CanLocateFirst || Part.expr()->refersToBitField() ||
+        !objectPath(Part, S.Known, Aliases::Stop))
+      return chooseObjects(M);
+    M.Objects = {&Part};
+    M.Downloads = needsDownload(M, S);
+  }
+
+  /// The rewrites for what the host accesses behind a pointer that it loads at
+  /// \p U.
+  std::optional<Proposal> pointeeOf(const Use &U) const {
+    const Access A = accessTo(widestPart(*U.Ref));
+    return A.Kind == Access::Load && !A.IsSelected &&
+                   A.Operation->type()->isPointerType()
+               ? rewritePointee(*A.Operation, S)
+               : std::nullopt;
+  }
+
+  /// Whether the host follows a pointer that it reads through \p U, in a way
+  /// that has no rewrite.
   bool followsPointer(const Use &U) const {
+    if (const std::optional<Proposal> P = pointeeOf(U))
+      return P->Rewrites.empty();
     return llvm::any_of(U.Ends.Sinks, [&](const Sink &F) {
       return F.Kind == Sink::Read && F.At->parentAs<Expr>() &&
              isFollowedOnHost(*F.At->Parent, S);
+    });
+  }
+
+  /// Whether \p Statement leaves the device's variable as it is.
+  bool keepsValue(const Node &Statement) const {
+    return !S.Code.reachesDevice(Statement) ||
+           (S.usageOf(*Uses[0]->Var).isSetByHostAlone() &&
+            !S.Code.mayUpload(Statement));
+  }
+
+  /// Whether \p Statement is the likes of "CHECK(cudaMalloc(&variable, n));",
+  /// which has nothing to upload if it leaves.
+  bool isCheckedAllocation(const Node &Statement) const {
+    const std::vector<const Use *> Own = usesIn(Statement, Statement);
+    return !Own.empty() && llvm::all_of(Own, [&](const Use *U) {
+      const auto Around =
+          isResultSlot(*U) ? wrapperAround(*U->Ends.Sinks[0].At->Parent, S.Src)
+                           : std::nullopt;
+      return Around && Around->first == &Statement;
     });
   }
 
@@ -239,22 +295,18 @@ private:
       return "host code also uses the memory that a pointer in the variable "
              "leads to, which is on the device; copy the data with cudaMemcpy";
     StringRef Why;
-    M.Uploads = llvm::any_of(M.Uses, [](const Use *U) {
-      return llvm::any_of(U->Ends.Sinks,
-                          [](const Sink &F) { return F.writes(); });
-    });
+    M.Uploads = llvm::any_of(M.Uses, writes);
     M.Returns.clear();
     // Most of the standard library throws only if memory runs out, or on
     // misuse.
     bool CallsLibrary = false;
-    if (isErrnoReadAfter(*M.Last, S) || isErrnoReadAfter(*M.First, S))
-      return "errno is read next, and a call to the runtime may change it; "
-             "save it first";
     eachStatement(M, [&](const Node &Statement) {
       if (S.Src.hasConditional(Statement))
         Why = "conditional code here may use the device; copy the value at "
               "each access";
-      if (S.Code.reachesDevice(Statement))
+      if (M.First == M.Last && isCheckedAllocation(Statement))
+        return;
+      if (M.Uploads ? S.Code.reachesDevice(Statement) : !keepsValue(Statement))
         Why = "the device may use the variable while host code holds this "
               "reference, so a copy would go stale; pass the symbol on and "
               "copy at each access";
@@ -267,10 +319,18 @@ private:
       });
     });
     for (const Node *N = M.First; N && M.Uploads; N = N->Parent)
-      if (N->is<CXXTryStmt>() && CallsLibrary && !M.First->is<Expr>())
+      if (N->is<CXXTryStmt>() && CallsLibrary &&
+          !(M.First == M.Last && M.First->is<Expr>()))
         Why =
             "an exception would skip the upload; copy the value at each access";
     return Why;
+  }
+
+  /// Whether nothing of the program runs after a return from \p B.
+  static bool endsProgram(const Body &B) {
+    return B.isMain() && llvm::none_of(B.Outgoing, [](const CallEdge &E) {
+             return E.Kind == CallEdge::Implicit || E.Kind == CallEdge::Functor;
+           });
   }
 
   StringRef exitObstacle(const Node &N, Mirror &M) const {
@@ -297,7 +357,7 @@ private:
     if (N.is<GotoStmt>() || S.Code.mayThrow(N) ||
         (N.is<BreakStmt, ContinueStmt>() && !IsInside(Target)))
       return Jumps;
-    if (N.is<ReturnStmt>()) {
+    if (N.is<ReturnStmt>() && (&N == M.Last || !endsProgram(*N.In))) {
       if (!isAnchor(N, S.Src) ||
           (!N.Children.empty() && S.Code.of(*N.Children[0]).changesAnything()))
         return Jumps;
@@ -306,131 +366,162 @@ private:
     return "";
   }
 
-  /// Whether \p Statement can be part of a run: it does nothing but compute.
-  bool isQuiet(const Node &Statement) const {
-    return isAnchor(Statement, S.Src) && !S.Code.reachesDevice(Statement) &&
-           !Statement.any([&](const Node &N) {
-             return S.Code.mayThrow(N) ||
-                    N.is<LambdaExpr, StmtExpr, ReturnStmt, GotoStmt, BreakStmt,
-                         ContinueStmt, LabelStmt, SwitchCase, CoreturnStmt>();
-           }) &&
-           llvm::all_of(usesIn(Statement, Statement), [&](const Use *U) {
-             return Statement.contains(extentOf(*U)) && isOnlyAccessed(*U) &&
-                    !followsPointer(*U) &&
-                    !widestPart(*U->Ref).type().isVolatileQualified();
-           });
-  }
-
-  /// Whether the caller chooses the part that \p U writes. Threads may then
-  /// each have their own.
-  bool isCallersPart(const Use &U) const {
-    const Effects Locate = locating(widestPart(*U.Ref), S);
-    return llvm::any_of(U.Ends.Sinks, std::mem_fn(&Sink::writes)) &&
-           (Locate.ReadsMemory ||
-            llvm::any_of(Locate.Reads, llvm::IsaPred<ParmVarDecl>));
-  }
-
-  /// The statements from that of \p U on, if several accesses in them can share
-  /// one copy:
-  ///
-  ///   params.nx = n;
-  ///   params.dx = 1.0 / params.nx;
-  ///   launch<<<params.nx, 1>>>();     // the reader, which comes after the
-  ///   upload
-  std::optional<Mirror> overRun(const Use &U) {
-    constexpr int64_t LargestShared = 1024, LongestGap = 2, LongestRetried = 32;
-    const Node *Start = anchorAround(*U.Ref, S.Src);
-    // Another instantiation may not be as quiet.
-    if (!Start || !Start->parentAs<CompoundStmt>() ||
-        !Start->is<Expr, DeclStmt>() || !Tried.insert(Start).second ||
-        U.Ref->In->isInstantiation() || U.Ref->isConditional(Start) ||
-        !isPlainData(U.Ref->type(), S.Ctx) ||
-        sizeOf(U.Ref->type(), S.Ctx).value_or(CopyLimit) > LargestShared ||
-        !isQuiet(*Start) || isJumpedOver(*Start, S.Src))
-      return std::nullopt;
-    Mirror M;
-    M.First = M.Last = Start;
-    M.Where = {Start, true};
-    const ArrayRef<const Node *> Block = Start->Parent->Children;
-    const auto *const Begin = llvm::partition_point(
-        Block, [&](const Node *N) { return N->First < Start->First; });
-    const auto *Last = Begin, *Next = Last + 1;
-    for (; Next != Block.end() && Next - Last <= LongestGap + 1 &&
-           isQuiet(**Next);
-         ++Next)
-      if (!usesIn(**Next, **Next).empty())
-        Last = Next;
-    M.Last = *Last;
-    // If this run is refused, its ends are tried in turn, unless they are many.
-    if (Last - Begin > LongestRetried)
-      Tried.insert(Begin, Last);
-    M.Uses = usesIn(*M.First, *M.Last);
-    const size_t InFirst = usesIn(*Start, *Start).size();
-    if (Next != Block.end() && U.Ref->In->Declared == Side::Host)
-      for (const Use *Later : usesIn(**Next, **Next))
-        if (const Node &Part = widestPart(*Later->Ref);
-            Later->Ref->S->getBeginLoc().isFileID() &&
-            accessTo(Part).Kind == Access::Load && !followsPointer(*Later) &&
-            !Part.type().isVolatileQualified() &&
-            S.place(Part, S.Code.of(Part)).Anchor == *Next) {
-          M.Uses.push_back(Later);
-          M.Reader = *Next;
-        }
-    const std::optional<Span> From = S.Src.statement(*M.First),
-                              To = S.Src.statement(M.Reader ? *M.Reader
-                                                            : *M.Last);
-    if ((M.First == M.Last && !M.Reader) || !From || !To ||
-        !S.Known.conditionals().within({From->Begin, To->End}).empty() ||
-        S.Known.conditionals().around(From->Begin) !=
-            S.Known.conditionals().around(To->Begin) ||
-        !obstacle(M).empty())
-      return std::nullopt;
-    chooseObjects(M, /*IsLoop=*/true);
-    const Access First = accessTo(widestPart(*U.Ref));
-    M.Downloads =
-        !(InFirst == 1 && (First.Kind == Access::Store || isResultSlot(U)) &&
-          &widestPart(*U.Ref) == M.Objects[0]);
-    if (M.Uploads && M.Downloads &&
-        (!S.Others.isExclusive(*U.Var) ||
-         llvm::any_of(M.Uses,
-                      [&](const Use *Each) { return isCallersPart(*Each); })))
-      return std::nullopt;
-    M.WritesBack = false;
-    return M;
-  }
-
-  std::optional<Mirror> aroundLoop(const Use &U) {
-    const std::optional<AccessPath> Path =
-        objectPath(widestPart(*U.Ref), S.Known, Aliases::Stop);
-    if (!Path || Path->offset() || Path->type().isVolatileQualified())
-      return std::nullopt;
+  /// The outermost loop or run of statements around \p U that can share a copy.
+  std::optional<Mirror> aroundStatements(const Use &U) {
     SmallVector<const Node *, 2> Loops;
     for (const Node *N = U.Ref; N; N = N->Parent)
       if (N->isRepeated())
         Loops.push_back(N->Parent);
-    for (const Node *Loop : llvm::reverse(Loops))
-      if (Tried.insert(Loop).second)
-        if (std::optional<Mirror> M = overLoop(*Loop))
-          return M;
-    return std::nullopt;
+    for (const Node *Loop : llvm::reverse(Loops)) {
+      const Node &Start =
+          Loop->parentAs<AttributedStmt>() ? *Loop->Parent : *Loop;
+      if (!isAnchor(Start, S.Src) || !Tried.insert(&Start).second ||
+          bringsNames(Start))
+        continue;
+      if (std::optional<Mirror> M = overRun(Start);
+          M && (M->Reader || M->First != M->Last))
+        return M;
+      if (std::optional<Mirror> M = overLoop(Start, *Loop))
+        return M;
+    }
+    const Node *Start = anchorAround(*U.Ref, S.Src);
+    std::optional<Mirror> M =
+        Start && Tried.insert(Start).second ? overRun(*Start) : std::nullopt;
+    return M && isWorthSharing(*M) ? M : std::nullopt;
   }
 
-  std::optional<Mirror> overLoop(const Node &Loop) const {
-    const Node &Anchor = Loop.parentAs<AttributedStmt>() ? *Loop.Parent : Loop;
+  /// Whether \p M is better than a copy for each of its accesses.
+  bool isWorthSharing(const Mirror &M) const {
+    auto KindOf = [](const Use *U) {
+      return accessTo(widestPart(*U->Ref)).Kind;
+    };
+    auto HasPlace = [&](const Use *U) {
+      const Node &Part = widestPart(*U->Ref);
+      return isCopyable(Part) && !placeAccess(Part, S).inPlace();
+    };
+    if (M.Uses.size() == 1)
+      return isCopyable(widestPart(*M.Uses[0]->Ref)) && !HasPlace(M.Uses[0]) &&
+             (M.Uploads || !isInLoop(*M.First));
+    // Two uploads do what a download and an upload would.
+    return M.Uses.size() > 2 || !M.Downloads ||
+           llvm::any_of(M.Uses, [&](const Use *U) {
+             return KindOf(U) != Access::Store || !HasPlace(U);
+           });
+  }
+
+  /// Whether \p U is over within \p Statement, and can be given any copy.
+  bool canShare(const Use &U, const Node &Statement) const {
+    for (const Node *N = U.Ref; N; N = N->Parent)
+      if (N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>())
+        return false;
+    return Statement.contains(extentOf(U)) && isOnlyAccessed(U) &&
+           !followsPointer(U) &&
+           !widestPart(*U.Ref).type().isVolatileQualified();
+  }
+
+  /// Whether the one statement \p Statement could work on a copy by itself, and
+  /// then go on to the next. \p Uploads says if one is due after it.
+  bool canJoin(const Node &Statement, ArrayRef<const Use *> Own,
+               bool Uploads) const {
+    Mirror Alone;
+    Alone.First = Alone.Last = &Statement;
+    Alone.Uploads = Uploads;
+    return (Uploads ? !S.Code.reachesDevice(Statement)
+                    : keepsValue(Statement)) &&
+           llvm::all_of(
+               Own, [&](const Use *U) { return canShare(*U, Statement); }) &&
+           !Statement.any([&](const Node &N) {
+             return !exitObstacle(N, Alone).empty();
+           }) &&
+           Alone.Returns.empty();
+  }
+
+  /// The statements from \p Start on that can share one copy:
+  ///
+  ///   params.nx = n;
+  ///   params.dx = 1.0 / params.nx;    // Last, which the upload follows
+  ///   launch<<<params.nx, 1>>>();     // the Reader
+  std::optional<Mirror> overRun(const Node &Start) {
+    constexpr int64_t LongestGap = 3, LongestRetried = 32;
+    // Another instantiation may not be as quiet.
+    if (Start.In->isInstantiation())
+      return std::nullopt;
     Mirror M;
-    M.First = M.Last = &Anchor;
-    M.Where = {&Anchor, true};
-    const std::optional<CountedLoop> Counted = CountedLoop::at(Loop, S);
-    if (!Counted || !isAnchor(Anchor, S.Src) || !close(M) ||
-        M.First != &Anchor || !obstacle(M).empty())
+    M.First = M.Last = &Start;
+    M.Where = {&Start, true};
+    ArrayRef<const Node *> Block(M.First);
+    if (!needsBraces(Start, S.Src) && Start.parentAs<CompoundStmt>())
+      Block = ArrayRef(Start.Parent->Children).drop_while([&](const Node *N) {
+        return N != &Start;
+      });
+    const std::optional<Span> From = S.Src.statement(Start);
+    // Whether the upload can still be put off.
+    bool IsOpen = true;
+    size_t Count = 0;
+    for (const auto &[I, Next] : llvm::enumerate(Block)) {
+      const std::optional<Span> To = S.Src.statement(*Next);
+      if (!From || !To || !isAnchor(*Next, S.Src) || I > Count + LongestGap ||
+          !S.Known.conditionals().within({From->Begin, To->End}).empty() ||
+          S.Known.conditionals().around(From->Begin) !=
+              S.Known.conditionals().around(To->Begin))
+        break;
+      std::vector<const Use *> Own = usesIn(*Next, *Next);
+      const bool Writes = llvm::any_of(Own, writes);
+      const bool Defers = IsOpen && canJoin(*Next, Own, /*Uploads=*/true);
+      const bool Joins = Writes
+                             ? Defers || (I == 0 && isCheckedAllocation(Start))
+                             : canJoin(*Next, Own, /*Uploads=*/false);
+      // The reads at the head of any statement come before the rest of it.
+      if (!Joins)
+        llvm::erase_if(Own, [&, Next = Next, IsFirst = I == 0](const Use *U) {
+          return Writes || IsFirst || !canShare(*U, *Next) ||
+                 !extentOf(*U).is<Expr>() || !keepsValue(extentOf(*U)) ||
+                 !U->Ref->S->getBeginLoc().isFileID() ||
+                 S.place(extentOf(*U), S.Code.of(extentOf(*U)), true).Anchor !=
+                     Next;
+        });
+      if (!Own.empty()) {
+        llvm::append_range(M.Uses, Own);
+        Count = I + 1;
+        M.Last = Writes ? Next : M.Last;
+        M.Reader = Next == M.Last ? nullptr : Next;
+      }
+      IsOpen = Defers;
+      if (!Joins)
+        break;
+    }
+    // If this run is refused, its ends are tried in turn, unless they are many.
+    if (Count > LongestRetried)
+      Tried.insert(Block.begin(), Block.begin() + Count - 1);
+    if (M.Uses.empty() || !obstacle(M).empty())
       return std::nullopt;
-    chooseObjects(M, /*IsLoop=*/true);
-    const std::optional<AccessPath> Array =
+    chooseObjects(M);
+    const QualType Type = M.Objects[0]->type();
+    return isPlainData(Type, S.Ctx) &&
+                   sizeOf(Type, S.Ctx).value_or(CopyLimit) <= StackLimit &&
+                   !writesBackShared(M)
+               ? std::optional(M)
+               : std::nullopt;
+  }
+
+  /// A copy around \p Loop, whose statement is \p Start.
+  std::optional<Mirror> overLoop(const Node &Start, const Node &Loop) const {
+    Mirror M;
+    M.First = M.Last = &Start;
+    M.Where = {&Start, true};
+    if (!close(M) || M.First != &Start || !obstacle(M).empty() ||
+        !llvm::all_of(M.Uses,
+                      [&](const Use *U) { return canShare(*U, Start); }))
+      return std::nullopt;
+    chooseObjects(M);
+    const std::optional<AccessPath> Whole =
         objectPath(*M.Objects[0], S.Known, Aliases::Stop);
-    if (!Array || !Array->type()->isConstantArrayType())
+    if (!Whole || !isPlainData(Whole->type(), S.Ctx))
       return std::nullopt;
-    Coverage Visits(Loop, Array->Steps.size(), S);
-    bool OnlyFills = true, Covered = true, IsShared = false;
+    const ConstantArrayType *Array =
+        S.Ctx.getAsConstantArrayType(Whole->type());
+    Coverage Visits(Loop, Whole->Steps.size(), S);
+    bool OnlyFills = true, Covered = Array;
     M.OnlySubscripts = true;
     for (const Use *U : M.Uses) {
       const Node &Part = widestPart(*U->Ref);
@@ -439,34 +530,42 @@ private:
       M.Rows = Path && isCopyable(Part) ? Visits.of(*Path) : std::nullopt;
       Covered &= M.Rows.has_value();
       M.OnlySubscripts &=
-          Path && llvm::all_of(Path->Steps, [](const PathStep &Step) {
+          Path && isCopyable(Part) &&
+          llvm::all_of(Path->Steps, [](const PathStep &Step) {
             return !Step.Index || Step.At->is<ArraySubscriptExpr>();
-          });
-      // Threads that are each given other rows would upload over each other's
-      // share.
-      IsShared |=
-          llvm::any_of(locating(Part, S).Reads, [&](const VarDecl *Index) {
-            const Node *Declared = S.Index.declaration(Index);
-            return Index->hasLocalStorage() && Index != Counted->Counter &&
-                   !(Declared && Loop.contains(*Declared));
           });
       OnlyFills &= U->Ends.Sinks.size() == 1 && U->Ends.has(Sink::Write);
     }
-    if (!Covered)
+    if (Covered)
+      M.Downloads = !OnlyFills;
+    else
       M.Rows.reset();
-    M.Downloads = !Covered || !OnlyFills;
-    M.WritesBack = false;
-    if (!Covered && M.Uploads &&
-        (IsShared || !S.Known.constant(*Counted->From) ||
-         !S.Others.isExclusive(*M.Uses[0]->Var)))
-      return std::nullopt;
-    // A few accesses to a large array cost less than copying all of it.
-    const QualType Element =
-        S.Ctx.getAsArrayType(Array->type())->getElementType();
-    const std::optional<int64_t> Size = sizeOf(Array->type(), S.Ctx);
-    if ((Size > CopyLimit && !Covered) ||
-        (Size > StackLimit && (Element->isBooleanType() ||
-                               (Element->isArrayType() && !M.OnlySubscripts))))
+    // A few accesses to a large array cost less than copying all of it, and
+    // so may those of a loop that is run again and again.
+    const int64_t Size = sizeOf(Whole->type(), S.Ctx).value_or(CopyLimit + 1);
+    BodySet Callers;
+    Callers.insert(Start.In);
+    addCallers(Callers, std::mem_fn(&CallEdge::isCall));
+    const bool IsFew =
+        isInLoop(Start) ||
+        llvm::any_of(Callers,
+                     [](const Body *B) {
+                       return llvm::any_of(B->Incoming, [](const CallEdge &E) {
+                         return isInLoop(*E.At);
+                       });
+                     }) ||
+        llvm::all_of(M.Uses, [&](const Use *U) {
+          int64_t Passes = 1;
+          for (const Node *N = U->Ref; N != &Start; N = N->Parent)
+            if (N->isRepeated())
+              Passes = std::min(Often, Passes * passesOf(*N->Parent, S));
+          return Passes < Often;
+        });
+    const bool SuitsVector =
+        Array && !Array->getElementType()->isBooleanType() &&
+        (!Array->getElementType()->isArrayType() || M.OnlySubscripts);
+    if (writesBackShared(M) || (Size > CopyLimit && !Covered && IsFew) ||
+        (Size > (Array ? StackLimit : CopyLimit) && !SuitsVector))
       return std::nullopt;
     return M;
   }
@@ -480,9 +579,6 @@ private:
   }
 
   StringRef aroundBorrow(const Use &U, Mirror &M) const {
-    constexpr llvm::StringLiteral NoRoom =
-        "there is no place for the copies around this use; move it into a "
-        "statement of its own";
     for (const Node *N = U.Ref; N; N = N->Parent)
       if (N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>())
         return "a default value is shared by code that cannot all see one host "
@@ -490,7 +586,6 @@ private:
     M.First = M.Last = U.Ref;
     if (!close(M))
       return NoRoom;
-    M.Downloads = !(M.Uses.size() == 1 && isResultSlot(U));
     if (!M.First->is<Expr>() || M.First != M.Last) {
       if (M.First == M.Last)
         M.First = M.Last = anchorAround(*M.First, S.Src);
@@ -500,39 +595,44 @@ private:
         return NoRoom;
       M.Where = {M.First, true};
       const StringRef Why = obstacle(M);
-      chooseObjects(M, /*IsLoop=*/false);
+      chooseBorrowed(M);
       return Why;
     }
 
+    // The copies go around the statement, if that does nothing else.
     const Node &Borrow = *M.First;
-    M.IsExpression = true;
-    if (const StringRef Why = obstacle(M); !Why.empty())
-      return Why;
-    chooseObjects(M, /*IsLoop=*/false);
-    Effects Transfer = locating(*M.Objects[0], S);
-    (M.Uploads ? Transfer.Writes : Transfer.Reads).insert(U.Var);
-    M.Where = S.place(Borrow, Transfer);
-    if (M.Where.Anchor && !M.Uploads)
-      return "";
-    // The upload can wait for the end of a statement that does nothing else.
-    if (M.Where.Anchor && usesIn(*M.Where.Anchor, *M.Where.Anchor) == M.Uses) {
-      const auto Wrapper = wrapperAround(Borrow, S.Src);
-      if ((isResultSlot(U) && Wrapper && Wrapper->first == M.Where.Anchor) ||
-          (M.Where.Anchor->is<Expr, DeclStmt>() &&
-           !S.Code.of(*M.Where.Anchor).Device)) {
-        M.First = M.Last = M.Where.Anchor;
-        M.IsExpression = false;
+    if (const Node *Anchor = anchorAround(Borrow, S.Src);
+        Anchor && usesIn(*Anchor, *Anchor) == M.Uses &&
+        !Anchor->any(std::mem_fn(&Node::isRepeated))) {
+      Mirror Whole = M;
+      Whole.First = Whole.Last = Anchor;
+      Whole.Where = {Anchor, true};
+      if (obstacle(Whole).empty() && Whole.Returns.empty()) {
+        chooseBorrowed(M = Whole);
         return "";
       }
     }
+    M.IsExpression = true;
+    if (const StringRef Why = obstacle(M); !Why.empty())
+      return Why;
+    chooseBorrowed(M);
+    Effects Transfer = locating(*M.Objects[0], S);
+    const bool IsFixed = Transfer.Reads.empty();
+    (M.Uploads ? Transfer.Writes : Transfer.Reads).insert(U.Var);
+    M.Where = S.place(Borrow, Transfer, !M.Uploads && IsFixed);
+    // A helper finds its part by itself, at the time of the call.
+    if (!M.Uploads && M.Where.inPlace() && M.Uses.size() == 1)
+      M.Objects = {&widestPart(*U.Ref)};
+    if (!M.Uploads)
+      return "";
     while (!isSelfContained(*M.First) && M.First->parentAs<Expr>())
       M.First = M.First->Parent;
     M.Last = M.First;
     if (!isSelfContained(*M.First) || usesIn(*M.First, *M.Last) != M.Uses)
       return NoRoom;
     M.Where = S.place(*M.First, S.Code.of(*M.First));
-    if (M.First->isDiscarded() && !M.Where.IsWhole)
-      M.Where = {};
+    if (M.Where.inPlace() || (M.First->isDiscarded() && !M.Where.IsWhole))
+      return NoRoom;
     return obstacle(M);
   }
 

@@ -38,7 +38,7 @@ Names::FunctionScope &Names::scopeOf(const Node &At) {
     auto Declare = [&](const Decl *D) {
       if (const auto *Named = dyn_cast<NamedDecl>(D);
           Named && Named->getIdentifier())
-        Scope.Declared.insert(Named->getName());
+        Scope.Declared[Named->getName()].insert(Named->getLocation());
     };
     if (const FunctionDecl *Function = B->function()) {
       llvm::for_each(Function->parameters(), Declare);
@@ -66,54 +66,86 @@ static bool meansSame(const NamedDecl &A, const NamedDecl &B) {
                                         Second->getUnderlyingType()));
 }
 
-/// Whether a class or namespace between \p At and the global scope has a member
-/// \p Name other than \p Except.
-static bool isMember(StringRef Name, const Node &At, const NamedDecl *Except) {
-  const ValueDecl &Owner = *At.In->outermost().Owner;
-  const DeclarationName Wanted(&Owner.getASTContext().Idents.get(Name));
-  auto Declares = [&](const DeclContext *Scope) {
-    return llvm::any_of(Scope->lookup(Wanted), [&](const NamedDecl *D) {
-      return !D->isImplicit() && !(Except && meansSame(*D, *Except));
-    });
+/// The first declaration of \p Name, from \p Scope outwards, that \p Counts.
+static const NamedDecl *
+lookUp(StringRef Name, const DeclContext *Scope,
+       llvm::function_ref<bool(const NamedDecl &)> Counts) {
+  const DeclarationName Wanted(&Scope->getParentASTContext().Idents.get(Name));
+  const NamedDecl *Found = nullptr;
+  auto Declares = [&](const DeclContext *In) {
+    for (const NamedDecl *D : In->lookup(Wanted))
+      if (!Found && !D->isImplicit() && Counts(*D))
+        Found = D;
+    return Found != nullptr;
   };
-  for (const DeclContext *Scope = Owner.getDeclContext(); Scope;
-       Scope = Scope->getParent()) {
+  for (; Scope && !Found; Scope = Scope->getParent()) {
     if (Scope->isTransparentContext() || Scope->isFunctionOrMethod())
       continue;
-    if (Declares(Scope))
-      return true;
+    Declares(Scope);
     for (const UsingDirectiveDecl *Using : Scope->using_directives())
-      if (Declares(Using->getNominatedNamespace()))
-        return true;
-    const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
-    if (Class && !Class->forallBases([&](const CXXRecordDecl *Base) {
-          return !Declares(Base);
-        }))
-      return true;
+      if (Counts(*Using))
+        Declares(Using->getNominatedNamespace());
+    if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope))
+      Class->forallBases(
+          [&](const CXXRecordDecl *Base) { return !Declares(Base); });
   }
-  return false;
+  return Found;
+}
+
+static const DeclContext *contextOf(const Node &At) {
+  return At.In->outermost().Owner->getDeclContext();
+}
+
+/// Whether a class or namespace around \p At has a member \p Name other than
+/// \p Except.
+static bool isMember(StringRef Name, const Node &At, const NamedDecl *Except) {
+  return lookUp(Name, contextOf(At), [&](const NamedDecl &D) {
+    return !Except || !meansSame(D, *Except);
+  });
+}
+
+bool Names::meansSameAs(StringRef Word, const Node &Example, const Node *At,
+                        SourceLocation Here) {
+  const SourceManager &SM = Src.manager();
+  Preprocessor &PP = Src.preprocessor();
+  const SourceLocation There = SM.getExpansionLoc(Example.S->getBeginLoc());
+  const IdentifierInfo *Name = PP.getIdentifierInfo(Word);
+  if (Name->hadMacroDefinition())
+    return PP.getMacroDefinitionAtLoc(Name, There).getMacroInfo() ==
+           PP.getMacroDefinitionAtLoc(Name, Here).getMacroInfo();
+  if (isLocal(Word, Example) || (At && isLocal(Word, *At))) {
+    const Node *Block = &Example;
+    while (Block->Parent && (Block == &Example || !Block->is<CompoundStmt>()))
+      Block = Block->Parent;
+    return At && At->In == Example.In && !isAmbiguous(Word, *At) &&
+           Example.First < At->First && Block->contains(*At);
+  }
+  auto Meaning = [&](const DeclContext *Scope, SourceLocation Loc) {
+    const NamedDecl *D = lookUp(Word, Scope, [&](const NamedDecl &Each) {
+      const SourceLocation Declared = Each.getCanonicalDecl()->getLocation();
+      return Each.isCXXClassMember() || Declared.isInvalid() ||
+             SM.isBeforeInTranslationUnit(SM.getExpansionLoc(Declared), Loc);
+    });
+    return D ? D->getCanonicalDecl() : nullptr;
+  };
+  return Meaning(contextOf(Example), There) ==
+         Meaning(At ? contextOf(*At)
+                    : Example.In->Owner->getTranslationUnitDecl(),
+                 Here);
 }
 
 std::string Names::fresh(StringRef Wanted, const Node &At, Span Where) {
   FunctionScope &Scope = scopeOf(At);
   Preprocessor &PP = Src.preprocessor();
-  // Other words come before numbers.
-  SmallVector<std::string, 4> Spellings{Wanted.str()};
-  const std::string Stem = Wanted.substr(2).str();
-  if (Wanted.starts_with("h_"))
-    Spellings.append({"host_" + Stem, Stem + "_copy", Stem + "_on_host"});
-  if (Wanted.starts_with("d_"))
-    Spellings.append({"dev_" + Stem, Stem + "_address", Stem + "_on_device"});
   // Looking for a name to use again is kept to the first few, to stay linear.
   constexpr unsigned Reusable = 8;
   for (unsigned Try = 0;; ++Try) {
     if (Try > Reusable)
       Try = Reusable + ++Scope.NextNumber[Wanted];
     const std::string Name =
-        Try < Spellings.size()
-            ? Spellings[Try]
-            : Wanted.str() + (llvm::isDigit(Wanted.back()) ? "_" : "") +
-                  std::to_string(Try - Spellings.size() + 2);
+        Try == 0 ? Wanted.str()
+                 : Wanted.str() + (llvm::isDigit(Wanted.back()) ? "_" : "") +
+                       std::to_string(Try + 1);
     std::vector<Span> &Given = Scope.Given[Name];
     const bool Clashes = llvm::any_of(llvm::reverse(Given), [&](Span Other) {
       return Other.Begin < Where.End && Where.Begin < Other.End;

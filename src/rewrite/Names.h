@@ -6,6 +6,7 @@
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
+#include <set>
 
 namespace cusym {
 
@@ -39,9 +40,21 @@ public:
     return scopeOf(At).Declared.contains(Name);
   }
 
+  /// Whether that function declares \p Name more than once.
+  bool isAmbiguous(llvm::StringRef Name, const Node &At) {
+    return scopeOf(At).Declared.lookup(Name).size() > 1;
+  }
+
+  /// Whether \p Word means at \p At what it does in the statement \p Example.
+  /// With no \p At, the place is \p Here, outside all functions.
+  bool meansSameAs(llvm::StringRef Word, const Node &Example, const Node *At,
+                   clang::SourceLocation Here);
+
 private:
   struct FunctionScope {
-    llvm::StringSet<> Mentioned, Declared;
+    llvm::StringSet<> Mentioned;
+    /// Where each local name is declared.
+    llvm::StringMap<std::set<clang::SourceLocation>> Declared;
     llvm::StringMap<std::vector<Span>> Given;
     llvm::StringMap<unsigned> NextNumber;
   };

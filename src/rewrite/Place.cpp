@@ -1,6 +1,7 @@
 #include "rewrite/Place.h"
 #include "rewrite/Guard.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"
 #include "clang/Lex/Preprocessor.h"
@@ -122,7 +123,7 @@ private:
     P.IsNamedByMacro = isNamedByMacro(Field);
     P.Declared = &Field;
     P.Type = Step.Type;
-    P.Name = stem(Name);
+    P.Name = stem(Root.variable()->getName()) + "_" + stem(Name);
   }
 
   void addElement(const PathStep &Step) {
@@ -184,8 +185,12 @@ Place placeOf(const Node &Object, Editor &E) {
                                                 : "&" + E.text(Object);
   P.Type = Object.type();
   P.IsDependent = Object.In->isInstantiation();
-  const auto *Member = Inner.as<MemberExpr>();
-  P.Name = Member ? stem(Member->getMemberDecl()->getName()) : "element";
+  P.Name = "value";
+  Object.any([&](const Node &N) {
+    if (N.variable())
+      P.Name = stem(N.variable()->getName()) + "_value";
+    return N.variable();
+  });
   return P;
 }
 
@@ -268,13 +273,23 @@ static bool canStartEmpty(QualType Type) {
          llvm::none_of(Class->ctors(),
                        [](const CXXConstructorDecl *C) {
                          return C->isDefaultConstructor() &&
-                                (C->isDeleted() || C->getAccess() != AS_public);
+                                (C->isDeleted() ||
+                                 C->getAccess() != AS_public ||
+                                 (C->hasAttr<CUDADeviceAttr>() &&
+                                  !C->hasAttr<CUDAHostAttr>()));
                        }) &&
-         llvm::all_of(Class->fields(), [&](const FieldDecl *Field) {
-           const QualType T =
-               Class->getASTContext().getBaseElementType(Field->getType());
-           return !T.isConstQualified() && !T->isReferenceType() &&
-                  (!Class->isAggregate() || canStartEmpty(T));
+         llvm::all_of(Class->fields(),
+                      [&](const FieldDecl *Field) {
+                        const QualType T =
+                            Class->getASTContext().getBaseElementType(
+                                Field->getType());
+                        return !T.isConstQualified() && !T->isReferenceType() &&
+                               (Class->hasUserProvidedDefaultConstructor() ||
+                                canStartEmpty(T));
+                      }) &&
+         llvm::all_of(Class->bases(), [&](const CXXBaseSpecifier &Base) {
+           return Class->hasUserProvidedDefaultConstructor() ||
+                  canStartEmpty(Base.getType());
          });
 }
 

@@ -1,5 +1,6 @@
 #include "rewrite/Placement.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/Attr.h"
 #include "clang/AST/StmtCXX.h"
 
 using namespace clang;
@@ -51,8 +52,8 @@ bool isAnchor(const Node &N, const Source &Src) {
   const std::optional<Span> Text =
       isStatementPosition(N) ? Src.statement(N) : std::nullopt;
   // A macro may supply the semicolon.
-  if (Text && N.is<Expr>() && N.S->getEndLoc().isFileID() &&
-      !Src.text(*Text).ends_with(";"))
+  if (Text && N.S->getEndLoc().isFileID() && !Src.text(*Text).ends_with(";") &&
+      (N.is<Expr>() || !Src.text(*Text).ends_with("}")))
     return false;
   // Statements cannot come between a pragma and what it applies to.
   return Text &&
@@ -112,24 +113,39 @@ static bool comesAfter(const Node &Sibling, const Node &N) {
   return InOrder && Sibling.First > N.First;
 }
 
-/// Whether taking code out of \p N changes how often it runs.
-static bool isBarrier(const Node &N) {
-  const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises);
-  if (!N.Parent || N.isRepeated() || (Var && !Var->hasLocalStorage()) ||
-      N.Parent->is<CXXDefaultArgExpr, CXXDefaultInitExpr, CXXTryStmt,
-                   SwitchCase, LabelStmt, ArrayInitLoopExpr>())
-    return true;
-  return N.isBranch();
+bool isInLoop(const Node &N) {
+  return N.isRepeated() || (N.Parent && isInLoop(*N.Parent));
 }
 
-Placement place(const Node &Start, const Effects &Moved,
+bool bringsNames(const Node &Statement) {
+  return Statement.any([](const Node &N) {
+    const auto *Declarations = N.as<DeclStmt>();
+    return Declarations &&
+           llvm::any_of(Declarations->decls(), [](const Decl *D) {
+             const auto *Var = dyn_cast<VarDecl>(D);
+             return !Var || Var->hasExternalStorage() ||
+                    Var->hasAttr<CUDADeviceAttr>();
+           });
+  });
+}
+
+/// Whether taking code out of \p N can make it run less often, or much more.
+static bool isBarrier(const Node &N) {
+  const auto *Var = dyn_cast_or_null<VarDecl>(N.Initialises);
+  return !N.Parent || N.isRepeated() || (Var && !Var->hasLocalStorage()) ||
+         N.Parent->is<CXXDefaultArgExpr, CXXDefaultInitExpr, CXXTryStmt,
+                      SwitchCase, LabelStmt, ArrayInitLoopExpr>();
+}
+
+Placement place(const Node &Start, const Effects &Moved, bool IsHarmless,
                 const EffectAnalysis &Code, const Source &Src) {
   const Node *N = &Start;
   for (; !isAnchor(*N, Src); N = N->Parent) {
-    if (isBarrier(*N))
+    if (isBarrier(*N) || (N->isBranch() && !IsHarmless))
       return {};
     for (const Node *Sibling : N->Parent->Children)
       if (Sibling != N && !comesAfter(*Sibling, *N) &&
+          !(N->isBranch() && Sibling->isBranch()) &&
           !Moved.commutesWith(Code.of(*Sibling)))
         return {};
     // A declarator without an initialiser has no node, but has a name.

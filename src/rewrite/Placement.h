@@ -9,7 +9,7 @@ namespace cusym {
 
 struct Placement {
   /// The statement before which new ones go. Null if there is none that will
-  /// do, and they go in a lambda in place of the expression.
+  /// do, and the expression must stay in its place.
   const Node *Anchor = nullptr;
   /// Whether the expression is the whole of Anchor.
   bool IsWhole = false;
@@ -24,8 +24,16 @@ bool isAnchor(const Node &N, const Source &Src);
 const Node *anchorAround(const Node &N, const Source &Src);
 
 /// Where code with the effects \p Moved goes if it is to run as if at \p N.
-Placement place(const Node &N, const Effects &Moved, const EffectAnalysis &Code,
-                const Source &Src);
+/// Code that \p IsHarmless may also run where a test would have skipped it.
+Placement place(const Node &N, const Effects &Moved, bool IsHarmless,
+                const EffectAnalysis &Code, const Source &Src);
+
+/// Whether \p N is in a loop of its own function.
+bool isInLoop(const Node &N);
+
+/// Whether \p Statement gives a name a meaning, other than a local variable's.
+/// Text from inside it may then be wrong before it.
+bool bringsNames(const Node &Statement);
 
 /// Whether a jump could skip a declaration that is put before \p Anchor.
 bool isJumpedOver(const Node &Anchor, const Source &Src);

@@ -44,20 +44,22 @@ public:
     for (const Twins &Same : Requests)
       Proposals.push_back(proposeForAll(Same));
     // An edit can fail late, and then takes its variable out of the next round.
-    std::vector<Edit> Edits;
-    std::optional<Editor> E;
+    std::vector<Edit> Edits, Guessed;
+    std::optional<Editor> E, Guesses;
     do {
       holdBackVariables();
       spreadAssumptions();
-      E.emplace(S, Requests.size());
-      std::vector<unsigned> Certain;
-      for (unsigned I = 0; I < Proposals.size(); ++I)
-        if (!Proposals[I].IsGuess)
-          Certain.push_back(I);
-      Edits = apply(Certain, *E);
-      withdraw(*E);
-    } while (!E->refusals().empty() || !E->assumptions().empty());
-    return collect(Edits, E->edits());
+      Edits = apply(/*Guesses=*/false, E.emplace(S, Requests.size()));
+      for (const auto &[Owner, What] : E->assumptions())
+        Proposals[Owner].Assumes = What;
+    } while (withdraw(*E) || !E->assumptions().empty());
+    do {
+      holdBackVariables();
+      Guessed = apply(/*Guesses=*/true,
+                      Guesses.emplace(*E, Requests.size(), firstGuessed()));
+    } while (withdraw(*Guesses));
+    llvm::append_range(Edits, Guessed);
+    return collect(Edits, E->edits(), Guesses->edits());
   }
 
 private:
@@ -80,10 +82,16 @@ private:
     const auto [Table, IsFirst] = Tables.try_emplace(U.Var);
     if (IsFirst)
       Table->second = rewriteTable(U, S);
+    if (IsFirst && !Table->second)
+      Table->second = rewriteHostOnly(U, S);
     if (const std::optional<Proposal> &P = Table->second)
       return *P;
-    if (const StringRef Why = deviceObstacle(U, S); !Why.empty())
-      return Proposal::refuse(Why);
+    if (widestPart(*U.Ref).type().isVolatileQualified() &&
+        U.Ends.has(Sink::Write) && S.Others.mayWaitForHost(*U.Ref))
+      return Proposal::refuse(
+          "a running kernel may be waiting for the host, and a blocking copy "
+          "would wait for that kernel; copy asynchronously in a non-blocking "
+          "stream, or use mapped memory");
     if (const StringRef Why = textObstacle(*U.Ref, S); !Why.empty())
       return Proposal::refuse(Why);
     const auto [Entry, IsNew] = Mirrors.try_emplace(U.Var);
@@ -105,21 +113,40 @@ private:
     Proposal P = Request.Propose    ? Request.Propose(S)
                  : Request.Converts ? proposeForUse(*Request.Converts)
                                     : Proposal();
+    const Use *U = converted(Request);
     for (const Rewrite &R : P.Rewrites) {
       if (!extentOf(R))
         return Proposal::refuse(InMacroBody);
-      if (const StringRef Why = R.AddsCalls ? callObstacle(*R.At, S) : "";
-          !Why.empty())
-        return Proposal::refuse(Why);
-      if (R.Kind == Rewrite::Copy && R.AddsCalls && isErrnoReadAfter(*R.At, S))
-        return Proposal::refuse("errno is read next, and a call to the runtime "
-                                "may change it; save it first");
+      for (const Node *At : {R.At, R.CallsAt, U ? U->Ref : nullptr})
+        if (const StringRef Why = At && R.AddsCalls ? callObstacle(*At, S) : "";
+            !Why.empty())
+          return Proposal::refuse(Why);
     }
-    if (const Use *U = converted(Request);
-        U && P.Assumes.empty() &&
-        llvm::any_of(P.Rewrites, std::mem_fn(&Rewrite::AddsCalls)))
-      P.Assumes = assumptionAt(*U, S);
+    P.Assumes = S.Doubts.assumptionOf(P, U);
     return P;
+  }
+
+  /// Makes \p P wait for the work that its copy at \p U would overtake.
+  /// Returns whether there is any.
+  bool addWait(Proposal &P, const Use &U) const {
+    if (llvm::none_of(P.Rewrites, std::mem_fn(&Rewrite::AddsCalls)) ||
+        !S.Others.overtakes(U))
+      return false;
+    const Node *First = U.Ref;
+    for (const Rewrite &R : P.Rewrites)
+      First = R.At->First < First->First ? R.At : First;
+    const Proposal Wait = waitBefore(*First, nullptr, {}, S);
+    // A statement that queues work itself has no place for the wait.
+    if (Wait.Rewrites.empty() || (!Wait.Rewrites[0].At->is<Expr>() &&
+                                  S.Code.reachesDevice(*Wait.Rewrites[0].At))) {
+      P.Assumes =
+          "the kernels in other streams that use the variable have finished";
+      return true;
+    }
+    P.Rewrites.push_back(Wait.Rewrites[0]);
+    P.Text = "wait for the device, and " + P.Text;
+    P.Assumes = Wait.Assumes;
+    return true;
   }
 
   std::optional<Span> extentOf(const Rewrite &R) const {
@@ -164,14 +191,11 @@ private:
       for (auto [Kept, Other] : llvm::zip(Best.Rewrites, P.Rewrites))
         if (Other.Caution > Kept.Caution)
           Kept = Other;
-      Best.IsGuess |= P.IsGuess;
       Best.Assumes = std::max(Best.Assumes, P.Assumes);
     }
     for (const FixRequest *R : Group)
-      if (const Use *U = converted(*R);
-          U && !Best.Rewrites.empty() &&
-          Best.Rewrites[0].Kind != Rewrite::Declaration)
-        addWait(Best, *U, S);
+      if (const Use *U = converted(*R); U && addWait(Best, *U))
+        break;
     return Best;
   }
 
@@ -203,7 +227,7 @@ private:
         P = Proposal::refuse(Hidden->second);
       else if (const Use *Other = Held.lookup(keyOf(*U->Var)))
         P = Proposal::refuse(("the use of '" + U->Var->getName() +
-                              "' on line " + lineOf(*Other) +
+                              "' on line " + lineOf(*Other->Ref) +
                               " stays as it is, and the two must see the same "
                               "value; convert that one first")
                                  .str());
@@ -216,58 +240,39 @@ private:
     for (const auto &[Group, P] : llvm::zip(Requests, Proposals))
       if (const Use *U = converted(*Group[0]); U && !P.Assumes.empty())
         Assumed.try_emplace(keyOf(*U->Var), P.Assumes);
-    for (auto [Group, P] : llvm::zip(Requests, Proposals)) {
+    for (auto [Group, P] : llvm::zip(Requests, Proposals))
       if (const Use *U = converted(*Group[0]))
         P.Assumes = Assumed.lookup(keyOf(*U->Var));
-      P.IsGuess |= !P.Assumes.empty();
-    }
   }
 
-  /// Works out the edits of each guess. The first for a variable converts all
-  /// its uses.
-  void applyGuesses(std::vector<Fix> &Fixes) {
-    std::map<std::pair<SourceLocation, unsigned>, std::vector<unsigned>>
-        Together;
-    for (unsigned I = 0; I < Requests.size(); ++I)
-      if (const Use *U = converted(*Requests[I][0]);
-          Proposals[I].IsGuess && !Proposals[I].Rewrites.empty())
-        Together[{U ? keyOf(*U->Var) : SourceLocation(), U ? 0 : I}].push_back(
-            I);
-    for (const std::vector<unsigned> &All : llvm::make_second_range(Together)) {
-      const Use *U = converted(*Requests[All[0]][0]);
-      Editor Alone(S, 1, U ? U->Var->getName() : "");
-      const std::vector<Edit> Edits = apply(All, Alone);
-      for (const unsigned I : All)
-        if (!Alone.refusals().empty())
-          Proposals[I] = Proposal::refuse(Alone.refusals().begin()->second);
-        else if (I != All[0])
-          Proposals[I] = Proposal::refuse(
-              ("the guess for line " + lineOf(*U) + " converts this use too"));
-        else
-          llvm::append_range(Fixes[I].Edits, llvm::map_range(Edits, hintOf));
-    }
+  /// The name of the first variable that a guess converts.
+  StringRef firstGuessed() const {
+    for (const auto &[Group, P] : llvm::zip(Requests, Proposals))
+      if (const Use *U = converted(*Group[0]); U && P.isGuess())
+        return U->Var->getName();
+    return "Other";
   }
 
-  std::string lineOf(const Use &U) const {
+  std::string lineOf(const Node &N) const {
     return std::to_string(
-        S.Src.manager().getExpansionLineNumber(U.Ref->expr()->getExprLoc()));
+        S.Src.manager().getExpansionLineNumber(N.S->getBeginLoc()));
   }
 
-  std::vector<Edit> apply(ArrayRef<unsigned> Chosen, Editor &E) const {
+  /// Makes the edits of all guesses, or of all certain fixes.
+  std::vector<Edit> apply(bool Guesses, Editor &E) const {
     using Key = std::tuple<Span, Rewrite::Shape, SourceLocation>;
     std::map<Key, std::pair<const Rewrite *, unsigned>> Ordered;
-    for (const unsigned I : Chosen)
-      for (const Rewrite &R : Proposals[I].Rewrites) {
-        // A guess is applied alone, with an editor of its own.
-        const unsigned Number = Proposals[I].IsGuess ? 0 : I;
+    for (const auto &[I, P] : llvm::enumerate(Proposals))
+      for (const Rewrite &R : P.isGuess() == Guesses ? ArrayRef(P.Rewrites)
+                                                     : ArrayRef<Rewrite>()) {
         auto &[Kept, First] =
             Ordered
                 .try_emplace({extentOf(R).value_or(Span()), R.Kind, R.Subject},
-                             &R, Number)
+                             &R, I)
                 .first->second;
         if (R.Caution > Kept->Caution)
           Kept = &R;
-        E.edits().workFor(Number);
+        E.edits().workFor(I);
         E.edits().join(First);
       }
     for (const auto &[Where, What] : Ordered) {
@@ -278,11 +283,11 @@ private:
     return E.finish();
   }
 
-  void withdraw(const Editor &E) {
-    for (const auto &[Owner, What] : E.assumptions())
-      Proposals[Owner].Assumes = What;
+  /// Drops the proposals that \p E refused. Returns whether there were any.
+  bool withdraw(const Editor &E) {
     for (const auto &[Owner, Why] : E.refusals())
       Proposals[Owner] = Proposal::refuse(Why);
+    return !E.refusals().empty();
   }
 
   static FixItHint hintOf(const Edit &E) {
@@ -299,37 +304,48 @@ private:
     });
   }
 
-  FixPlan collect(ArrayRef<Edit> Edits, const EditBuffer &Units) {
+  FixPlan collect(ArrayRef<Edit> Edits, const EditBuffer &Certain,
+                  const EditBuffer &Guessed) {
     FixPlan Plan;
     llvm::IntEqClasses Groups(Requests.size());
     llvm::MapVector<SourceLocation, unsigned> FirstUse;
     Plan.Fixes.resize(Requests.size());
-    applyGuesses(Plan.Fixes);
     for (unsigned I = 0; I < Requests.size(); ++I) {
       Fix &F = Plan.Fixes[I];
       const Proposal &P = Proposals[I];
-      F.Text = P.Text + (P.Assumes.empty() || P.Rewrites.empty()
-                             ? ""
-                             : ", assuming that " + P.Assumes);
       F.Level = P.Rewrites.empty() ? Safety::None
-                : P.IsGuess        ? Safety::Guess
+                : P.isGuess()      ? Safety::Guess
                                    : Safety::Certain;
-      F.CopiesInLoop = copiesInLoop(P);
-      Groups.join(I, Units.leader(I));
+      F.Text = P.Text +
+               (F.Level == Safety::Guess ? ", assuming that " + P.Assumes : "");
+      F.CopiesInLoop = F.Level == Safety::Certain && copiesInLoop(P);
+      Groups.join(I, (P.isGuess() ? Guessed : Certain).leader(I));
       if (const Use *U = converted(*Requests[I][0]);
-          U && F.Level == Safety::Certain)
+          U && F.Level != Safety::None)
         Groups.join(I, FirstUse.insert({keyOf(*U->Var), I}).first->second);
     }
+    // Each guess is taken or left alone, so its first holds all of its group.
     for (const Edit &E : Edits)
-      Plan.Fixes[Units.leader(E.Owner)].Edits.push_back(hintOf(E));
+      Plan.Fixes[Proposals[E.Owner].isGuess() ? Groups.findLeader(E.Owner)
+                                              : Certain.leader(E.Owner)]
+          .Edits.push_back(hintOf(E));
     for (const auto &[I, F] : llvm::enumerate(Plan.Fixes)) {
       F.Group = Groups.findLeader(I);
       if (F.Level == Safety::Certain)
         llvm::append_range(Plan.GroupEdits[F.Group], F.Edits);
+      if (F.Level != Safety::Guess || F.Group == I)
+        continue;
+      const Use *U = converted(*Requests[F.Group][0]);
+      F = {Safety::None,
+           "the guess for line " +
+               lineOf(U ? *U->Ref : *Proposals[F.Group].Rewrites[0].At) +
+               " makes this change too",
+           {}};
     }
     for (const auto &[Key, I] : FirstUse)
-      Plan.Converts[Plan.Fixes[I].Group].push_back(
-          Requests[I][0]->Converts->Var);
+      if (Plan.Fixes[I].Level == Safety::Certain)
+        Plan.Converts[Plan.Fixes[I].Group].push_back(
+            Requests[I][0]->Converts->Var);
     return Plan;
   }
 

@@ -8,10 +8,6 @@
 
 namespace cusym {
 
-/// What a fix assumes if it uploads more than the program writes.
-constexpr llvm::StringLiteral NoOtherWriter =
-    "no other thread or kernel writes the rest of the variable meanwhile";
-
 struct Rewrite {
   enum Shape {
     Wait,
@@ -35,18 +31,20 @@ struct Rewrite {
   std::optional<Span> Extent = std::nullopt;
   /// Tells apart rewrites of one place that serve different variables.
   clang::SourceLocation Subject = {};
+  /// Where its calls run, if that is further out than At.
+  const Node *CallsAt = nullptr;
 };
 
 struct Proposal {
   std::vector<Rewrite> Rewrites;
   /// What the fix does, or why there is none and what to do instead.
   std::string Text;
-  /// Whether the fix guesses at what the author meant.
-  bool IsGuess = false;
-  /// What must hold for the fix to be right, and cannot be seen. It is then a
-  /// guess.
+  /// What must hold for the fix to be right, and cannot be seen. A rewriter
+  /// says here which of two meanings it has picked, and Certainty adds the
+  /// rest.
   std::string Assumes = "";
 
+  bool isGuess() const { return !Assumes.empty(); }
   static Proposal refuse(llvm::StringRef Why) { return {{}, Why.str()}; }
 };
 
@@ -55,17 +53,18 @@ struct Proposal {
 /// initialises.
 std::optional<Proposal> rewriteAccess(const Node &Object, const Survey &S,
                                       const Use *Origin = nullptr);
+/// The accesses that host code makes through the pointer that \p Load reads
+/// from the device. Nothing if there are none.
+std::optional<Proposal> rewritePointee(const Node &Load, const Survey &S);
 /// A local reference whose every use is such an access.
 std::optional<Proposal> rewriteAlias(const Use &U, const Survey &S);
 /// An address given directly to cudaMemcpy or memcpy.
 std::optional<Proposal> rewriteCopy(const Use &U, const Survey &S);
 /// An address that only the device uses.
 std::optional<Proposal> rewriteLookup(const Use &U, const Survey &S);
-/// Whether \p U goes to a memset statement, which can become cudaMemset.
-bool isPlainMemset(const Use &U, const Survey &S);
 
-/// \p P as a guess.
-Proposal guess(Proposal P);
+/// \p P, which is right if \p Meaning is what the author had in mind.
+Proposal assuming(llvm::StringRef Meaning, Proposal P);
 /// A change to \p At, an argument or a call, that adds no call.
 Proposal changeArgument(const Node &At, llvm::StringRef What,
                         std::function<void(Editor &)> Apply);
@@ -85,16 +84,13 @@ Proposal measureSymbol(const SymbolCall &SC, const Survey &S);
 
 /// A table that nothing writes becomes an ordinary array for the host.
 std::optional<Proposal> rewriteTable(const Use &U, const Survey &S);
-/// Makes \p P, the fix for \p U, wait for work that a blocking copy would
-/// overtake.
-void addWait(Proposal &P, const Use &U, const Survey &S);
+/// A variable in which only the host keeps a value becomes the host's own.
+std::optional<Proposal> rewriteHostOnly(const Use &U, const Survey &S);
 
 /// The host waits before \p Later, for \p Stream or with none for the device.
 /// \p Sites are the call that queued the work, and those that lead to it.
 Proposal waitBefore(const Node &Later, const clang::VarDecl *Stream,
                     llvm::ArrayRef<const Node *> Sites, const Survey &S);
-/// The host waits for the stream of \p Copy, straight after it.
-Proposal waitAfter(const Node &Copy, const Survey &S);
 
 /// The const data that the host reads at \p U becomes readable on both sides.
 Proposal rewriteConstData(const Use &U, const Survey &S);
@@ -107,6 +103,9 @@ llvm::DenseMap<const Use *, Proposal> rewriteMirrors(const clang::VarDecl &Var,
 
 /// Whether \p Object is loaded or stored in a way that a copy can stand in for.
 bool isCopyable(const Node &Object);
+
+/// Where the copies for that access can go.
+Placement placeAccess(const Node &Object, const Survey &S);
 
 /// Whether host code follows the pointer that \p Load reads from the device.
 bool isFollowedOnHost(const Node &Load, const Survey &S);

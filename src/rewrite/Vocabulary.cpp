@@ -29,9 +29,23 @@ static bool isOfLayer(const MacroInfo &Macro, StringRef Name,
          runtimeFunction(Tokens[0].getIdentifierInfo()->getName());
 }
 
-Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
+/// Whether \p C chooses between CUDA and HIP, as "#ifdef USE_HIP" does.
+static bool testsForHip(const Conditional &C) {
+  return llvm::any_of(C.Tests, [&](StringRef Name) {
+    // An include guard defines what it tests.
+    return !llvm::is_contained(C.Defines, Name) &&
+           llvm::any_of(llvm::split(Name, '_'), [](StringRef Word) {
+             return Word.starts_with("HIP") || Word == "ROCM";
+           });
+  });
+}
+
+Vocabulary::Vocabulary(const Facts &Known, const Source &Src)
+    : Src(Src), Ifs(Known.conditionals()) {
   const SourceManager &SM = Src.manager();
   Preprocessor &PP = Src.preprocessor();
+  IsAlsoForHip = Ifs.any(testsForHip) ||
+                 SM.getBufferData(SM.getMainFileID()).contains("hip/hip_");
   auto Note = [&](const Node &N) {
     const auto *Ref = N.as<DeclRefExpr>();
     const auto *Function =
@@ -47,16 +61,19 @@ Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
         (!Written.empty() &&
          llvm::any_of(Known.context().getTranslationUnitDecl()->lookup(
                           PP.getIdentifierInfo(Written)),
-                      [](const NamedDecl *D) { return isLibrary(*D); })))
-      Direct.insert(SM.getFileID(Loc));
-    else if (const MacroInfo *Macro =
-                 Written.empty() ? nullptr
-                                 : PP.getMacroDefinitionAtLoc(
-                                         PP.getIdentifierInfo(Written), Loc)
-                                       .getMacroInfo();
-             Macro && !SM.isInSystemHeader(Macro->getDefinitionLoc()) &&
-             isOfLayer(*Macro, Written, Known.conditionals()))
+                      [](const NamedDecl *D) { return isLibrary(*D); }))) {
+      if (const Conditional *Own = IsAlsoForHip ? Ifs.around(Loc) : nullptr;
+          !Own || !testsForHip(*Own))
+        Direct[SM.getFileID(Loc)].insert(Written);
+    } else if (const MacroInfo *Macro =
+                   Written.empty() ? nullptr
+                                   : PP.getMacroDefinitionAtLoc(
+                                           PP.getIdentifierInfo(Written), Loc)
+                                         .getMacroInfo();
+               Macro && !SM.isInSystemHeader(Macro->getDefinitionLoc()) &&
+               isOfLayer(*Macro, Written, Ifs)) {
       Renamed.insert(Loc);
+    }
   };
   for (const Body &B : Known.index().bodies())
     if (B.OnHost)
@@ -74,12 +91,31 @@ Vocabulary::Vocabulary(const Facts &Known, const Source &Src) : Src(Src) {
 }
 
 StringRef Vocabulary::nameFor(StringRef Name, SourceLocation Loc) const {
-  if (Renamed.empty() || Direct.contains(Src.manager().getFileID(Loc)))
+  const auto Spelt = Direct.find(Src.manager().getFileID(Loc));
+  if (IsAlsoForHip) {
+    // The other build has the name if it gives it a meaning, needs it already,
+    // or leaves this code out.
+    const Conditional *Own = Ifs.around(Loc);
+    if ((Spelt != Direct.end() && Spelt->second.contains(Name)) ||
+        (Own && testsForHip(*Own)) || Ifs.any([&](const Conditional &C) {
+          return llvm::is_contained(C.Defines, Name);
+        }))
+      return Name;
+  } else if (Renamed.empty() || Spelt != Direct.end()) {
     return Name;
+  }
   for (const IdentifierInfo *Alias : Aliases.lookup(Name))
     if (Src.preprocessor().getMacroDefinitionAtLoc(Alias, Loc))
       return Alias->getName();
   return "";
+}
+
+bool Vocabulary::isRedefined(StringRef Name, SourceLocation Loc) const {
+  Preprocessor &PP = Src.preprocessor();
+  const MacroInfo *Macro =
+      PP.getMacroDefinitionAtLoc(PP.getIdentifierInfo(Name), Loc)
+          .getMacroInfo();
+  return Macro && !Src.manager().isInSystemHeader(Macro->getDefinitionLoc());
 }
 
 } // namespace cusym

@@ -21,6 +21,11 @@ public:
   llvm::StringRef nameFor(llvm::StringRef Name,
                           clang::SourceLocation Loc) const;
 
+  /// Whether the project has made \p Name itself a macro at \p Loc.
+  bool isRedefined(llvm::StringRef Name, clang::SourceLocation Loc) const;
+
+  bool isAlsoForHip() const { return IsAlsoForHip; }
+
   /// Whether one of these names is called at \p Loc.
   bool isAlias(clang::SourceLocation Loc) const {
     return Renamed.contains(Loc);
@@ -28,10 +33,12 @@ public:
 
 private:
   const Source &Src;
+  Conditionals &Ifs;
+  bool IsAlsoForHip = false;
   /// For each of the runtime's names, the macros that stand for it.
   llvm::StringMap<std::vector<const clang::IdentifierInfo *>> Aliases;
-  /// The files that spell the runtime's names themselves.
-  llvm::DenseSet<clang::FileID> Direct;
+  /// For each file, the runtime's names that it spells itself in every build.
+  llvm::DenseMap<clang::FileID, llvm::StringSet<>> Direct;
   llvm::DenseSet<clang::SourceLocation> Renamed;
 };
 

@@ -144,6 +144,8 @@ static constexpr TraitRow Traits[] = {
     {Library::C, Trait::Allocates, "malloc calloc"},
     {Library::C, Trait::Frees, "free realloc"},
     {Library::C, Trait::RunsAtExit, "atexit at_quick_exit"},
+    {Library::C, Trait::PrecedesRuntime, "setenv putenv unsetenv"},
+    {Library::System, Trait::PrecedesRuntime, "fork vfork daemon"},
 
     {Library::C, Trait::ReadsErrno, "__errno_location perror"},
     {Library::System, Trait::StartsThread, "pthread_create omp_get_thread_num"},

@@ -312,6 +312,13 @@ bool ordersWork(QualType Type) {
          handleName(Type).starts_with("CUgraph");
 }
 
+bool countsDevices(const FunctionDecl *Function) {
+  return Function && libraryOf(*Function) == Library::Cuda &&
+         Function->getIdentifier() &&
+         (Function->getName() == "cudaGetDeviceCount" ||
+          Function->getName() == "cuDeviceGetCount");
+}
+
 bool asksForPageableAccess(StringRef Name) {
   return llvm::is_contained({"pageableMemoryAccess",
                              "cudaDevAttrPageableMemoryAccess",

@@ -61,7 +61,7 @@ public:
     } else if (Q.Is == Question::Hazards) {
       if (!Code)
         Code.emplace(F, "");
-      A.Uses.Hazard = Code->Forbidden.forCallee(*Function);
+      A.Uses.Hazard = Code->Doubts.forCallee(*Function);
     } else if (Q.Is == Question::HostCalls) {
       addHostCalls(*Function, A.Uses.Calls);
     } else {

@@ -177,6 +177,11 @@ class Writer:
             return f"list[tick() % 4] {self.rng.choice(['=', '+='])} {self.value(1)}"
         return f"{place} {self.rng.choice(['+=', '-=', '^=', '|=', '&='])} {self.operand()}"
 
+    def update_in_place(self) -> str:
+        """The same, for where no statement can go: it must be one that a helper can make."""
+        place = self.place(0, avoid="bits")[0]
+        return f"{place} = {self.rng.choice('ab')}" if self.rng.random() < 0.5 else "u += a"
+
     def body(self, depth: int) -> list[str]:
         """What follows a statement's header, with or without braces."""
         if self.rng.random() < 0.4:
@@ -190,9 +195,9 @@ class Writer:
             [f"{self.update()};"],
             [f"show({self.value(3)});"],
             [f"a = ({self.update()});"],
-            [f"{self.update()}, {self.update()};"],
-            [f"show({self.value(1)} % 2 && ({self.update()}));"],
-            [f"show(launch(a) % 2 ? {self.value(1)} : unsigned({self.update()}));"],
+            [f"{self.update_in_place()}, {self.update_in_place()};"],
+            [f"show({self.value(1)} % 2 && ({self.update_in_place()}));"],
+            [f"show(launch(a) % 2 ? {self.value(1)} : unsigned({self.update_in_place()}));"],
             [f"show((launch(b), {self.value(2)}));"],
             [f"unsigned {r} = {self.value(1)}, {r}x = list[{r} % 4];", f"show({r}x);"],
             [f"unsigned {r}[] = {{u, launch(a), u, vec.w}};", f"show({r}[0] + 3 * {r}[2]);"],

@@ -1,5 +1,6 @@
 """The command finds each marked line, and repairs a case to its expected file.
 
+That is in `repaired` if --fix makes the whole repair, and in `suggested` if it takes --fix-notes.
 With CUSYM_UPDATE=1 the expected files are written instead; review them with git diff.
 """
 
@@ -13,6 +14,7 @@ from support import CORPUS, NVCC, case_id, cases, check, files_of, flags_of, run
 
 ALL = cases(
     "core",
+    "beginner",
     "field",
     "rewrite",
     "shapes",
@@ -31,6 +33,10 @@ ALL = cases(
 )
 # In these folders the fault has several places, and the mark may be on that of a note.
 WITH_NOTES = ("reach", "lifecycle")
+# In these a case may have several faults, of which only some have a certain fix.
+WITH_SEVERAL = ("field", "reach", "report-only", "rewrite", "shapes")
+# In these the assumption of a guess does not hold.
+MISLEAD = ("traps/", "memory/copy-operands-exchanged")
 
 
 def marked(case):
@@ -66,6 +72,12 @@ def copy_of(case, target):
     return target
 
 
+def remove(case):
+    if case.is_dir():
+        shutil.rmtree(case)
+    case.unlink(missing_ok=True)
+
+
 @pytest.mark.parametrize("case", ALL, ids=case_id)
 def test_finds_and_repairs(case):
     copy = copy_of(case, Path(case.name))
@@ -74,22 +86,32 @@ def test_finds_and_repairs(case):
     checks = ["--checks=cuda-memory-*"] * is_of_memory
     assert places(check("cli", copy, *checks), case) == marked(case)
 
-    result = check("cli", copy, *checks, "--fix")
-    assert "would not compile" not in result.stderr
-    status = result.returncode
-    expected = CORPUS / "repaired" / case_id(case)
-    if os.environ.get("CUSYM_UPDATE") and marked(case) and status == 0:
-        copy_of(copy, expected)
-    if not expected.exists():
-        assert status == bool(marked(case))
-        # Of a field case's several faults, some may have a fix.
-        assert contents(copy) == contents(case) or case.parent.name in ("field", "reach")
-        # So may guesses. nvcc compiles the whole repairs in test/gpu.
-        assert "would not compile" not in check("cli", copy, *checks, "--fix-notes").stderr
-        for unit in units_of(copy) if contents(copy) != contents(case) else []:
-            run(NVCC, *flags_of(case), "-cuda", unit, "-o", "out.ii", status=0)
-        return
-    assert status == 0
-    assert contents(copy) == contents(expected)
-    again = check("cli", copy, *checks, "--fix")
-    assert (again.returncode, again.stdout, contents(copy)) == (0, "", contents(expected))
+    steps = [("--fix", "repaired"), ("--fix-notes", "suggested")]
+    for option, folder in steps:
+        result = check("cli", copy, *checks, option)
+        assert "would not compile" not in result.stderr
+        expected = CORPUS / folder / case_id(case)
+        is_kept = marked(case) and (folder == "repaired" or not case_id(case).startswith(MISLEAD))
+        is_repaired = bool(is_kept) and result.returncode == 0
+        if os.environ.get("CUSYM_UPDATE"):
+            for _, each in steps[steps.index((option, folder)) :]:
+                remove(CORPUS / each / case_id(case))
+            if is_repaired:
+                copy_of(copy, expected)
+        assert expected.exists() == is_repaired
+        if is_repaired:
+            assert contents(copy) == contents(expected)
+            again = check("cli", copy, *checks, option)
+            assert (again.returncode, again.stdout, contents(copy)) == (0, "", contents(expected))
+            return
+        if option == "--fix" and case.parent.name not in WITH_SEVERAL:
+            assert contents(copy) == contents(case)
+    # nvcc compiles the whole repairs in test/gpu.
+    for unit in units_of(copy) if contents(copy) != contents(case) else []:
+        run(NVCC, *flags_of(case), "-cuda", unit, "-o", "out.ii", status=0)
+
+
+@pytest.mark.parametrize("case", cases("working"), ids=case_id)
+def test_leaves_a_program_that_works(case):
+    result = check("cli", copy_of(case, Path(case.name)), "--checks=cuda-memory-*", "--diff")
+    assert result.stdout == ""

@@ -15,7 +15,7 @@ PRELUDE = """\
 #include <cstdio>
 #include <cstdlib>
 __device__ int x, a[8];
-__global__ void k(int *);
+__global__ void k(int *out) { *out = x++ + a[0]; }
 """
 CHECKED = "#define CHECK(c) do { if ((c) != cudaSuccess) %s; } while (0)\n"
 
@@ -65,7 +65,6 @@ def fixed(code, *options):
             "std::unique_ptr<B> kept; void f() { kept.reset(new T); }",
             "before or after 'main'",
         ),
-        ("int f() { x = 4; cudaDeviceReset(); return x; }", "cudaDeviceReset has discarded"),
         (
             "__device__ int one() { return 1; }\n__device__ int (*op)(); void f() { op = one; }",
             "address of a function",
@@ -85,14 +84,18 @@ def fixed(code, *options):
             "int call(int (*)()); int f() { x = 3; return call(get); }",
             "other code may call",
         ),
-        ("int g(); void f() { [m = g(), n = x += g()] __device__() {}; }", "in a capture"),
+        ("int g(); void f() { [m = g(), n = x += g()] __device__() {}; }", "no place"),
         (
             "template <int... I> int sum() { return (a[I] + ...); } int f() { return sum<1>(); }",
             "pack",
         ),
-        ("int f(int c) { union { int i; float q; }; i = c; return c && (a[i++] += 1); }", "lambda"),
+        ("int g(); int f(int i) { return g() && (a[i++] += 1); }", "no place"),
         ("struct L { int v; ~L() { k<<<1, 1>>>(0); } }; void f() { x = L{4}.v; }", "temporary"),
-        ("int f(int d) { x = 5; cudaSetDevice(d); return x; }", "before a device is chosen"),
+        ("#define cudaMemcpyToSymbol(...) forbidden\nvoid f() { x = 1; }", "has a macro called"),
+        (
+            "struct D { int v; __device__ D() {} }; __device__ D d; void f(D &to) { to = d; }",
+            "no default constructor",
+        ),
         ("void g(int &); void f() { x = 1; g(x); }", "cannot be seen"),
         ("void g(int *p) { *p = 1; throw 1; } void f() { g(a); }", "control can leave"),
         ('#define SHOW(v) printf(#v " %d", v)\nvoid f() { SHOW(x); }', "into text"),
@@ -143,7 +146,7 @@ def test_option_overrides_the_macro(option, call):
     [
         ("#define REAL float\n__device__ REAL r;\nvoid f() { r = 1; }", "decltype(r) h_r"),
         ("namespace n { void cudaMemcpyToSymbol(); void f() { x = 1; } }", "::cudaMemcpyToSymbol"),
-        ("void f(int h_x) { x = h_x; }", "const int host_x = h_x"),
+        ("void f(int h_x) { x = -h_x; }", "const int h_x2 = -h_x"),
         ("void f() { k<<<{x, 2}, {1, 1}>>>(0); }", "k<<<{h_x, 2}, {1, 1}>>>(0)"),
         ("void f() { cudaDeviceReset(); k<<<1, 1>>>(0); exit(x); }", "exit(h_x)"),
         ("__global__ void j(int *, int *); void f() { j<<<1, 1>>>(a, a + 4); }", "(d_a, d_a + 4)"),
@@ -151,7 +154,6 @@ def test_option_overrides_the_macro(option, call):
             "void at(int *v, int **p) { *p = v + *v; } void f() { int *p; at(a, &p); *p = 5; }",
             "*p = 5;\n  cudaMemcpyToSymbol",
         ),
-        ("void f(int d) { cudaSetDevice(d); x = 5; cudaSetDevice(1); exit(x); }", "exit(read"),
         ("#define END ;\nvoid f(int c) { if (c) x = 1 END }", "writeSymbol(x, 1) END"),
         (
             "#include <vector>\nstruct G { ~G() { k<<<1, 1>>>(0); } };\n"
@@ -161,16 +163,16 @@ def test_option_overrides_the_macro(option, call):
         ("int f() { typedef int Row[x]; Row row; return sizeof row; }", "Row[h_x]"),
         (
             "int f(int *p) { return ((int(*)[x])p)[1][0] + sizeof(int[x]); }",
-            "(int(*)[readSymbol(x)])",
+            "(int(*)[h_x])",
         ),
         (
             "__device__ int m[200][200]; void f() {\n"
-            "for (int i = 0; i < 200; i++) for (int j = 0; j < 200; j++) *(m[i] + j) = 1; }",
+            "for (int i = 0; i < 2; i++) for (int j = 0; j < 20; j++) *(m[i] + j) = 1; }",
             "j * sizeof(m[0][0])",
         ),
-        ("void f() { memset(a, 0, 8); }", "cudaMemset(d_a, 0, 8)"),
+        ("void f() { memset(a, 0, 8); }", "memset(h_a, 0, 8)"),
         ("void f() { for (int i = 0; i <= 3; ++i) a[i] = 0; }", "(3 + 1) * sizeof(h_a[0])"),
-        ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "i * sizeof(a[0])"),
+        ("void f(int n) { for (int i = n; i < 8; i += 2) a[i] = 0; }", "h_a[i] = 0"),
         ('void f(int c) { switch (c) { case 0: puts(""); x = 1;\n#if 0\n#endif\n} }', "{\n  const"),
         (
             CHECKED % "goto end" + "void f() { x = 1; int n = 0; CHECK(cudaSetDevice(n)); end:; }",
@@ -198,6 +200,13 @@ def test_notes_what_a_copy_in_a_loop_costs():
 def test_only_guesses_where_the_intent_is_open(code):
     assert fixed(code)[0] == code
     assert fixed(code, "--fix-notes")[0] != code
+
+
+@pytest.mark.parametrize(("launch", "status"), [("", 1), ("k<<<1, 1>>>(0);", 0)])
+def test_sees_that_another_file_calls_in_a_loop(launch, status):
+    write("a.cu", PRELUDE + f"void step(int t) {{ x = t; {launch} }}\n")
+    write("b.cu", "void step(int);\nint main(int n, char **) { while (n--) step(n); }\n")
+    assert ("runs seldom" in cusym("--fix", status=status).stdout) == bool(status)
 
 
 def test_includes_a_header_once():
@@ -274,7 +283,7 @@ def test_leaves_a_file_with_errors():
 
 
 def test_leaves_a_file_whose_fix_would_not_compile():
-    code = "#define cudaMemcpyToSymbol(...) forbidden\n" + FAULTY
+    code = "#pragma GCC poison cudaMemcpyToSymbol\n" + FAULTY
     file = write("a.cu", code)
     assert "would not compile" in cusym("--fix", file, status=1).stderr
     assert file.read_text() == code
@@ -372,7 +381,8 @@ def test_ctrl_c_during_the_writing_changes_all_files_or_none(call, count, interr
 def test_generated_programs_fix_settle_and_compile(seed):
     file = generate.write(Path.cwd(), seed, functions=20)
     before = file.read_text()
-    cusym("--fix", file, "--", "-std=c++17", status=0)
+    # They have threads, streams and recursion, so some of their fixes are guesses.
+    cusym("--fix-notes", file, "--", "-std=c++17", status=0)
     once = file.read_text()
     assert "0 findings" in cusym("--fix", file, "--", "-std=c++17", status=0).stderr
     assert before != once == file.read_text()

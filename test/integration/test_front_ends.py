@@ -1,10 +1,11 @@
-"""Stock clang-tidy and the compiler plugin agree with the command."""
+"""Stock clang-tidy and the compiler plugin agree with the command, and every fix compiles."""
 
 import re
 import shutil
 from pathlib import Path
 
 import pytest
+from lsp import Client
 from support import (
     BUILD,
     CLANG_FLAGS,
@@ -18,9 +19,12 @@ from support import (
     cases,
     check,
     cusym,
+    database,
     files_of,
+    flags_of,
     reports,
     run,
+    units_of,
     write,
 )
 
@@ -56,13 +60,59 @@ def test_is_silent_on_correct_code(case, front_end):
     assert reports(check(front_end, copy, has_errors=has_errors)) == [planted]
 
 
-@pytest.mark.parametrize("case", cases("core", "shapes"), ids=case_id)
-def test_clang_tidy_makes_the_same_repair(case):
+def with_fixes():
+    """The cases that --fix or --fix-notes repairs, each with its expected text."""
+    found = [*(CORPUS / "repaired").glob("*/*"), *(CORPUS / "suggested").glob("*/*")]
+    # Stock clang does not parse nvcc's dialect.
+    kept = [result for result in sorted(found) if result.parent.name != "dialect"]
+    return [pytest.param(CORPUS / case_id(result), result, id=case_id(result)) for result in kept]
+
+
+def clang_flags(case):
+    own = [flag for flag in flags_of(case) if flag.startswith("-std=")]
+    return [*CLANG_FLAGS, *own, *["-fgpu-rdc"] * ("-rdc=true" in flags_of(case))]
+
+
+def texts(case):
+    return [Path(file.name).read_text() for file in files_of(case)]
+
+
+@pytest.mark.parametrize("side", ["--cuda-host-only", "--cuda-device-only"])
+@pytest.mark.parametrize(("case", "expected"), with_fixes())
+def test_each_fix_of_clang_tidy_compiles(case, expected, side):
     for file in files_of(case):
         shutil.copy(file, ".")
-    check("tidy", Path.cwd(), "--fix")
-    for expected in files_of(CORPUS / "repaired" / case_id(case)):
-        assert Path(expected.name).read_text() == expected.read_text()
+    units = [unit.name for unit in units_of(case)]
+    checks = TIDY[-1] + ",cuda-memory-*" * (case.parent.name == "memory")
+    tidy = [*TIDY[:-1], checks, "--header-filter=.*", "--fix-notes"]
+    repair = [file.read_text() for file in files_of(expected)]
+    # One fix can bring the next to light. A run fails if the one before it broke the code.
+    before = None
+    while before != texts(case) != repair:
+        before = texts(case)
+        run(*tidy, *units, "--", side, *clang_flags(case), status=0)
+    # Only the command sees other files, and the device's pass does not show all host code.
+    if side == "--cuda-host-only" and not case.is_dir():
+        assert texts(case) == repair
+
+
+@pytest.mark.parametrize(("case", "expected"), with_fixes())
+def test_each_quick_fix_of_clangd_compiles(case, expected):
+    for file in files_of(case):
+        shutil.copy(file, ".")
+    units = [Path(unit.name) for unit in units_of(case)]
+    database({unit.name: " ".join(flags_of(case)) for unit in units})
+    write(
+        ".clang-tidy", "Checks: cuda-symbol-*" + ",cuda-memory-*" * (case.parent.name == "memory")
+    )
+    cusym("init", status=0)
+    with Client() as client:
+        for unit in units:
+            offered = {client.fixed_text(unit, each) for each in client.show(unit)} - {None}
+            assert offered or case.is_dir()
+            # Each is taken alone, as a user would.
+            for text in offered:
+                assert [d for d in client.show(unit, text) if d["severity"] == 1] == [], text
 
 
 def test_options_pass_verification():

@@ -65,6 +65,7 @@ TEST(Suppression, NolintNamesChecksAsClangTidyDoes) {
 TEST(Suppression, AHiddenUseKeepsItsVariableFromBeingConverted) {
   const std::string Code = R"(
     __device__ int x;
+    __global__ void bump() { ++x; }
     int get() { return x; }
     void set() { x = 1; } )";
   EXPECT_EQ(llvm::count_if(

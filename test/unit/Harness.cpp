@@ -387,15 +387,24 @@ static llvm::Expected<bool> applyFixes(ArrayRef<Finding> Found,
   return !Edits.empty();
 }
 
-Files Snippet::fixedFiles() const {
+Files Snippet::fixedFiles(bool WithGuesses) const {
   constexpr int MostRounds = 8;
   Files Sources = Texts;
   for (int Round = 0; Round <= MostRounds; ++Round) {
     std::vector<Finding> Found;
     bool Changed = false;
-    if (check(Sources, Found))
-      if (Error E = applyFixes(Found, Sources).moveInto(Changed))
-        fail(toString(std::move(E)));
+    if (!check(Sources, Found))
+      return Sources;
+    // A guess may overlap a certain fix, and so waits for a round of its own.
+    auto IsOf = [](FixKind Kind) {
+      return [Kind](const Finding &F) { return F.Fix == Kind; };
+    };
+    if (const auto Guess = llvm::find_if(Found, IsOf(FixKind::Guess));
+        WithGuesses && Guess != Found.end() &&
+        llvm::none_of(Found, IsOf(FixKind::Certain)))
+      Guess->Fix = FixKind::Certain;
+    if (Error E = applyFixes(Found, Sources).moveInto(Changed))
+      fail(toString(std::move(E)));
     if (!Changed)
       return Sources;
   }

@@ -74,8 +74,10 @@ public:
   /// The main file after the certain fixes, which must parse. As with --fix,
   /// rounds of fixes are applied until none is left.
   std::string fixed() const { return fixedFiles().at(MainFile); }
+  /// The same with the guesses, as by --fix-notes.
+  std::string suggested() const { return fixedFiles(true).at(MainFile); }
   /// The same for the main file and every header.
-  Files fixedFiles() const;
+  Files fixedFiles(bool WithGuesses = false) const;
 
   using Inspector =
       llvm::function_ref<void(clang::ASTContext &, clang::Preprocessor &)>;

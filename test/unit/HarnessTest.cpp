@@ -41,8 +41,8 @@ TEST(HarnessTest, FailsOnAParseError) {
 }
 
 TEST(HarnessTest, FailsOnAFixThatDoesNotParse) {
-  const Snippet Code(
-      std::string("#define cudaMemcpyToSymbol(...) forbidden\n") + Faulty);
+  const Snippet Code(std::string("#pragma GCC poison cudaMemcpyToSymbol\n") +
+                     Faulty);
   EXPECT_NONFATAL_FAILURE(Code.fixed(), "after its fixes");
 }
 

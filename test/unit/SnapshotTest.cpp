@@ -128,10 +128,13 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
     const std::string Repaired =
         ("corpus/repaired/" + StringRef(Path).split('/').second).str();
     const std::string Fixed = load(Path).fixed();
-    // A field case that cannot be repaired whole may still have some fixes.
+    // A case that cannot be repaired whole may still have some fixes.
     if (sys::fs::exists(inTests(Repaired)))
       EXPECT_EQ(Fixed, contents(Repaired));
-    else if (GetParam() != "corpus/field" && GetParam() != "corpus/reach")
+    else if (!is_contained({"corpus/field", "corpus/reach",
+                            "corpus/report-only", "corpus/rewrite",
+                            "corpus/shapes"},
+                           StringRef(GetParam())))
       EXPECT_EQ(Fixed, contents(Path));
   }
 }
@@ -139,7 +142,8 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
 INSTANTIATE_TEST_SUITE_P(Snapshots, FindingsTest,
                          testing::ValuesIn(programsIn("findings")), testName);
 INSTANTIATE_TEST_SUITE_P(Snapshots, CorpusTest,
-                         testing::Values("corpus/core", "corpus/lifecycle",
+                         testing::Values("corpus/core", "corpus/beginner",
+                                         "corpus/working", "corpus/lifecycle",
                                          "corpus/memory", "corpus/reach",
                                          "corpus/field", "corpus/rewrite",
                                          "corpus/shapes", "corpus/review",

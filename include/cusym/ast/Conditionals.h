@@ -5,6 +5,7 @@
 #define CUSYM_AST_CONDITIONALS_H
 
 #include "clang/Basic/SourceLocation.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include <map>
 #include <vector>
@@ -44,6 +45,9 @@ public:
   /// The conditional whose #endif is the last line of text above \p Loc.
   const Conditional *endingAbove(clang::SourceLocation Loc);
 
+  /// Whether \p Holds is true of a conditional in any of the user's files.
+  bool any(llvm::function_ref<bool(const Conditional &)> Holds);
+
   /// Whether the text in \p Range may be different in the other pass.
   bool dependsOnPass(clang::SourceRange Range);
 
@@ -54,6 +58,7 @@ private:
   };
 
   std::vector<Conditional> &read(clang::FileID File);
+  void readAll();
   void findPassTests();
   bool isInPassTest(clang::SourceLocation Loc);
 

@@ -188,6 +188,7 @@ struct Body {
     return Creator ? Creator->In->outermost() : *this;
   }
   bool isInstantiation() const;
+  bool isMain() const { return function() && function()->isMain(); }
   bool any(llvm::function_ref<bool(const Node &)> Holds) const {
     return llvm::any_of(Roots, [&](const Node *N) { return N->any(Holds); });
   }

@@ -1,9 +1,9 @@
 // What else may be running when host code gets to a use: other threads, and
-// work in streams that a blocking copy does not wait for.
+// work in streams that a blocking copy does not wait for, or waits for in vain.
 #ifndef CUSYM_FACTS_CONCURRENCY_H
 #define CUSYM_FACTS_CONCURRENCY_H
 
-#include "cusym/facts/Facts.h"
+#include "cusym/facts/Usage.h"
 
 namespace cusym {
 
@@ -11,22 +11,21 @@ class Concurrency {
 public:
   explicit Concurrency(const Facts &F);
 
-  /// Work that has been queued, and that nothing has waited for.
-  struct Unfinished {
-    /// The one stream that it is in, if this body names that.
-    const Node *Stream = nullptr;
-  };
-
-  /// The work on \p U's variable that a blocking copy at \p U would overtake,
-  /// given that the accesses before it have waited.
-  std::optional<Unfinished> overtakenAt(const Use &U) const;
-  /// Whether, at \p U, a kernel may be waiting for the host to set a variable.
-  bool isPolledAt(const Use &U) const { return Polling.contains(U.Ref); }
+  /// Whether a blocking copy at \p U would overtake work on its variable, given
+  /// that the accesses before it have waited.
+  bool overtakes(const Use &U) const;
+  /// Whether there is work on \p Var in a stream that blocking copies ignore.
+  bool hasWorkApart(const clang::VarDecl &Var) const;
+  /// Whether, at \p N, queued work may be waiting for the host: a kernel that
+  /// polls, or a callback.
+  bool mayWaitForHost(const Node &N) const {
+    return Waiting.contains(&N) || (HasWaiters && !Threaded.empty());
+  }
+  /// The bodies that other threads may run.
+  const BodySet &threaded() const { return Threaded; }
   /// Whether nothing but this thread is seen to change \p Var between two of
   /// its blocking copies.
   bool isExclusive(const clang::VarDecl &Var) const;
-  /// Whether \p N queues work in a stream of its own, or is a call that does.
-  bool queues(const Node &N) const { return Queuing.contains(&N); }
 
 private:
   struct Work {
@@ -37,32 +36,31 @@ private:
     /// Whether a blocking copy may not wait for it.
     bool IsApart = false;
   };
-  using States = llvm::DenseMap<const Node *, Unfinished>;
+  using NodeSet = llvm::DenseSet<const Node *>;
   class Search;
 
+  bool isWaitedFor(const Node &Stream) const;
   void addWork(const Call &C);
   void findThreads();
-  void findPolling();
+  void findWaiters();
   BodySet deviceCodeWith(llvm::function_ref<bool(const Node &)> Holds) const;
-  std::vector<const Work *> workOn(const clang::VarDecl &Var,
-                                   bool OnlyApart) const;
+  const std::vector<Work> &workApartOn(const clang::VarDecl &Var) const;
 
   const Facts &F;
   std::vector<Work> Queued;
   /// The calls that wait for the whole device.
-  llvm::DenseSet<const Node *> Waits;
-  llvm::DenseSet<const Node *> Queuing;
+  NodeSet Waits;
   /// The device code that loads a pointer, or calls some that does.
   BodySet UsesPointers;
-  States Polling;
-  /// The bodies that other threads run, unless they may run any.
-  std::optional<BodySet> Threaded;
-  mutable std::map<const clang::VarDecl *, States> Overtaken;
+  BodySet Threaded;
+  NodeSet Waiting;
+  bool HasWaiters = false;
+  /// Whether this is a whole program, which makes only blocking streams.
+  bool AllStreamsBlock = false;
+  mutable std::map<const clang::VarDecl *, std::vector<Work>> Apart;
+  mutable std::map<const clang::VarDecl *, NodeSet> Overtaken;
   mutable llvm::DenseMap<const clang::VarDecl *, bool> Exclusive;
 };
-
-/// Whether host code at \p U reads or writes the variable there and then.
-bool accessesAtOnce(const Use &U);
 
 } // namespace cusym
 

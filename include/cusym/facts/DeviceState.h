@@ -22,32 +22,36 @@ public:
   /// its last step.
   bool switchesDuring(const Node &Start, const Flow &Address) const;
 
-  enum class Loss {
-    None,
-    /// A reset has given the variable its first value again.
-    Reset,
-    /// The variable got its value on another device than the current one.
-    OtherDevice,
-  };
-  /// Why the device may lack the value that the shadow has at \p U.
-  Loss lossAt(const Use &U) const;
+  /// Whether the device may be changed or reset between a write of \p Var, by
+  /// the host or a kernel, and a use of that value.
+  bool mayLose(const clang::VarDecl &Var) const;
+
+  /// Whether \p N is in `main`, where nothing has yet had to do with a variable
+  /// on the device.
+  bool isAtStart(const Node &N) const {
+    return N.In->isMain() && N.First <= EndOfStart;
+  }
 
 private:
+  using NodeSet = llvm::DenseSet<const Node *>;
+
   void findCaptures();
-  void findLosses(const Body &B);
-  /// The calls that do \p What, or lead to it, among those that \p Counts.
-  llvm::DenseSet<const Node *>
-  callsThat(Operation What,
-            llvm::function_ref<bool(const Node &)> Counts) const;
+  void findEndOfStart(const EffectAnalysis &Code);
+  /// The steps that can run after one of \p Starts, up to one of \p Stops or a
+  /// call that leads to one.
+  NodeSet following(const NodeSet &Starts, NodeSet Stops) const;
 
   const Facts &F;
-  const EffectAnalysis &Code;
-  llvm::DenseSet<const Node *> Capturing, Switches, Resets;
-  llvm::DenseSet<const clang::Decl *> SetByHost;
+  NodeSet Capturing, Switches, Launches;
+  /// The calls to the runtime after which variables have other values.
+  NodeSet Changes;
+  /// What can run after a launch and then such a call, before the next launch.
+  NodeSet AfterChange;
   BodySet Captured, Switching;
   /// The sorted positions of each body's Switches.
   llvm::DenseMap<const Body *, std::vector<unsigned>> SwitchPositions;
-  llvm::DenseMap<const Node *, Loss> Losses;
+  /// The pre-order number of the first node in `main` that is past its start.
+  unsigned EndOfStart = 0;
 };
 
 } // namespace cusym

@@ -34,6 +34,9 @@ public:
   /// Whether evaluating \p N may do to the device more than access the device
   /// variables that it names.
   bool reachesDevice(const Node &N) const;
+  /// The same, but for what can change a variable that no kernel writes: so
+  /// not a launch, a wait or a plain copy.
+  bool mayUpload(const Node &N) const;
   /// Whether \p N is a throw, or a call that is seen to lead to one.
   bool mayThrow(const Node &N) const { return ThrowingCalls.contains(&N); }
 
@@ -43,7 +46,7 @@ private:
   void addNode(const Node &N, Effects &E) const;
 
   const Facts &F;
-  llvm::DenseSet<const Node *> DeviceCalls, ThrowingCalls;
+  llvm::DenseSet<const Node *> DeviceCalls, UploadingCalls, ThrowingCalls;
   mutable llvm::DenseMap<const clang::VarDecl *, bool> Private;
   /// The effects of the statements that have been asked for.
   mutable llvm::DenseMap<const Node *, Effects> Statements;

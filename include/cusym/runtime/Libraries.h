@@ -110,6 +110,8 @@ enum class Trait {
   Allocates,
   Frees,
   RunsAtExit,
+  /// Has its effect on CUDA only before the runtime's first call, as with fork.
+  PrecedesRuntime,
   /// Gives or reads errno.
   ReadsErrno,
   /// Also said of a class.

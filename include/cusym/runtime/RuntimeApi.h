@@ -174,6 +174,9 @@ enum StandardStream : int64_t { DefaultStream, LegacyStream, PerThreadStream };
 /// pointers to ordinary host memory.
 bool asksForPageableAccess(llvm::StringRef Name);
 
+/// Whether \p Function tells a program if there is a GPU at all.
+bool countsDevices(const clang::FunctionDecl *Function);
+
 /// The values of cudaMemcpyKind.
 enum class CopyKind {
   HostToHost,

@@ -146,15 +146,11 @@ public:
   const SimulationOptions &options() const { return Options; }
   /// Each once for its places in the code.
   llvm::ArrayRef<Incident> incidents() const { return Incidents; }
-  /// Whether a kernel may wait for the host, so that the host must not wait for
-  /// it.
-  bool hasPollingKernel() const { return HasPollingKernel; }
 
 private:
   const Facts &F;
   SimulationOptions Options;
   std::vector<Incident> Incidents;
-  bool HasPollingKernel = false;
 };
 
 } // namespace cusym

@@ -7,7 +7,7 @@ __global__ void same(const int *candidate, int *answer) { *answer = candidate ==
 
 int main() {
   int *d_counter = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_counter), counter);
+  cudaGetSymbolAddress((void **)&d_counter, counter);
   int *where = d_counter; // BUG
   int *d_answer, answer = 0;
   cudaMalloc(&d_answer, sizeof(int));

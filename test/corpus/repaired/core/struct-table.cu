@@ -8,21 +8,16 @@ __device__ Table table;
 
 __global__ void triple() { table.cell[threadIdx.x] *= 3; }
 
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
 int main() {
-  int h_cell[64]{};
+  int h_table_cell[64]{};
   for (int i = 0; i < 64; ++i)
-    h_cell[i] = i; // BUG
-  cudaMemcpyToSymbol(table, h_cell, 64 * sizeof(h_cell[0]), offsetof(Table, cell));
+    h_table_cell[i] = i; // BUG
+  cudaMemcpyToSymbol(table, h_table_cell, 64 * sizeof(h_table_cell[0]),
+                     offsetof(Table, cell));
   triple<<<1, 64>>>();
   if (cudaDeviceSynchronize() != cudaSuccess) return 2;
-  return readSymbol(table, table.cell[7]) == 21 ? 0 : 1; // BUG
+  int h_table_cell2 = 0;
+  cudaMemcpyFromSymbol(&h_table_cell2, table, sizeof(h_table_cell2),
+                       offsetof(Table, cell) + 7 * sizeof(table.cell[0]));
+  return h_table_cell2 == 21 ? 0 : 1; // BUG
 }

@@ -21,7 +21,7 @@ int main() {
   const int wanted[4] = {11, 22, 33, 44};
   CHECK(cudaMemcpyToSymbol(palette, wanted, sizeof wanted));
   int *d_palette = nullptr;
-  CHECK(cudaGetSymbolAddress(reinterpret_cast<void **>(&d_palette), palette));
+  CHECK(cudaGetSymbolAddress((void **)&d_palette, palette));
   lookUp<<<1, 1>>>(d_palette, 2); // BUG
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());

@@ -26,7 +26,7 @@ int main() {
   if (cublasCreate(&blas) != CUBLAS_STATUS_SUCCESS) return 2;
   float got = 0;
   float *d_forces = nullptr;
-  CHECK(cudaGetSymbolAddress(reinterpret_cast<void **>(&d_forces), forces));
+  CHECK(cudaGetSymbolAddress((void **)&d_forces, forces));
   if (cublasSasum(blas, 4, d_forces, 1, &got) != CUBLAS_STATUS_SUCCESS)
       return 2; // BUG
   cublasDestroy(blas);

@@ -16,10 +16,7 @@ struct Example {
   int input;
   int expected;
 };
-#ifdef __CUDA_ARCH__
-__device__
-#endif
-static Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
+__device__ Example examples[3] = {{2, 4}, {5, 25}, {9, 81}};
 __device__ int results[3];
 
 __global__ void runExamples() {
@@ -33,8 +30,10 @@ int main() {
   CHECK(cudaDeviceSynchronize());
   int got[3] = {};
   CHECK(cudaMemcpyFromSymbol(got, results, sizeof got));
+  Example h_examples[3]{};
+  CHECK(cudaMemcpyFromSymbol(h_examples, examples, sizeof(h_examples)));
   for (int i = 0; i < 3; ++i) {
-    if (got[i] != examples[i].expected) return 1; // BUG
+    if (got[i] != h_examples[i].expected) return 1; // BUG
   }
   return 0;
 }

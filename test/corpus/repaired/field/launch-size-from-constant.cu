@@ -24,20 +24,13 @@ __global__ void visit() {
   if (static_cast<int>(threadIdx.x) < CHANNELS) atomicAdd(&visited, 1);
 }
 
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  CHECK(cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value),
-                             offset));
-  return value;
-}
-
 int main() {
   const Sizes wanted = {2, 24};
   CHECK(cudaMemcpyToSymbol(sizes, &wanted, sizeof wanted));
-  visit<<<1, readSymbol(sizes, CHANNELS)>>>(); // BUG
+  int h_sizes_channels = 0;
+  CHECK(cudaMemcpyFromSymbol(&h_sizes_channels, sizes, sizeof(h_sizes_channels),
+                             offsetof(Sizes, channels)));
+  visit<<<1, h_sizes_channels>>>(); // BUG
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   int got = 0;

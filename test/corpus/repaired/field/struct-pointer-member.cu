@@ -23,21 +23,11 @@ __global__ void fill() {
   for (int i = 0; i < list.length; ++i) filled += list.items[i] = i;
 }
 
-// writeSymbol() sets a part of a device variable.
-template <class S, class T>
-static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  CHECK(cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value),
-                           offset));
-  return value;
-}
-
 int main() {
-  int *h_items = nullptr;
-  CHECK(cudaMalloc(&h_items, 5 * sizeof(int))); // BUG
-  CHECK(cudaMemcpyToSymbol(list, &h_items, sizeof(h_items),
-                           offsetof(List, items)));
-  writeSymbol(list, list.length, 5); // BUG
+  List h_list{};
+  CHECK(cudaMalloc(&h_list.items, 5 * sizeof(int))); // BUG
+  h_list.length = 5; // BUG
+  CHECK(cudaMemcpyToSymbol(list, &h_list, sizeof(h_list)));
   fill<<<1, 1>>>();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());

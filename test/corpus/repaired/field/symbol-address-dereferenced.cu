@@ -22,8 +22,9 @@ int main() {
   CHECK(cudaDeviceSynchronize());
   int *address = nullptr;
   CHECK(cudaGetSymbolAddress(reinterpret_cast<void **>(&address), ticket));
-  int h_element = 0;
-  CHECK(cudaMemcpy(&h_element, address, sizeof(h_element), cudaMemcpyDefault));
-  int got = h_element; // BUG
+  int h_address_value = 0;
+  CHECK(cudaMemcpy(&h_address_value, address, sizeof(h_address_value),
+                   cudaMemcpyDefault));
+  int got = h_address_value; // BUG
   return got == 58 ? 0 : 1;
 }

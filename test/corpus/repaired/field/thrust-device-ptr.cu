@@ -23,7 +23,7 @@ int main() {
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   int *d_scores = nullptr;
-  CHECK(cudaGetSymbolAddress(reinterpret_cast<void **>(&d_scores), scores));
+  CHECK(cudaGetSymbolAddress((void **)&d_scores, scores));
   thrust::device_ptr<int> first = thrust::device_pointer_cast(d_scores); // BUG
   try {
     return thrust::reduce(first, first + 8) == 36 ? 0 : 1;

@@ -9,9 +9,9 @@ public:
   void init(int n) {
     n_ = n;
     if (n <= 4) {
-      int *dev_small = nullptr;
-      cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_small), d_small);
-      buffer_ = dev_small; // BUG
+      int *d_small_ptr = nullptr;
+      cudaGetSymbolAddress((void **)&d_small_ptr, d_small);
+      buffer_ = d_small_ptr; // BUG
     } else cudaMalloc(&buffer_, n * sizeof(int));
   }
   void step() { fill<<<1, n_>>>(buffer_); }

@@ -4,9 +4,9 @@ __device__ int d_keys[8];
 __global__ void fill(int *p) { p[threadIdx.x] = threadIdx.x; }
 
 static std::pair<int *, int> keys() {
-  int (*dev_keys)[8] = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_keys), d_keys);
-  return {(*dev_keys), 8}; // BUG
+  int (*d_keys_ptr)[8] = nullptr;
+  cudaGetSymbolAddress((void **)&d_keys_ptr, d_keys);
+  return {(*d_keys_ptr), 8}; // BUG
 }
 
 int main() {

@@ -5,12 +5,12 @@ __device__ float d_b[4];
 __global__ void step(const float *in, float *out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }
 
 int main() {
-  float *dev_a = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_a), d_a);
-  float *in = dev_a; // BUG
-  float *dev_b = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_b), d_b);
-  float *out = dev_b; // BUG
+  float *d_a_ptr = nullptr;
+  cudaGetSymbolAddress((void **)&d_a_ptr, d_a);
+  float *in = d_a_ptr; // BUG
+  float *d_b_ptr = nullptr;
+  cudaGetSymbolAddress((void **)&d_b_ptr, d_b);
+  float *out = d_b_ptr; // BUG
   for (int i = 0; i < 2; ++i) {
     step<<<1, 4>>>(in, out);
     std::swap(in, out);

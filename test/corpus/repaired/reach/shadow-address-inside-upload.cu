@@ -9,10 +9,10 @@ int main() {
   const Paint hostPaints[2] = {{30}, {12}};
   cudaMemcpyToSymbol(paints, hostPaints, sizeof hostPaints);
   Ball hostBalls[2];
+  Paint *d_paints = nullptr;
+  cudaGetSymbolAddress((void **)&d_paints, paints);
   for (int i = 0; i < 2; ++i) {
     hostBalls[i].radius = 1;
-    Paint *d_paints = nullptr;
-    cudaGetSymbolAddress(reinterpret_cast<void **>(&d_paints), paints);
     hostBalls[i].paint = &d_paints[i]; // BUG
   }
   cudaMemcpyToSymbol(balls, hostBalls, sizeof hostBalls);

@@ -8,9 +8,9 @@ template <class... P, class... A> cudaError_t launch(void (*kernel)(P...), int t
 }
 
 int main() {
-  float *dev_y = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_y), d_y);
-  launch(set, 4, dev_y, 2.5f); // BUG
+  float *d_y_ptr = nullptr;
+  cudaGetSymbolAddress((void **)&d_y_ptr, d_y);
+  launch(set, 4, d_y_ptr, 2.5f); // BUG
   float h[4] = {};
   cudaMemcpyFromSymbol(h, d_y, sizeof h);
   return h[0] == 2.5f ? 0 : 1;

@@ -3,34 +3,21 @@
 constexpr int N = 32768;
 __device__ float d_u[N + 2];
 
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
-// writeSymbol() sets a part of a device variable.
-template <class S, class T>
-static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
-  return value;
-}
-
 struct Domain {
   int first = 1, last = N;
   void init(float slope) const {
-    std::vector<float> h_u(first < (last + 1) ? (last + 1) : 0);
+    std::vector<float> h_u(first <= last ? last + 1 : 0);
     for (int i = first; i <= last; ++i) h_u[i] = slope * i; // BUG
-    if (first < (last + 1)) {
-      cudaMemcpyToSymbol(d_u, h_u.data() + first, ((last + 1) - first) * sizeof(h_u[0]),
+    if (first <= last) {
+      cudaMemcpyToSymbol(d_u, h_u.data() + first, (last + 1 - first) * sizeof(h_u[0]),
                          first * sizeof(h_u[0]));
     }
-    writeSymbol(d_u, d_u[first - 1], readSymbol(d_u, d_u[last])); // BUG
-    writeSymbol(d_u, d_u[last + 1], readSymbol(d_u, d_u[first])); // BUG
+    float h_u2 = 0;
+    cudaMemcpyFromSymbol(&h_u2, d_u, sizeof(h_u2), last * sizeof(d_u[0]));
+    cudaMemcpyToSymbol(d_u, &h_u2, sizeof(h_u2), (first - 1) * sizeof(d_u[0])); // BUG
+    float h_u3 = 0;
+    cudaMemcpyFromSymbol(&h_u3, d_u, sizeof(h_u3), first * sizeof(d_u[0]));
+    cudaMemcpyToSymbol(d_u, &h_u3, sizeof(h_u3), (last + 1) * sizeof(d_u[0])); // BUG
   }
 };
 

@@ -8,29 +8,6 @@ __device__ int d_load[4];
 __device__ int d_cursor;
 __global__ void grow() { d_load[threadIdx.x] *= 2; }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
-// fetchAddSymbol() adds to a device variable, and gives its old value.
-template <class T>
-static T fetchAddSymbol(T &symbol, int step) {
-  const T old = readSymbol(symbol);
-  writeSymbol(symbol, old + step);
-  return old;
-}
-
 int main() {
   int h_load[4]{};
   FOR(i, 4) h_load[i] = i + 1; // BUG
@@ -40,8 +17,11 @@ int main() {
   int peak = 0;
   cudaMemcpyFromSymbol(h_load, d_load, sizeof(h_load));
   FOR(i, 4) peak = MAX(peak, h_load[i]); // BUG
-  LOG(1, "skipped %d\n", fetchAddSymbol(d_cursor, 1)); // BUG
-  LOG(0, "printed %d\n", fetchAddSymbol(d_cursor, 1)); // BUG
+  int h_cursor = 0;
+  cudaMemcpyFromSymbol(&h_cursor, d_cursor, sizeof(h_cursor));
+  LOG(1, "skipped %d\n", h_cursor++); // BUG
+  LOG(0, "printed %d\n", h_cursor++); // BUG
+  cudaMemcpyToSymbol(d_cursor, &h_cursor, sizeof(h_cursor));
   int cursor = 0;
   cudaMemcpyFromSymbol(&cursor, d_cursor, sizeof cursor);
   return peak == 8 && cursor == 1 ? 0 : 1;

@@ -3,17 +3,12 @@ __device__ float d_front[4], d_back[4];
 __device__ float *d_current;
 __global__ void paint(float v) { d_current[threadIdx.x] = v; }
 
-// addressOfSymbol() gives the device's address of a variable.
-template <class T>
-static T *addressOfSymbol(T &symbol) {
-  void *address = nullptr;
-  cudaGetSymbolAddress(&address, (const void *)&symbol);
-  return static_cast<T *>(address);
-}
-
 static void select(bool back) {
-  float *const h_current = back ? (*addressOfSymbol(d_back)) :
-      (*addressOfSymbol(d_front));
+  float *d_back_ptr = nullptr;
+  cudaGetSymbolAddress((void **)&d_back_ptr, d_back);
+  float *d_front_ptr = nullptr;
+  cudaGetSymbolAddress((void **)&d_front_ptr, d_front);
+  float *const h_current = back ? d_back_ptr : d_front_ptr;
   cudaMemcpyToSymbol(d_current, &h_current, sizeof(h_current)); // BUG
 }
 

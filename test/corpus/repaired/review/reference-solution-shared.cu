@@ -2,31 +2,18 @@
 __constant__ float c_stencil[3];
 __device__ float d_out;
 
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
 __host__ __device__ inline float apply(const float *u) {
   float sum = 0;
 #ifdef __CUDA_ARCH__
 #pragma unroll
   for (int k = 0; k < 3; ++k) sum += c_stencil[k] * u[k]; // BUG
-#else
-  float h_stencil[3]{};
-  cudaMemcpyFromSymbol(h_stencil, c_stencil, 3 * sizeof(h_stencil[0]));
-#pragma unroll
-  for (int k = 0; k < 3; ++k) sum += h_stencil[k] * u[k]; // BUG
-#endif
-#ifdef __CUDA_ARCH__
   return sum > c_stencil[0] ? sum : c_stencil[0]; // BUG
 #else
-  return sum > readSymbol(c_stencil, c_stencil[0]) ? sum :
-      readSymbol(c_stencil, c_stencil[0]); // BUG
+  float h_stencil[3]{};
+  cudaMemcpyFromSymbol(h_stencil, c_stencil, sizeof(h_stencil));
+#pragma unroll
+  for (int k = 0; k < 3; ++k) sum += h_stencil[k] * u[k]; // BUG
+  return sum > h_stencil[0] ? sum : h_stencil[0]; // BUG
 #endif
 }
 __global__ void kernel(float a, float b, float c) { const float u[3] = {a, b, c}; d_out = apply(u); }

@@ -10,7 +10,7 @@ struct Text {
     return Text(highest, 2);
 #else
     char *d_highest = nullptr;
-    cudaGetSymbolAddress(reinterpret_cast<void **>(&d_highest), highest);
+    cudaGetSymbolAddress((void **)&d_highest, highest);
     return Text(d_highest, 2);
 #endif
   } // BUG

@@ -21,7 +21,6 @@ class Simulation {
 public:
   void init(int n) {
     SimParams h_params{};
-    CUDA_CHECK(cudaMemcpyFromSymbol(&h_params, c_params, sizeof(h_params)));
     h_params.nx = n; // BUG
     h_params.ny = 2 * n; // BUG
     h_params.dx = 1.0 / h_params.nx; // BUG

@@ -12,15 +12,6 @@ static T readSymbol(const T &symbol) {
   return value;
 }
 
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
 struct Report {
   int mode = readSymbol(d_mode);
 }; // BUG
@@ -34,8 +25,10 @@ int main() {
     last += first;
   }
   cudaMemcpyToSymbol(d_range, &h_range, sizeof(h_range));
-  if (widen<<<1, 1>>>(), cudaDeviceSynchronize(); readSymbol(d_range, d_range.hi) != 12) return 2; // BUG
-  switch (const int span = hi - lo; readSymbol(d_mode) * span) { // BUG
+  if (widen<<<1, 1>>>(), cudaDeviceSynchronize(); readSymbol(d_range).hi != 12) return 2; // BUG
+  int h_mode = 0;
+  cudaMemcpyFromSymbol(&h_mode, d_mode, sizeof(h_mode));
+  switch (const int span = hi - lo; h_mode * span) { // BUG
   case 14: return Report{}.mode == 2 ? 0 : 4;
   default: return 3;
   }

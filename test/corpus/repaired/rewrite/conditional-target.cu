@@ -12,30 +12,18 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
 int main(int argc, char **) {
   bool yes = argc > 0;
   int local = 3, steps = 0;
-  int a = yes ? readSymbol(left) : readSymbol(right); // BUG
-  int b = !yes ? readSymbol(left) : local; // BUG
   int h_left = 0;
   cudaMemcpyFromSymbol(&h_left, left, sizeof(h_left));
   int h_right = 0;
   cudaMemcpyFromSymbol(&h_right, right, sizeof(h_right));
+  int a = yes ? h_left : h_right; // BUG
+  int b = !yes ? h_left : local; // BUG
   (!yes ? h_left : h_right) = 20; // BUG
-  cudaMemcpyToSymbol(left, &h_left, sizeof(h_left));
   cudaMemcpyToSymbol(right, &h_right, sizeof(h_right));
-  cudaMemcpyFromSymbol(&h_left, left, sizeof(h_left));
   (yes ? local : h_left) = 30; // BUG
-  cudaMemcpyToSymbol(left, &h_left, sizeof(h_left));
-  cudaMemcpyFromSymbol(&h_left, left, sizeof(h_left));
   (++steps, h_left) += 10; // BUG
   cudaMemcpyToSymbol(left, &h_left, sizeof(h_left));
   return a == 1 && b == 3 && local == 30 && steps == 1 && device_agrees() ? 0 : 1;

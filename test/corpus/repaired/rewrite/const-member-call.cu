@@ -22,14 +22,6 @@ static bool device_agrees() {
 
 static int perimeter(const Rect &r) { return 2 * (r.w + r.h); }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
 int main() {
   prepare<<<1, 1>>>();
   cudaDeviceSynchronize();
@@ -39,6 +31,6 @@ int main() {
   int height = h_rect[1]; // BUG
   int around = perimeter(h_rect); // BUG
   int longest = std::max(h_rect.w, h_rect.h); // BUG
-  if (!readSymbol(rect)) return 1; // BUG
+  if (!h_rect) return 1; // BUG
   return area == 12 && height == 4 && around == 14 && longest == 4 && device_agrees() ? 0 : 1;
 }

@@ -23,9 +23,9 @@ int main(int argc, char **) {
   cudaMemcpyToSymbol(stats, &sum, sizeof sum, offsetof(Stats, sum)); // BUG
   cudaMemcpyFromSymbol(&last, stats, sizeof last, offsetof(Stats, hist) + 2 * sizeof(stats.hist[0])); // BUG
   int *d_backup = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_backup), backup);
+  cudaGetSymbolAddress((void **)&d_backup, backup);
   int *d_values = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_values), values);
+  cudaGetSymbolAddress((void **)&d_values, values);
   cudaError_t status = cudaMemcpy(d_backup + 1, d_values + 3, sizeof in, cudaMemcpyDeviceToDevice); // BUG
   return status == cudaSuccess && out[0] == 40 && out[1] == 5 && last == 9 && device_agrees() ? 0 : 1;
 }

@@ -30,15 +30,18 @@ static T writeSymbol(T &symbol, std::decay_t<T> value) {
 
 int main() {
   int passes = 0, score = 0;
-  for (writeSymbol(cursor, 0); readSymbol(cursor) < 8;
-       writeSymbol(cursor, readSymbol(cursor) + 2)) { // BUG
+  const int h_cursor = 0;
+  cudaMemcpyToSymbol(cursor, &h_cursor, sizeof(h_cursor));
+  for (; readSymbol(cursor) < 8; writeSymbol(cursor, readSymbol(cursor) + 2)) { // BUG
     visit<<<1, 1>>>();
     cudaDeviceSynchronize();
     if (++passes > 50) break;
   }
-  for (int i = readSymbol(visited), j = 0; j < 2; ++j) score += i; // BUG
-  if (int v = readSymbol(visited); v == 12) score += 100; // BUG
-  switch (readSymbol(visited)) { // BUG
+  int h_visited = 0;
+  cudaMemcpyFromSymbol(&h_visited, visited, sizeof(h_visited));
+  for (int i = h_visited, j = 0; j < 2; ++j) score += i; // BUG
+  if (int v = h_visited; v == 12) score += 100; // BUG
+  switch (h_visited) { // BUG
     case 12: score += 1000;
   }
   return passes == 4 && score == 1124 && device_agrees() ? 0 : 1;

@@ -6,10 +6,7 @@
 __device__ int count = 12;
 __device__ float mean = 1.5f;
 __device__ char grade = 'B';
-#ifdef __CUDA_ARCH__
-__constant__
-#endif
-static char label[8] = "run";
+__constant__ char label[8] = "run";
 
 __global__ void check(int *ok) { *ok = count == 12 && mean == 1.5f && grade == 'B' && label[0] == 'r'; }
 
@@ -30,10 +27,12 @@ int main() {
   char h_grade = 0;
   cudaMemcpyFromSymbol(&h_grade, grade, sizeof(h_grade));
   std::snprintf(text, sizeof text, "%d %.1f %c", h_count, h_mean, h_grade); // BUG
-  std::printf("%s\n", label); // BUG
+  char h_label[8]{};
+  cudaMemcpyFromSymbol(h_label, label, sizeof(h_label));
+  std::printf("%s\n", h_label); // BUG
   std::ostringstream out;
   out << h_count << ' ' // BUG
       << "and" << ' '
-      << h_grade << ' ' << label; // BUG
+      << h_grade << ' ' << h_label; // BUG
   return std::string(text) == "12 1.5 B" && out.str() == "12 and B run" && device_agrees() ? 0 : 1;
 }

@@ -18,26 +18,26 @@ static auto at_file_scope = [] {
   return h_dial;
 }; // BUG
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
 int main() {
-  auto now = [] { return readSymbol(dial); }; // BUG
-  auto then = [saved = readSymbol(dial)] { return saved; }; // BUG
-  auto set = [](auto v) { writeSymbol(dial, v); }; // BUG
-  int (*plain)() = [] { return readSymbol(dial) + 1; }; // BUG
+  auto now = [] {
+    int h_dial = 0;
+    cudaMemcpyFromSymbol(&h_dial, dial, sizeof(h_dial));
+    return h_dial;
+  }; // BUG
+  int h_dial = 0;
+  cudaMemcpyFromSymbol(&h_dial, dial, sizeof(h_dial));
+  auto then = [saved = h_dial] {
+    return saved;
+  }; // BUG
+  auto set = [](auto v) {
+    const int h_dial2 = v;
+    cudaMemcpyToSymbol(dial, &h_dial2, sizeof(h_dial2));
+  }; // BUG
+  int (*plain)() = [] {
+    int h_dial2 = 0;
+    cudaMemcpyFromSymbol(&h_dial2, dial, sizeof(h_dial2));
+    return h_dial2 + 1;
+  }; // BUG
   turn<<<1, 1>>>();
   cudaDeviceSynchronize();
   bool host_ok = now() == 11 && then() == 1 && plain() == 12 && at_file_scope() == 11;

@@ -20,7 +20,7 @@ int main() {
   int h_threads = 0;
   cudaMemcpyFromSymbol(&h_threads, threads, sizeof(h_threads));
   int *d_output = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_output), output);
+  cudaGetSymbolAddress((void **)&d_output, output);
   int h_factor = 0;
   cudaMemcpyFromSymbol(&h_factor, factor, sizeof(h_factor));
   fill<<<1, h_threads>>>(d_output, h_factor); // BUG
@@ -28,7 +28,7 @@ int main() {
   fill<<<1, 1>>>(&d_output[3], 50); // BUG
   cudaDeviceSynchronize();
   int *d_launches = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_launches), launches);
+  cudaGetSymbolAddress((void **)&d_launches, launches);
   bump<<<1, 1>>>(d_launches); // BUG
   cudaDeviceSynchronize();
   return device_agrees() ? 0 : 1;

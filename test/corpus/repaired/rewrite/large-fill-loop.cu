@@ -17,13 +17,13 @@ static bool device_agrees() {
 int main() {
   mark_end<<<1, 1>>>();
   cudaDeviceSynchronize();
-  std::vector<int> h_cells(10000);
+  std::vector<int> h_field_cells(10000);
   for (int i = 0; i < 10000; ++i)
-    h_cells[i] = 3 * i; // BUG
-  cudaMemcpyToSymbol(field, h_cells.data(), 10000 * sizeof(h_cells[0]), offsetof(Field, cells));
+    h_field_cells[i] = 3 * i; // BUG
+  cudaMemcpyToSymbol(field, h_field_cells.data(), 10000 * sizeof(h_field_cells[0]), offsetof(Field, cells));
   long long sum = 0;
-  std::vector<int> host_cells(10000);
-  cudaMemcpyFromSymbol(host_cells.data(), field, 10000 * sizeof(host_cells[0]), offsetof(Field, cells));
-  for (int i = 0; i < 10000; ++i) sum += host_cells[i]; // BUG
+  std::vector<int> h_field_cells2(10000);
+  cudaMemcpyFromSymbol(h_field_cells2.data(), field, 10000 * sizeof(h_field_cells2[0]), offsetof(Field, cells));
+  for (int i = 0; i < 10000; ++i) sum += h_field_cells2[i]; // BUG
   return sum == 149985000LL && device_agrees() ? 0 : 1;
 }

@@ -18,55 +18,30 @@ static void run_triple() {
   cudaDeviceSynchronize();
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const S &symbol, const T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a part of a device variable.
-template <class S, class T>
-static T writeSymbol(S &symbol, T &part, std::decay_t<T> value) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
-  return value;
-}
-
-// fetchAddSymbol() adds to a device variable, and gives its old value.
-template <class T>
-static T fetchAddSymbol(T &symbol, int step) {
-  const T old = readSymbol(symbol);
-  writeSymbol(symbol, old + step);
-  return old;
-}
-
 int main() {
   int seen = 0, i = 2;
   {
     int &alias = score;
-    writeSymbol(alias, readSymbol(alias) + 1);
+    int h_alias = 0;
+    cudaMemcpyFromSymbol(&h_alias, alias, sizeof(h_alias));
+    h_alias += 1;
+    cudaMemcpyToSymbol(alias, &h_alias, sizeof(h_alias));
     run_triple();
-    seen = fetchAddSymbol(alias, 1);
+    int h_alias2 = 0;
+    cudaMemcpyFromSymbol(&h_alias2, alias, sizeof(h_alias2));
+    const auto old_alias = h_alias2;
+    ++h_alias2;
+    cudaMemcpyToSymbol(alias, &h_alias2, sizeof(h_alias2));
+    seen = old_alias;
   } // BUG
-  { int &lane = lanes[i]; i = 0; writeSymbol(lanes, lane, readSymbol(lanes, lane) * 10); } // BUG
+  {
+    int h_lanes[3]{};
+    cudaMemcpyFromSymbol(h_lanes, lanes, sizeof(h_lanes));
+    int &lane = h_lanes[i];
+    i = 0;
+    lane *= 10;
+    cudaMemcpyToSymbol(lanes, h_lanes, sizeof(h_lanes));
+  } // BUG
   {
     int h_lanes[3]{};
     cudaMemcpyFromSymbol(h_lanes, lanes, sizeof(h_lanes));

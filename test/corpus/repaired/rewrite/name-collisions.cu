@@ -16,18 +16,18 @@ static bool device_agrees() {
 
 int main() {
   int tmp = 10, h_x = 100, x_host = 20, host_x = 40, h_value = 9, ptr = 1, d_v = 80, result = 200, p = 0;
-  int x_copy = 0;
-  cudaMemcpyFromSymbol(&x_copy, x, sizeof(x_copy));
-  x_copy = x_copy + tmp + h_x + temp; // BUG
-  int host_value = 0;
-  cudaMemcpyFromSymbol(&host_value, value, sizeof(host_value));
-  host_value += x_host + host_x + h_value; // BUG
+  int h_x2 = 0;
+  cudaMemcpyFromSymbol(&h_x2, x, sizeof(h_x2));
+  h_x2 = h_x2 + tmp + h_x + temp; // BUG
+  cudaMemcpyToSymbol(x, &h_x2, sizeof(h_x2));
+  int h_value2 = 0;
+  cudaMemcpyFromSymbol(&h_value2, value, sizeof(h_value2));
+  h_value2 += x_host + host_x + h_value; // BUG
+  cudaMemcpyToSymbol(value, &h_value2, sizeof(h_value2));
   int h_v = 0;
   cudaMemcpyFromSymbol(&h_v, v, sizeof(h_v), ptr * sizeof(v[0]));
   h_v += d_v + result + p;
   cudaMemcpyToSymbol(v, &h_v, sizeof(h_v), ptr * sizeof(v[0])); // BUG
-  int x_value = x_copy, tmp0 = host_value; // BUG
-  cudaMemcpyToSymbol(x, &x_copy, sizeof(x_copy));
-  cudaMemcpyToSymbol(value, &host_value, sizeof(host_value));
+  int x_value = h_x2, tmp0 = h_value2; // BUG
   return tmp == 10 && h_x == 100 && ptr == 1 && x_value == 1111 && tmp0 == 71 && device_agrees() ? 0 : 1;
 }

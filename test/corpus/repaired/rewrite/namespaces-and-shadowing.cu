@@ -28,12 +28,11 @@ int main() {
   cudaMemcpyFromSymbol(&h_scale, physics::scale, sizeof(h_scale));
   h_scale *= 10;
   cudaMemcpyToSymbol(physics::scale, &h_scale, sizeof(h_scale)); // BUG
-  double host_scale = 0;
-  cudaMemcpyFromSymbol(&host_scale, gfx::scale, sizeof(host_scale));
-  host_scale += 1;
-  cudaMemcpyToSymbol(gfx::scale, &host_scale, sizeof(host_scale)); // BUG
-  const int scale_copy = scale;
-  cudaMemcpyToSymbol(::scale, &scale_copy, sizeof(scale_copy)); // BUG
+  double h_scale2 = 0;
+  cudaMemcpyFromSymbol(&h_scale2, gfx::scale, sizeof(h_scale2));
+  h_scale2 += 1;
+  cudaMemcpyToSymbol(gfx::scale, &h_scale2, sizeof(h_scale2)); // BUG
+  cudaMemcpyToSymbol(::scale, &scale, sizeof(scale)); // BUG
   scale = 100;
   using physics::unit;
   physics::Unit h_unit{};

@@ -13,43 +13,22 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
-// allocateSymbol() points a device variable at new device memory.
-template <class T>
-static auto allocateSymbol(T &symbol, size_t size) {
-  T value = nullptr;
-  const auto status = cudaMalloc((void **)&value, size);
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return status;
-}
-
 int main() {
   int in[4] = {1, 2, 3, 4}, out[2] = {};
-  if (allocateSymbol(buffer, sizeof in) != cudaSuccess) return 1; // BUG
+  int *h_buffer = nullptr;
+  if (cudaMalloc(&h_buffer, sizeof in) != cudaSuccess) return 1; // BUG
+  cudaMemcpyToSymbol(buffer, &h_buffer, sizeof(h_buffer));
   float *h_scratch = nullptr;
   cudaMalloc((void **)&h_scratch, 2 * sizeof(float)); // BUG
   cudaMemcpyToSymbol(scratch, &h_scratch, sizeof(h_scratch));
-  cudaMemcpy(readSymbol(buffer), in, sizeof in, cudaMemcpyHostToDevice); // BUG
-  cudaMemset(readSymbol(scratch), 0, 2 * sizeof(float)); // BUG
+  cudaMemcpy(h_buffer, in, sizeof in, cudaMemcpyHostToDevice); // BUG
+  cudaMemset(h_scratch, 0, 2 * sizeof(float)); // BUG
   add_one<<<1, 1>>>();
   cudaDeviceSynchronize();
-  cudaMemcpy(out, readSymbol(buffer) + 2, sizeof out, cudaMemcpyDeviceToHost); // BUG
+  cudaMemcpy(out, h_buffer + 2, sizeof out, cudaMemcpyDeviceToHost); // BUG
   bool agreed = device_agrees();
-  if (cudaFree(readSymbol(buffer)) != cudaSuccess) return 1; // BUG
-  writeSymbol(buffer, nullptr); // BUG
+  if (cudaFree(h_buffer) != cudaSuccess) return 1; // BUG
+  int *const h_buffer2 = nullptr;
+  cudaMemcpyToSymbol(buffer, &h_buffer2, sizeof(h_buffer2)); // BUG
   return agreed && out[0] == 4 && out[1] == 5 ? 0 : 1;
 }

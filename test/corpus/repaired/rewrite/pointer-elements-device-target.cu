@@ -12,36 +12,20 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// readDevice() copies an object in device memory to the host.
-template <class T>
-static T readDevice(const T &object) {
-  T value{};
-  cudaMemcpy((void *)&value, (void *)&object, sizeof(value), cudaMemcpyDefault);
-  return value;
-}
-
-// writeDevice() sets an object in device memory.
-template <class T>
-static T writeDevice(T &object, std::decay_t<T> value) {
-  cudaMemcpy((void *)&object, (void *)&value, sizeof(value), cudaMemcpyDefault);
-  return value;
-}
-
 int main() {
   double *storage = nullptr;
   if (cudaMalloc(&storage, 4 * sizeof(double)) != cudaSuccess) return 1;
   attach<<<1, 1>>>(storage);
   cudaDeviceSynchronize();
-  if (readSymbol(samples) == nullptr) return 1; // BUG
-  writeDevice(readSymbol(samples)[3], 4); // BUG
-  double seen = readDevice(readSymbol(samples)[1]); // BUG
+  double *h_samples = nullptr;
+  cudaMemcpyFromSymbol(&h_samples, samples, sizeof(h_samples));
+  if (h_samples == nullptr) return 1; // BUG
+  const double h_samples_value = 4;
+  cudaMemcpy(&h_samples[3], &h_samples_value, sizeof(h_samples_value), cudaMemcpyDefault); // BUG
+  double *h_samples2 = nullptr;
+  cudaMemcpyFromSymbol(&h_samples2, samples, sizeof(h_samples2));
+  double h_samples_value2 = 0;
+  cudaMemcpy(&h_samples_value2, &h_samples2[1], sizeof(h_samples_value2), cudaMemcpyDefault);
+  double seen = h_samples_value2; // BUG
   return seen == 1.5 && device_agrees() ? 0 : 1;
 }

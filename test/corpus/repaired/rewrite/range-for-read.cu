@@ -2,10 +2,7 @@
 struct Bag { int size; float items[3]; };
 __device__ int squares[5];
 __constant__ Bag bag = {3, {0.5f, 1.5f, 2.f}};
-#ifdef __CUDA_ARCH__
-__device__
-#endif
-static int rows[2][2] = {{1, 2}, {3, 4}};
+__device__ int rows[2][2] = {{1, 2}, {3, 4}};
 
 __global__ void prepare() { for (int i = 0; i < 5; ++i) squares[i] = i * i; }
 __global__ void check(int *ok) { *ok = squares[4] == 16 && bag.size == 3 && rows[1][1] == 4; }
@@ -26,9 +23,11 @@ int main() {
   int h_squares[5]{};
   cudaMemcpyFromSymbol(h_squares, squares, sizeof(h_squares));
   for (int v : h_squares) sum += v; // BUG
-  float h_items[3]{};
-  cudaMemcpyFromSymbol(h_items, bag, sizeof(h_items), offsetof(Bag, items));
-  for (const auto &item : h_items) weight += item; // BUG
-  for (auto v : rows[1]) sum += 100 * v; // BUG
+  float h_bag_items[3]{};
+  cudaMemcpyFromSymbol(h_bag_items, bag, sizeof(h_bag_items), offsetof(Bag, items));
+  for (const auto &item : h_bag_items) weight += item; // BUG
+  int h_rows[sizeof(rows[0]) / sizeof(rows[0][0])]{};
+  cudaMemcpyFromSymbol(h_rows, rows, sizeof(h_rows), sizeof(rows[0]));
+  for (auto v : h_rows) sum += 100 * v; // BUG
   return sum == 730 && weight == 4.f && device_agrees() ? 0 : 1;
 }

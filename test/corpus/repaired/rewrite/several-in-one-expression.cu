@@ -25,9 +25,9 @@ int main() {
   cudaMemcpyFromSymbol(&h_offset, offset, sizeof(h_offset));
   int sum = h_head+h_offset*h_head; // BUG
   h_links[h_head++] += h_offset; // BUG
+  cudaMemcpyToSymbol(head, &h_head, sizeof(h_head));
   h_links[h_head + 1] = h_links[1] + h_offset; // BUG
   cudaMemcpyToSymbol(links, h_links, sizeof(h_links));
-  cudaMemcpyToSymbol(head, &h_head, sizeof(h_head));
   int h_bytes = 0;
   cudaMemcpyFromSymbol(&h_bytes, bytes, sizeof(h_bytes));
   cudaMemcpyFromSymbol(out, links, h_bytes, h_head * sizeof(links[0])); // BUG

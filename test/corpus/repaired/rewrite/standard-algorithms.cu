@@ -5,10 +5,7 @@
 #include <vector>
 
 __device__ float weights[6] = {9, 9, 9, 9, 9, 9};
-#ifdef __CUDA_ARCH__
-__constant__
-#endif
-static int order[4] = {4, 3, 2, 1};
+__constant__ int order[4] = {4, 3, 2, 1};
 
 __global__ void check(int *ok) { *ok = weights[0] == 1.f && weights[1] == 2.f && weights[2] == 9.f && weights[3] == 5.f && weights[5] == 5.f && order[0] == 4; }
 
@@ -27,9 +24,11 @@ int main() {
   cudaMemcpyFromSymbol(h_weights, weights, sizeof(h_weights));
   std::copy(source, source + 2, h_weights); // BUG
   std::fill(h_weights + 3, h_weights + 6, 5); // BUG
-  std::copy(std::begin(order), std::end(order), out); // BUG
-  int sum = std::accumulate(order, order + 4, 0); // BUG
-  std::vector<float> all(h_weights, h_weights + 6); // BUG
   cudaMemcpyToSymbol(weights, h_weights, sizeof(h_weights));
+  int h_order[4]{};
+  cudaMemcpyFromSymbol(h_order, order, sizeof(h_order));
+  std::copy(std::begin(h_order), std::end(h_order), out); // BUG
+  int sum = std::accumulate(h_order, h_order + 4, 0); // BUG
+  std::vector<float> all(h_weights, h_weights + 6); // BUG
   return out[0] == 4 && out[3] == 1 && sum == 10 && all.size() == 6 && all[2] == 9.f && device_agrees() ? 0 : 1;
 }

@@ -19,9 +19,9 @@ int main(int argc, char **) {
   h_grid[one ? 1 : 0][one << 2] += 100; // BUG
   **h_grid = 42; // BUG
   *h_grid[2] = -2; // BUG
+  cudaMemcpyToSymbol(grid, h_grid, sizeof(h_grid));
   int corner = h_grid[2][sizeof grid[0] / sizeof grid[0][0] - 1]; // BUG
   int row_sum = 0;
   for (int c = 0; c < 5; ++c) row_sum += h_grid[0][c]; // BUG
-  cudaMemcpyToSymbol(grid, h_grid, sizeof(h_grid));
   return corner == 15 && row_sum == 56 && device_agrees() ? 0 : 1;
 }

@@ -13,35 +13,35 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
 int main(int argc, char **) {
   bool yes = argc > 0;
   int seen = 0;
-  if (!yes)
-    writeSymbol(skipped, 77); // BUG
-  else
-    writeSymbol(taken, 10); // BUG
+  if (!yes) {
+    const int h_skipped = 77;
+    cudaMemcpyToSymbol(skipped, &h_skipped, sizeof(h_skipped)); // BUG
+  } else {
+    const int h_taken = 10;
+    cudaMemcpyToSymbol(taken, &h_taken, sizeof(h_taken)); // BUG
+  }
   if (yes)
-    if (!yes) writeSymbol(skipped, 88); // BUG
-    else seen = readSymbol(skipped); // BUG
+    if (!yes) {
+      const int h_skipped = 88;
+      cudaMemcpyToSymbol(skipped, &h_skipped, sizeof(h_skipped)); // BUG
+    } else {
+      int h_skipped = 0;
+      cudaMemcpyFromSymbol(&h_skipped, skipped, sizeof(h_skipped));
+      seen = h_skipped; // BUG
+    }
+  int h_repeats = 0;
+  cudaMemcpyFromSymbol(&h_repeats, repeats, sizeof(h_repeats));
   for (int i = 0; i < 4; ++i)
-    writeSymbol(repeats, readSymbol(repeats) + 1); // BUG
-  do writeSymbol(repeats, readSymbol(repeats) + 1); while (!yes); // BUG
+    h_repeats += 1; // BUG
+  do h_repeats++;
+  while (!yes); // BUG
+  cudaMemcpyToSymbol(repeats, &h_repeats, sizeof(h_repeats));
+  int h_taken = 0;
+  cudaMemcpyFromSymbol(&h_taken, taken, sizeof(h_taken));
   if (!yes) seen = -1;
-  else if (readSymbol(taken) == 10) seen += 5; // BUG
+  else if (h_taken == 10) seen += 5; // BUG
   return seen == 7 && device_agrees() ? 0 : 1;
 }

@@ -27,7 +27,6 @@ int main() {
   h_box.w++; // BUG
   cudaMemcpyToSymbol(box, &h_box, sizeof(h_box));
   float3 h_points[2]{};
-  cudaMemcpyFromSymbol(h_points, points, sizeof(h_points));
   h_points[1] = make_float3(1, 2, 3); // BUG
   h_points[0] = h_gravity; // BUG
   cudaMemcpyToSymbol(points, h_points, sizeof(h_points));

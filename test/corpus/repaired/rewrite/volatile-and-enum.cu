@@ -15,42 +15,16 @@ static bool device_agrees() {
   return cudaDeviceSynchronize() == cudaSuccess && cudaGetLastError() == cudaSuccess && *ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const volatile T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// readSymbol() copies a part of a device variable to the host.
-template <class S, class T>
-static T readSymbol(const volatile S &symbol, const volatile T &part) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value), offset);
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(volatile T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a part of a device variable.
-template <class S, class T>
-static T writeSymbol(volatile S &symbol, volatile T &part, std::decay_t<T> value) {
-  const size_t offset = (const char *)&part - (const char *)&symbol;
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value), offset);
-  return value;
-}
-
 int main() {
-  int before = readSymbol(signal_word); // BUG
-  writeSymbol(signal_word, before + 5); // BUG
-  writeSymbol(readings, readings[1], readSymbol(readings, readings[1]) * 2); // BUG
+  int h_signal_word = 0;
+  cudaMemcpyFromSymbol(&h_signal_word, signal_word, sizeof(h_signal_word));
+  int before = h_signal_word; // BUG
+  const int h_signal_word2 = before + 5;
+  cudaMemcpyToSymbol(signal_word, &h_signal_word2, sizeof(h_signal_word2)); // BUG
+  float h_readings = 0;
+  cudaMemcpyFromSymbol(&h_readings, readings, sizeof(h_readings), sizeof(readings[0]));
+  const float h_readings2 = h_readings * 2;
+  cudaMemcpyToSymbol(readings, &h_readings2, sizeof(h_readings2), sizeof(readings[0])); // BUG
   Phase h_phase{};
   cudaMemcpyFromSymbol(&h_phase, phase, sizeof(h_phase));
   bool was_busy = h_phase == Phase::busy; // BUG

@@ -24,7 +24,7 @@ int main() {
   int *a = nullptr;
   cudaGetSymbolAddress((void **)&a, first); // BUG
   int *d_second = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_second), second);
+  cudaGetSymbolAddress((void **)&d_second, second);
   const uintptr_t b = (uintptr_t)d_second; // BUG
   check<<<1, 1>>>(a, (const int *)b, d_ok);
   cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost); // BUG

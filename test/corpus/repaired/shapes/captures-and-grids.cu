@@ -14,7 +14,7 @@ int main() {
         h_grid[row][column] = row + column; // BUG
   cudaMemcpyToSymbol(grid, h_grid.data(), 256 * sizeof(h_grid[0]));
   int *d_cells = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_cells), cells);
+  cudaGetSymbolAddress((void **)&d_cells, cells);
   int *first = d_cells; // BUG
   apply<<<1, 1>>>([=] __device__() { first[0] = 1; });
   apply<<<1, 1>>>([second = d_cells + 1] __device__() {
@@ -22,14 +22,12 @@ int main() {
   }); // BUG
   cudaLaunchConfig_t config = {};
   config.gridDim = config.blockDim = dim3(1);
-  int (*dev_cells)[4] = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_cells), cells);
-  cudaLaunchKernelEx(&config, add, (*dev_cells)); // BUG
-  cudaDeviceSynchronize();
+  int (*d_cells2)[4] = nullptr;
+  cudaGetSymbolAddress((void **)&d_cells2, cells);
+  cudaLaunchKernelEx(&config, add, (*d_cells2)); // BUG
   int h_length = 0;
   cudaMemcpyFromSymbol(&h_length, length, sizeof(h_length));
   char text[h_length]; // BUG
-  cudaDeviceSynchronize();
   int h_total = 0;
   cudaMemcpyFromSymbol(&h_total, total, sizeof(h_total));
   return h_total == 385 && sizeof text == 3 ? 0 : 1; // BUG

@@ -13,7 +13,6 @@ int main() {
   int *ok = nullptr, result = 0;
   const double area = 1.5;
   Shape h_shape{};
-  cudaMemcpyFromSymbol(&h_shape, shape, sizeof(h_shape));
   h_shape.id /* inherited */ = 4; // BUG
   h_shape.sides = // BUG
       6;

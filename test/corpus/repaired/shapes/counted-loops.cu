@@ -19,16 +19,12 @@ static bool device_agrees() {
 int main(int argc, char **) {
   const int end = argc + 4;
   int h_row[8]{};
+  cudaMemcpyFromSymbol(h_row, row, sizeof(h_row));
   for (int i = 2; i < end; ++i)
     h_row[i] = 10 * i; // BUG
-  if (2 < end) {
-    cudaMemcpyToSymbol(row, h_row + 2, (end - 2) * sizeof(h_row[0]), 2 * sizeof(h_row[0]));
-  }
   for (int i = end; i < 3; ++i)
     h_row[i] = -1; // BUG
-  if (end < 3) {
-    cudaMemcpyToSymbol(row, h_row + end, (3 - end) * sizeof(h_row[0]), end * sizeof(h_row[0]));
-  }
+  cudaMemcpyToSymbol(row, h_row, sizeof(h_row));
   float h_grid[2][3]{};
   for (int y = 0; y < 2; ++y)
     for (int x = 0; x < 3; ++x)

@@ -28,7 +28,9 @@ struct Buffer {
 static int scaled(int by = readSymbol(size)) { return 10 * by; } // BUG
 
 static int first_size() {
-  static const int first = readSymbol(size); // BUG
+  int h_size = 0;
+  cudaMemcpyFromSymbol(&h_size, size, sizeof(h_size));
+  static const int first = h_size; // BUG
   return first;
 }
 

@@ -28,22 +28,21 @@ int main() {
   const int four = 4;
   int last = 0;
   int *d_words = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_words), words);
+  cudaGetSymbolAddress((void **)&d_words, words);
   cudaMemset(d_words, 0, 3 * sizeof(int)); // BUG
   int h_words[4]{};
   cudaMemcpyFromSymbol(h_words, words, sizeof(h_words));
   std::memcpy(h_words + 1, &four, sizeof four); // BUG
-  std::memcpy(&last, &h_words[3], sizeof last); // BUG
   cudaMemcpyToSymbol(words, h_words, sizeof(h_words));
+  std::memcpy(&last, &h_words[3], sizeof last); // BUG
   char h_name[8]{};
   cudaMemcpyFromSymbol(h_name, name, sizeof(h_name));
   std::strcpy(h_name, "gpu"); // BUG
   cudaMemcpyToSymbol(name, h_name, sizeof(h_name));
   int h_parsed = 0;
   cudaMemcpyFromSymbol(&h_parsed, parsed, sizeof(h_parsed));
-  auto result = std::sscanf("42", "%d", &h_parsed);
+  if (std::sscanf("42", "%d", &h_parsed) != 1) return 1; // BUG
   cudaMemcpyToSymbol(parsed, &h_parsed, sizeof(h_parsed));
-  if (result != 1) return 1; // BUG
   int h_left = 0;
   cudaMemcpyFromSymbol(&h_left, left, sizeof(h_left));
   int h_right = 0;
@@ -55,9 +54,5 @@ int main() {
   cudaMemcpyFromSymbol(&h_counter, counter, sizeof(h_counter));
   h_counter.add(3); // BUG
   cudaMemcpyToSymbol(counter, &h_counter, sizeof(h_counter));
-  return last == 9 && [&] {
-    char host_name[8]{};
-    cudaMemcpyFromSymbol(host_name, name, sizeof(host_name));
-    return std::strlen(host_name);
-  }() == 3 && device_agrees() ? 0 : 1; // BUG
+  return last == 9 && std::strlen(h_name) == 3 && device_agrees() ? 0 : 1; // BUG
 }

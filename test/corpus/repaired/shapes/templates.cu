@@ -16,34 +16,24 @@ static bool device_agrees() {
   return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
 template <class T> T add(double amount) {
-  writeSymbol(total<T>, readSymbol(total<T>) + amount); // BUG
+  std::decay_t<decltype(total<T>)> h_total{};
+  cudaMemcpyFromSymbol(&h_total, total<T>, sizeof(h_total));
+  h_total += amount;
+  cudaMemcpyToSymbol(total<T>, &h_total, sizeof(h_total)); // BUG
   int h_calls = 0;
   cudaMemcpyFromSymbol(&h_calls, calls, sizeof(h_calls));
   ++h_calls;
   cudaMemcpyToSymbol(calls, &h_calls, sizeof(h_calls)); // BUG
-  return readSymbol(total<T>); // BUG
+  std::decay_t<decltype(total<T>)> h_total2{};
+  cudaMemcpyFromSymbol(&h_total2, total<T>, sizeof(h_total2));
+  return h_total2; // BUG
 }
 
 template <class T> struct Setter {
   void set(T value) {
-    const std::decay_t<decltype(pair<T>.second)> h_second = value;
-    cudaMemcpyToSymbol(pair<T>, &h_second, sizeof(h_second),
+    const std::decay_t<decltype(pair<T>.second)> h_pair_second = value;
+    cudaMemcpyToSymbol(pair<T>, &h_pair_second, sizeof(h_pair_second),
                        (reinterpret_cast<const char *>(&pair<T>.second) -
                         reinterpret_cast<const char *>(&pair<T>)));
   } // BUG

@@ -5,17 +5,11 @@ static int checks, failures;
 __device__ int d_value;
 __global__ void twice() { d_value *= 2; }
 
-// writeSymbol() sets a device variable.
-template <class T>
-static T writeSymbol(T &symbol, std::decay_t<T> value) {
-  cudaMemcpyToSymbol((const void *)&symbol, (void *)&value, sizeof(value));
-  return value;
-}
-
 int main() {
   const int plan = 2;
   int value = 0;
-  writeSymbol(d_value, 21); // BUG
+  const int h_value = 21;
+  cudaMemcpyToSymbol(d_value, &h_value, sizeof(h_value)); // BUG
   twice<<<1, 1>>>();
   OK(cudaDeviceSynchronize());
   OK(cudaMemcpyFromSymbol(&value, d_value, sizeof value));

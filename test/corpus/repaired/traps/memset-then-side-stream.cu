@@ -10,10 +10,9 @@ int main() {
   count<<<1, 8, 0, side>>>(0);
   cudaDeviceSynchronize();
   busy<<<1, 1>>>(200000000);
-  int *dev_bins = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&dev_bins), d_bins);
-  cudaMemset(dev_bins, 0, sizeof d_bins);
-  cudaStreamSynchronize(0); // BUG
+  int h_bins[4]{};
+  memset(h_bins, 0, sizeof d_bins); // BUG
+  cudaMemcpyToSymbol(d_bins, h_bins, sizeof(h_bins));
   count<<<1, 8, 0, side>>>(1);
   cudaDeviceSynchronize();
   int h[4] = {};

@@ -7,7 +7,7 @@ __global__ void shade(float *out) { *out = material.albedo; }
 int main() {
   const Material chalk{0.75f, 1.f};
   Material *d_material = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_material), material);
+  cudaGetSymbolAddress((void **)&d_material, material);
   gpu::upload(d_material, &chalk, sizeof chalk); // BUG
   float *out, got = 0;
   cudaMalloc(&out, sizeof got);

@@ -4,7 +4,7 @@ __device__ float activations[4] = {1, 2, 3, 4};
 
 int main() {
   float *d_activations = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_activations), activations);
+  cudaGetSymbolAddress((void **)&d_activations, activations);
   scale_gpu(d_activations, 4, 10.f); // BUG
   float got[4] = {};
   cudaMemcpyFromSymbol(got, activations, sizeof got);

@@ -3,6 +3,6 @@ static __device__ int primes[4] = {2, 3, 5, 7};
 
 const int *primeTable() {
   int *d_primes = nullptr;
-  cudaGetSymbolAddress(reinterpret_cast<void **>(&d_primes), primes);
+  cudaGetSymbolAddress((void **)&d_primes, primes);
   return d_primes; // BUG
 }

@@ -5,10 +5,10 @@ __constant__ Constants constants;
 __device__ float result;
 __global__ void evaluate(float x) { result = constants.g + constants.spring.k * x + constants.spring.c; }
 float stiffness() {
-  float h_k = 0;
-  cudaMemcpyFromSymbol(&h_k, constants, sizeof(h_k),
+  float h_constants_k = 0;
+  cudaMemcpyFromSymbol(&h_constants_k, constants, sizeof(h_constants_k),
                        offsetof(Constants, spring) + offsetof(decltype(constants.spring), k));
-  return h_k;
+  return h_constants_k;
 } // BUG
 float force(float x) {
   evaluate<<<1, 1>>>(x);

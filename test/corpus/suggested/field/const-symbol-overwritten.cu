@@ -1,4 +1,4 @@
-// Keeps a buffer in a global pointer, fills it in a kernel and copies it back.
+// Replaces the default retry limit at run time and reads it in a kernel.
 #include <cstdio>
 #include <cstdlib>
 #include <cuda_runtime.h>
@@ -12,28 +12,18 @@
     }                                                                             \
   } while (0)
 
-__device__ int *cells;
+__constant__ int retryLimit = 3;
+__device__ int seen;
 
-__global__ void fill(int *out) { *out = 6; }
-
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  CHECK(cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol,
-                             sizeof(value)));
-  return value;
-}
+__global__ void readLimit() { seen = retryLimit; }
 
 int main() {
-  int *h_cells = nullptr;
-  CHECK(cudaMalloc(&h_cells, sizeof(int))); // BUG
-  CHECK(cudaMemcpyToSymbol(cells, &h_cells, sizeof(h_cells)));
-  fill<<<1, 1>>>(readSymbol(cells)); // BUG
+  int wanted = 8;
+  CHECK(cudaMemcpyToSymbol(retryLimit, &wanted, sizeof wanted)); // BUG
+  readLimit<<<1, 1>>>();
   CHECK(cudaGetLastError());
   CHECK(cudaDeviceSynchronize());
   int got = 0;
-  CHECK(cudaMemcpy(&got, readSymbol(cells), sizeof got,
-                   cudaMemcpyDeviceToHost)); // BUG
-  return got == 6 ? 0 : 1;
+  CHECK(cudaMemcpyFromSymbol(&got, seen, sizeof got));
+  return got == 8 ? 0 : 1;
 }

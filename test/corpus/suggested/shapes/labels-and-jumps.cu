@@ -14,47 +14,43 @@ static bool device_agrees() {
   return cudaMemcpy(&ok, d_ok, sizeof ok, cudaMemcpyDeviceToHost) == cudaSuccess && ok == 1;
 }
 
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
 int main(int argc, char **) {
   int seen = 0;
   TRY(cudaSetDevice(0));
   switch (argc) {
   case 1: {
     const int h_mode = 3;
-    TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode))); // BUG
+    cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode)); // BUG
   }
     {
       int h_mode = 0;
-      TRY(cudaMemcpyFromSymbol(&h_mode, mode, sizeof(h_mode)));
+      cudaMemcpyFromSymbol(&h_mode, mode, sizeof(h_mode));
       h_mode += 4;
-      TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode))); // BUG
+      cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode)); // BUG
     }
     break;
   case 2: {
     const int h_mode = 100;
-    TRY(cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode)));
+    cudaMemcpyToSymbol(mode, &h_mode, sizeof(h_mode));
   }
   break; // BUG
   default: {
     int h_mode = 0;
-    TRY(cudaMemcpyFromSymbol(&h_mode, mode, sizeof(h_mode)));
+    cudaMemcpyFromSymbol(&h_mode, mode, sizeof(h_mode));
     seen = h_mode; // BUG
   }
   }
 again: {
   int h_steps = 0;
-  TRY(cudaMemcpyFromSymbol(&h_steps, steps, sizeof(h_steps)));
+  cudaMemcpyFromSymbol(&h_steps, steps, sizeof(h_steps));
   --h_steps;
-  TRY(cudaMemcpyToSymbol(steps, &h_steps, sizeof(h_steps))); // BUG
+  cudaMemcpyToSymbol(steps, &h_steps, sizeof(h_steps)); // BUG
 }
-  if (++seen < 9 && readSymbol(steps) > 0) goto again; // BUG
+  {
+    int h_steps = 0;
+    cudaMemcpyFromSymbol(&h_steps, steps, sizeof(h_steps));
+    if (++seen < 9 && h_steps > 0) goto again; // BUG
+  }
   return seen == 2 && device_agrees() ? 0 : 1;
 failed:
   return 2;

@@ -3,20 +3,13 @@
 __constant__ int c_axis;
 
 struct Point { float x[2]; };
-
-// readSymbol() copies a device variable to the host.
-template <class T>
-static T readSymbol(const T &symbol) {
-  T value{};
-  cudaMemcpyFromSymbol((void *)&value, (const void *)&symbol, sizeof(value));
-  return value;
-}
-
 __host__ __device__ inline bool operator<(const Point &a, const Point &b) {
 #ifdef __CUDA_ARCH__
   return a.x[c_axis] < b.x[c_axis]; // BUG
 #else
-  return a.x[readSymbol(c_axis)] < b.x[readSymbol(c_axis)]; // BUG
+  int h_axis = 0;
+  cudaMemcpyFromSymbol(&h_axis, c_axis, sizeof(h_axis));
+  return a.x[h_axis] < b.x[h_axis]; // BUG
 #endif
 }
 

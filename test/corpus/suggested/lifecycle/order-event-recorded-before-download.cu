@@ -21,9 +21,12 @@ class Broadphase {
     cudaEventRecord(started_, stream_);
     collide<<<1, 1, 0, stream_>>>();
     cudaMemcpyFromSymbolAsync(count_, numContacts, sizeof *count_, 0, cudaMemcpyDeviceToHost, stream_); // BUG
-    cudaStreamSynchronize(stream_);
   }
-  unsigned contacts() const { cudaEventSynchronize(started_); return *count_; }
+  unsigned contacts() const {
+   cudaEventSynchronize(started_);
+   cudaDeviceSynchronize();
+   return *count_;
+  }
 };
 
 int main() {
