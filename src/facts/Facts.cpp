@@ -1,4 +1,5 @@
 #include "cusym/facts/Facts.h"
+#include "cusym/facts/Workload.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -95,6 +96,35 @@ static bool isFolded(const Use &U, const ASTContext &Ctx) {
            Load->expr()->EvaluateAsRValue(Value, Ctx)));
 }
 
+/// Whether all that can keep the flow of \p U from \p End are self-checks, such
+/// as "if (sum != 42) return 1;". Those do not choose what an address is for.
+static bool isPastChecksOnly(const Sink &End, const Use &U, const Facts &F) {
+  if (End.Far || End.IsMixed || End.At->isConditional())
+    return false;
+  return !End.At->In->any([&](const Node &N) {
+    if (N.First > End.At->First ||
+        !N.is<ReturnStmt, GotoStmt, BreakStmt, ContinueStmt>() ||
+        N.contains(*End.At))
+      return false;
+    const Node &Branch = N.parentAs<CompoundStmt>() ? *N.Parent : N;
+    const auto *If = Branch.parentAs<IfStmt>();
+    const Node *Test =
+        If ? &Branch.Parent->child(If->getCond())->core() : nullptr;
+    const auto *Op = Test ? Test->as<BinaryOperator>() : nullptr;
+    return !Op || !Op->isComparisonOp() || !returnsFailure(N, F) ||
+           llvm::any_of(Test->Children,
+                        [](const Node *Side) {
+                          const QualType Type = Side->core().type();
+                          return Type->isPointerType() ||
+                                 Type->isBooleanType() ||
+                                 (Type->isEnumeralType() && !isStatus(Type));
+                        }) ||
+           llvm::any_of(U.Ends.Sinks, [&](const Sink &Other) {
+             return Branch.contains(*Other.At) && !Other.needsStorage();
+           });
+  });
+}
+
 void Facts::findShadowEnds(Use &U) const {
   if (isFolded(U, context()))
     return;
@@ -105,7 +135,8 @@ void Facts::findShadowEnds(Use &U) const {
            (End.isUnknown() && End.Kind != Sink::Untracked);
   });
   for (const Sink &End : U.Ends.Sinks)
-    if (End.needsStorage() && !(End.Doubtful && MayBeSymbol) &&
+    if (End.needsStorage() &&
+        !(End.Doubtful && MayBeSymbol && !isPastChecksOnly(End, U, *this)) &&
         (End.needsDeviceMemory() || !isStaged(*U.Var)))
       U.OnShadow.push_back(End);
 }

@@ -1,4 +1,5 @@
 // The forward solver, and the constants and branches of one invocation.
+#include "cusym/ast/Attributes.h"
 #include "facts/Evaluator.h"
 #include <set>
 
@@ -88,6 +89,14 @@ Paths Invocation::explore(
 /// not about a number.
 static bool isFlag(const Node &Test, const CodeIndex &Index, int Depth = 3) {
   const Node &N = Test.core();
+  // A test of a device variable is a fault itself, and excuses nothing.
+  if (N.any([](const Node &Part) {
+        const VarDecl *Var = Part.variable();
+        return Var && !Var->getType().isConstQualified() &&
+               (hasWritten<CUDADeviceAttr>(*Var) ||
+                hasWritten<CUDAConstantAttr>(*Var));
+      }))
+    return false;
   if (Depth == 0 || N.is<CXXBoolLiteralExpr, IntegerLiteral>())
     return true;
   if (const Node *Operand = N.operandOf(UO_LNot))

@@ -93,6 +93,11 @@ void Machine::store(const Value &Address, QualType Type, const Value &New,
     need(New, Need::AsTerm);
   if (New.block() && Now.Mem.isFull(Address.block()))
     passOver(At, Obstacle::TooManyValues);
+  // A lost write is reported. What follows is judged as its author meant it.
+  if (const Block &Own = Blocks[Address.block()]; Own.Where == Region::Shadow)
+    Now.Mem.forget([&](BlockId Id) {
+      return Blocks[Id].Where == Region::Symbol && Blocks[Id].Var == Own.Var;
+    });
   // What a kernel writes through an unknown pointer is none of its locals.
   if (Address.block() || !Launch)
     Now.Mem.store(Address, bytesOf(Type), New,

@@ -344,3 +344,36 @@ TEST(Libraries, AreKnownThroughAnyIncludePath) {
   withTable(Code).header("lib/nccl.h", Header).expectReports();
   withTable(Code).systemHeader("lib/nccl.h", Header).expectReports();
 }
+
+TEST(SelfChecks, HideNoReadOfAShadow) {
+  Snippet(R"(
+    enum Mode { Off, On };
+    __device__ Mode mode;
+    __device__ int x, y;
+    __host__ __device__ int get() {
+      if ($host_read^mode != On) return 1;
+      return $host_read^y;
+    }
+    static int setAndGet(const int &symbol, int value) {
+      cudaMemcpyToSymbol(symbol, &value, sizeof value);
+      if (value != 42) return 1;
+      return symbol;
+    }
+    int f(int value) { return get() + setAndGet($host_read^x, value); })")
+      .expectReports();
+}
+
+TEST(SelfChecks, AreNotTestsThatChooseWhatAnAddressIsFor) {
+  Snippet(R"(
+    __device__ int x;
+    static int put(int &to, int where, int value) {
+      if (where != 0) {
+        cudaMemcpyToSymbol(to, &value, sizeof value);
+        return 1;
+      }
+      to = value;
+      return 0;
+    }
+    int f(int where) { return put(x, where, 1); })")
+      .expectReports();
+}

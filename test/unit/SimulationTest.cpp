@@ -355,10 +355,24 @@ TEST(StreamOrder, AWaitDoesNotUseANameThatIsHidden) {
         return *pinned;
       }
     })")
-                                .fixed();
-  EXPECT_LT(Fixed.find("cudaStreamSynchronize(stream)"),
-            Fixed.find("stream = other"))
-      << Fixed;
+                                .suggested();
+  EXPECT_NE(Fixed.find("cudaDeviceSynchronize()"), std::string::npos) << Fixed;
+}
+
+TEST(NeverSet, ASelfCheckThatALostWriteFailsHidesNothing) {
+  Snippet(R"(
+    __device__ int x, out;
+    __constant__ int gain;
+    __global__ void amplify() { out *= gain; }
+    int main() {
+      int seen = 0;
+      cudaMemcpyToSymbol(x, &seen, sizeof seen);
+      $host_write^x = 42;
+      cudaMemcpyFromSymbol(&seen, x, sizeof seen);
+      if (seen != 42) return 1;
+      $never_set^amplify<<<1, 1>>>();
+    })")
+      .expectReports();
 }
 
 TEST(HostPointer, EitherOfTwoHostFunctionsIsOfNoUse) {

@@ -54,6 +54,8 @@ struct Sink {
   bool Doubtful = false;
   /// Set if the end is in another file. At is then where the value leaves this.
   const FarEnd *Far = nullptr;
+  /// Whether the doubt is about which of several held values gets here.
+  bool IsMixed = false;
 
   /// The function of the runtime that gets the value, or null.
   const RuntimeFunction *api() const;
