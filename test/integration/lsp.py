@@ -66,6 +66,11 @@ class Client:
         reply = self.receive(lambda m: m.get("params", {}).get("version") == self.serial)
         return reply["params"]["diagnostics"]
 
+    def close(self, file):
+        uri = file.resolve().as_uri()
+        self.send("textDocument/didClose", {"textDocument": {"uri": uri}})
+        del self.texts[uri]
+
     def fixed_text(self, file, diagnostic):
         """The text after the diagnostic's quick fix, or None if it has none."""
         uri = file.resolve().as_uri()

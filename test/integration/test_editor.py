@@ -175,7 +175,7 @@ def test_agrees_with_the_command_on_the_corpus():
             assert sorted(found) == reports(alone), copy
             if copy.stem not in ONLY_THE_COMMAND_PARSES:
                 assert errors(shown) == [], copy
-            client.send("textDocument/didClose", {"textDocument": {"uri": copy.resolve().as_uri()}})
+            client.close(copy)
 
 
 def test_survives_half_typed_code(project):

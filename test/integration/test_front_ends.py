@@ -91,8 +91,8 @@ def test_each_fix_of_clang_tidy_compiles(case, expected, side):
     while before != texts(case) != repair:
         before = texts(case)
         run(*tidy, *units, "--", side, *clang_flags(case), status=0)
-    # Only the command sees other files, and the device's pass does not show all host code.
-    if side == "--cuda-host-only" and not case.is_dir():
+    # Only the command sees other files and nvcc's macros, and the device's pass lacks host code.
+    if side == "--cuda-host-only" and not case.is_dir() and "__NVCC__" not in repair[0]:
         assert texts(case) == repair
 
 
@@ -108,10 +108,14 @@ def test_each_quick_fix_of_clangd_compiles(case, expected):
     cusym("init", status=0)
     with Client() as client:
         for unit in units:
-            offered = {client.fixed_text(unit, each) for each in client.show(unit)} - {None}
-            assert offered or case.is_dir()
+            shown = client.show(unit)
+            offered = {client.fixed_text(unit, each) for each in shown} - {None}
+            # clangd sees neither other files nor the calls that the standard library makes.
+            assert offered or case.is_dir() or (case.parent.name == "reach" and not shown)
             # Each is taken alone, as a user would.
             for text in offered:
+                # For a moment after a change, clangd may pair an #endif with its old preamble.
+                client.close(unit)
                 assert [d for d in client.show(unit, text) if d["severity"] == 1] == [], text
 
 
