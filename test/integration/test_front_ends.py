@@ -70,7 +70,12 @@ def with_fixes():
 
 def clang_flags(case):
     own = [flag for flag in flags_of(case) if flag.startswith("-std=")]
-    return [*CLANG_FLAGS, *own, *["-fgpu-rdc"] * ("-rdc=true" in flags_of(case))]
+    return [
+        *CLANG_FLAGS,
+        "--offload-arch=sm_80",
+        *own,
+        *["-fgpu-rdc"] * ("-rdc=true" in flags_of(case)),
+    ]
 
 
 def texts(case):
