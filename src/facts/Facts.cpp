@@ -57,14 +57,14 @@ void Facts::findStaging() {
       Staged.insert(SC.Var->getCanonicalDecl());
   }
   // A wrapper may make one statement's arguments both the symbol and the buffer
-  // of a copy.
+  // of a copy, in one call or by way of a lookup.
   auto KeyOf = [](const Use &U, const Sink &End) {
     const Node *Whole = U.Ref;
     while (Whole->parentAs<Expr>())
       Whole = Whole->Parent;
-    return std::tuple(U.Var, Whole, End.At->Parent);
+    return std::tuple(U.Var, Whole, End.At->In);
   };
-  llvm::DenseSet<std::tuple<const VarDecl *, const Node *, const Node *>>
+  llvm::DenseSet<std::tuple<const VarDecl *, const Node *, const Body *>>
       AsSymbol;
   for (const Use &U : Uses)
     for (const Sink &End : U.Ends.Sinks)
@@ -72,7 +72,8 @@ void Facts::findStaging() {
         AsSymbol.insert(KeyOf(U, End));
   for (const Use &U : Uses)
     for (const Sink &End : U.Ends.Sinks)
-      if (End.isCopy() && AsSymbol.contains(KeyOf(U, End)))
+      if (End.isCopy() && !End.needsDeviceMemory() &&
+          AsSymbol.contains(KeyOf(U, End)))
         Staged.insert(U.Var);
 }
 

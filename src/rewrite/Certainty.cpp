@@ -58,11 +58,31 @@ static bool isIdentityTest(const Use *U) {
          });
 }
 
+/// Whether nothing in the program gives \p Var a value, on either side.
+static bool staysZero(const VarDecl &Var, const Survey &S) {
+  const Usage &Does = S.usageOf(Var);
+  if (Does.HostWrites || Does.IsUploaded || Does.HasAddress ||
+      Var.getAnyInitializer() || !isDefinedHere(Var) ||
+      llvm::any_of(S.Index.references(&Var), [](const Node *Ref) {
+        return accessTo(widestPart(*Ref)).mayChange();
+      }))
+    return false;
+  if (!isLinkedAcrossFiles(Var))
+    return true;
+  const FarUses *Far = S.Known.others().usesOf(Var, FarUses::Mentions);
+  return Far && !Far->IsMentioned;
+}
+
 StringRef Certainty::aboutVariable(const VarDecl &Var) const {
   const Usage &Does = S.usageOf(Var);
   const ArrayRef<const Use *> Uses = S.Known.usesOf(Var);
   if (Does.isHostOnly() && (Does.hasRoundTrip() || Does.HostUpdates))
     return "the value is meant to be on the device, where nothing uses it";
+  // In a finished program, the host reads the same zero as the kernels do.
+  if (Does.DeviceUses && staysZero(Var, S) &&
+      llvm::any_of(S.Index.bodies(), std::mem_fn(&Body::isMain)))
+    return "something is meant to set the variable, which stays zero on both "
+           "sides";
   // A program that copies the variable properly knows that there are two, and
   // a copy of any kind but to the device fills the shadow today.
   if (Does.BothWrite ||
@@ -211,6 +231,31 @@ static bool isInBurst(const Node &Start, const Survey &S) {
   return false;
 }
 
+/// Whether \p E runs its function for each element of an array or a range.
+static bool isForEachElement(const CallEdge &E) {
+  const std::optional<Call> C = Call::at(*E.At);
+  if (!C)
+    return false;
+  if (E.Kind == CallEdge::Implicit && isLibrary(*C->Callee))
+    return !C->has(Trait::Emplaces);
+  return (E.Kind != CallEdge::Direct && isAlgorithm(C->Callee)) ||
+         (E.At->is<CXXConstructExpr>() && E.At->type()->isArrayType());
+}
+
+/// Whether \p B may have callers in this file that the call graph lacks. Those
+/// are in a library's templates, as std::sort calls `operator<`.
+static bool isCalledUnseen(const Body &B) {
+  const FunctionDecl *Function = B.function();
+  // Making an object counts as a use of all its virtual functions.
+  const auto *Method = dyn_cast<CXXMethodDecl>(B.Owner);
+  if (!Function || B.isMain() || !Function->isUsed() ||
+      (Method && Method->isVirtual()))
+    return false;
+  return B.Incoming.empty() ||
+         llvm::is_contained({OO_Less, OO_Greater, OO_EqualEqual, OO_Spaceship},
+                            Function->getOverloadedOperator());
+}
+
 /// How often \p Start may run for each launch, copy or wait that the program
 /// makes itself. Counting stops at Often.
 int64_t Certainty::timesRun(const Node &Start, int Depth) const {
@@ -239,12 +284,12 @@ int64_t Certainty::timesRun(const Node &Start, int Depth) const {
         B.Exported && B.function() && !B.isMain()
             ? S.Known.others().usesOf(*B.Owner, FarUses::Hazards)
             : nullptr;
-    int64_t Most = Far && Far->Hazard == CalledOften ? Often : 1;
+    int64_t Most =
+        isCalledUnseen(B) || (Far && Far->Hazard == CalledOften) ? Often : 1;
     for (const CallEdge &E : B.Incoming) {
-      const std::optional<Call> C = Call::at(*E.At);
       if (!E.At->In->OnHost || !B.function())
         continue;
-      if (E.Kind != CallEdge::Direct && C && isAlgorithm(C->Callee))
+      if (isForEachElement(E))
         Most = Often;
       else if (E.isCall())
         Most = std::max(Most, timesRun(*E.At, Depth + 1));
@@ -307,6 +352,15 @@ bool Certainty::isMeantToFail(const Node &N) const {
          (C && C->Callee && C->Callee->isNoReturn());
 }
 
+/// Whether each pass of a loop around \p Scope would copy megabytes for a
+/// function that may look at a few bytes, as strlen does.
+static bool isLentLargeInLoop(const Use &U, const Node &Scope,
+                              const Survey &S) {
+  constexpr int64_t Megabyte = int64_t{1} << 20;
+  return isInLoop(Scope) && U.Ends.has(Sink::LibraryRead) &&
+         sizeOf(widestPart(*U.Ref).type(), S.Ctx) > Megabyte;
+}
+
 std::string Certainty::assumptionOf(const Proposal &P,
                                     const Use *Converts) const {
   if (P.isGuess() || P.Rewrites.empty())
@@ -327,6 +381,9 @@ std::string Certainty::assumptionOf(const Proposal &P,
     if (Doubt.empty() && R.Kind >= Rewrite::Copy && !IsDeclaration &&
         isMeantToFail(*R.At))
       Doubt = "the call is not meant to fail";
+    if (Doubt.empty() && R.Kind == Rewrite::MirrorScope && Converts &&
+        isLentLargeInLoop(*Converts, *R.At, S))
+      Doubt = "each pass needs most of the array, since all of it is copied";
     if (Doubt.empty() && R.AddsCalls && Converts)
       Doubt = aboutUse(*Converts);
     if (Doubt.empty() && R.AddsCalls)

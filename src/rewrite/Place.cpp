@@ -11,6 +11,13 @@ using namespace clang;
 
 namespace cusym {
 
+/// Whether \p Type is a class or an enumeration with no name. nvcc cannot
+/// compile `std::decay_t` of one, which is how an element's type is written.
+static bool isUnnamed(QualType Type) {
+  const TagDecl *Tag = Type->getAsTagDecl();
+  return Tag && !Tag->hasNameForLinkage();
+}
+
 std::string callText(Operation What, ArrayRef<StringRef> Arguments,
                      Timing When) {
   std::string Text = runtimeFunction(What, When).Name.str() + "(";
@@ -109,7 +116,8 @@ private:
     }
     const std::string Struct = P.Sample;
     P.Sample += "." + Name;
-    if (!InBase && !P.IsDependent && P.Type->isStandardLayoutType()) {
+    if (!InBase && !P.IsDependent && P.Type->isStandardLayoutType() &&
+        !isUnnamed(P.Type)) {
       addTerm(P.Offset, "offsetof(" +
                             E.names().typeName(P.Type, Root, Struct, false) +
                             ", " + Name + ")");
@@ -260,9 +268,12 @@ std::string hostType(const Place &P, const Node &At, Editor &E) {
   for (QualType T = P.Type; T->isArrayType();
        T = Ctx.getAsArrayType(T)->getElementType())
     Sample += "[0]";
-  return P.IsNamedByMacro
-             ? E.names().typeOf(Sample, Element.hasQualifiers())
-             : E.names().typeName(Element, At, Sample, P.IsDependent);
+  std::string Name =
+      P.IsNamedByMacro ? E.names().typeOf(Sample, Element.hasQualifiers())
+                       : E.names().typeName(Element, At, Sample, P.IsDependent);
+  if (isUnnamed(Element) && StringRef(Name).contains("std::decay"))
+    E.refuse("a host copy needs the name of its type; give the type one");
+  return Name;
 }
 
 static bool canStartEmpty(QualType Type) {

@@ -73,8 +73,7 @@ TEST(Order, AWaitIsOnlySuggested) {
 TEST(Order, ACopyNeedsNoWaitForWorkThatItWaitsFor) {
   for (const char *Body :
        {"bump<<<1, 1>>>(); return x;",
-        "cudaStream_t own; cudaStreamCreate(&own); bump<<<1, 1, 0, own>>>(); "
-        "return x;",
+        "cudaStream_t t; cudaStreamCreate(&t); bump<<<1,1,0,t>>>(); return x;",
         "bump<<<1, 1, 0, s>>>(); return table[0];",
         "bump<<<1, 1, 0, s>>>(); cudaStreamSynchronize(s); return x;",
         "bump<<<1, 1, 0, s>>>(); cudaDeviceSynchronize(); return x;"})
@@ -154,6 +153,13 @@ TEST(Working, TheHostMayKeepAValueOfItsOwn) {
   expectCertain("int f() { x = 1; bump<<<1, 1>>>(); return x; }");
 }
 
+TEST(Working, AVariableThatNothingSetsIsZeroOnBothSides) {
+  const std::string Use = "__global__ void k() { x = flag; }\n"
+                          "int main() { k<<<1, 1>>>(); return flag; }";
+  expectGuess("__device__ int flag;\n" + Use, "stays zero");
+  expectCertain("__device__ int flag = 1;\n" + Use);
+}
+
 TEST(Working, AFallbackMustRunWithNoGpu) {
   for (const char *Body :
        {"x = 6; if (gpu) bump<<<1, 1>>>(); return x;",
@@ -201,11 +207,18 @@ TEST(Context, ACopyThatRunsOftenIsAGuess) {
         "void f() { for (int i = 0; i < 99999; ++i) { get(); bump<<<1, 1>>>(); "
         "} }",
         "void f(int n) { int (*g)() = get; while (n--) g(); }",
+        "struct P { P() { get(); } };\nP *f(int n) { return new P[n]; }",
+        "#include <vector>\nstruct P { P() { get(); } };\n"
+        "void f(int n) { std::vector<P> all(n); }",
+        "#include <algorithm>\nstruct P {};\n"
+        "bool operator<(P, P) { return get(); }\n"
+        "void f(P *p, int n) { std::sort(p, p + n); }",
         "void f() { for (int i = 0; i < 9; ++i) for (int j = 0; j < 9; ++j) "
         "get(); }"})
     expectGuess(Get + Code, "runs seldom");
   for (const char *Code :
        {"void f() { for (int i = 0; i < 9; ++i) get(); }",
+        "struct P { P() { get(); } };\nP *f() { return new P; }",
         "void f(int n) { while (n--) { get(); bump<<<1, 1>>>(); } }",
         "int f(int n, int sum) { while (n--) sum += x; return sum; }"})
     expectCertain(Get + Code);
@@ -271,6 +284,15 @@ TEST(Spans, ALargeArrayIsNotDownloadedForEachSearch) {
   expectFixed(Search, "std::vector");
   expectGuess(Search + "void f(int n) { while (has(n)) bump<<<1, 1>>>(); }",
               "runs seldom");
+}
+
+TEST(Spans, ALargeArrayIsNotLentInEachPass) {
+  const std::string Log = "#include <cstring>\n__device__ char text[1 << 24];\n"
+                          "__global__ void k() { text[0] = 1; }\n";
+  expectCertain(Log + "size_t f() { k<<<1, 1>>>(); return strlen(text); }");
+  expectGuess(Log + "void f(int n, size_t *out) { while (n--) { k<<<1, 1>>>(); "
+                    "out[n] = strlen(text); } }",
+              "most of the array");
 }
 
 TEST(Spans, AnObjectThatPointsIntoItselfHasNoHostCopy) {
@@ -448,6 +470,15 @@ TEST(Reading, TheProgramsNamesBreakNoFix) {
   expectFixed("void check(cudaError_t e) { if (e) abort(); }\nvoid g() { "
               "check(cudaSetDevice(0)); }\nvoid f(bool check) { x = check; }",
               "check(cudaMemcpy", 0);
+}
+
+TEST(Reading, AnUnnamedTypeIsNeverATemplateArgument) {
+  const std::string Rows = "__device__ struct { int a, b; } rows[2];\n"
+                           "__global__ void k() { ++rows[0].a; }\n";
+  expectCertain(Rows + "void f() { rows[1].b = 3; }");
+  expectFixed(Rows + "void f() { rows[1].b = 3; }", "decay", 0);
+  expectWithheld(Rows + "int f() { auto row = rows[1]; return row.a; }",
+                 FixKind::None, "name of its type");
 }
 
 TEST(Reading, AnOldValueStaysAValue) {

@@ -247,10 +247,16 @@ TEST(Doubt, ATestMayBeWhatKeepsADeviceAddressFromTheHost) {
 
 TEST(Staging, IsSeenThroughTablesAndWrappers) {
   withTable(R"(
-    __device__ int y, z;
+    __device__ int y, z, w;
     template <class T> void set(T &symbol, const T &value) { cudaMemcpyToSymbol(symbol, &value, sizeof value); }
+    template <class T> void commit(const T &symbol) {
+      void *address;
+      cudaGetSymbolAddress(&address, symbol);
+      cudaMemcpy(address, &symbol, sizeof symbol, cudaMemcpyHostToDevice);
+    }
     void f() {
-      x = y = z = 1;
+      x = y = z = w = 1;
+      commit(w);
       const void *all[] = {&x, &y};
       for (const void *each : all) cudaMemcpyToSymbol(each, each, sizeof(int));
       set(z, z);
