@@ -172,7 +172,7 @@ def test_a_path_in_the_code_does_not_move(cache, tmp_path, monkeypatch):
 
 
 def test_a_header_filter_may_tell_copies_apart(cache, tmp_path, monkeypatch):
-    write(".clang-tidy", "HeaderFilterRegex: /wanted/\n")
+    write(".clang-tidy", "Checks: cuda-symbol-*\nHeaderFilterRegex: /wanted/\n")
     write("h.cuh", FAULTY)
     write("a.cu", '#include "h.cuh"\n')
     run("git", "init", status=0)
