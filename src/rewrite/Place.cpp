@@ -11,11 +11,11 @@ using namespace clang;
 
 namespace cusym {
 
-/// Whether \p Type is a class or an enumeration with no name. nvcc cannot
-/// compile `std::decay_t` of one, which is how an element's type is written.
-static bool isUnnamed(QualType Type) {
+/// Whether nvcc takes \p Name for \p Type. It cannot compile `std::decay_t` of
+/// a class or an enumeration that has no name.
+static bool suitsNvcc(StringRef Name, QualType Type) {
   const TagDecl *Tag = Type->getAsTagDecl();
-  return Tag && !Tag->hasNameForLinkage();
+  return !Tag || Tag->hasNameForLinkage() || !Name.contains("std::decay");
 }
 
 std::string callText(Operation What, ArrayRef<StringRef> Arguments,
@@ -116,11 +116,10 @@ private:
     }
     const std::string Struct = P.Sample;
     P.Sample += "." + Name;
+    const std::string Class = E.names().typeName(P.Type, Root, Struct, false);
     if (!InBase && !P.IsDependent && P.Type->isStandardLayoutType() &&
-        !isUnnamed(P.Type)) {
-      addTerm(P.Offset, "offsetof(" +
-                            E.names().typeName(P.Type, Root, Struct, false) +
-                            ", " + Name + ")");
+        suitsNvcc(Class, P.Type)) {
+      addTerm(P.Offset, "offsetof(" + Class + ", " + Name + ")");
     } else {
       const std::string Cast = Step.Type.isVolatileQualified()
                                    ? "reinterpret_cast<const volatile char *>(&"
@@ -271,7 +270,7 @@ std::string hostType(const Place &P, const Node &At, Editor &E) {
   std::string Name =
       P.IsNamedByMacro ? E.names().typeOf(Sample, Element.hasQualifiers())
                        : E.names().typeName(Element, At, Sample, P.IsDependent);
-  if (isUnnamed(Element) && StringRef(Name).contains("std::decay"))
+  if (!suitsNvcc(Name, Element))
     E.refuse("a host copy needs the name of its type; give the type one");
   return Name;
 }
