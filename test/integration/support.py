@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CORPUS = ROOT / "test/corpus"
 EXAMPLE = ROOT / "examples/project"
-EXAMPLE_FAULTS = [("blur.cu", 15, "suspicious-copy"), ("blur.cu", 17, "invalid-argument")]
+EXAMPLE_FAULTS = [("blur.cu", 15, "invalid-argument"), ("blur.cu", 17, "invalid-argument")]
 BUILD = Path(os.environ.get("CUSYM_BUILD_DIR", ROOT / "build"))
 LLVM = os.environ.get("CUSYM_LLVM_VERSION", "22")
 CUSYM = BUILD / "bin/cusym"

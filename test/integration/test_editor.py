@@ -34,8 +34,9 @@ def test_diagnoses_fixes_and_clears(project):
 
 
 def test_one_fix_converts_all_uses_of_the_variable(project):
+    reader = "__global__ void k() { ++x; }\nint g() {\n  k<<<1, 1>>>();\n  return x;\n}\n"
     with Client() as client:
-        _, read = client.show(project, FAULTY + "int g() { return x; }\n")
+        _, read = client.show(project, FAULTY + reader)
         assert client.show(project, client.fixed_text(project, read)) == []
 
 

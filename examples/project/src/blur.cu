@@ -12,7 +12,7 @@ __global__ void convolve() {
 
 float blur(const float *weights) {
   float result = 0;
-  cudaMemcpyToSymbol(taps, weights, TAPS);
+  cudaMemcpyToSymbol(&taps, weights, sizeof taps);
   convolve<<<1, 1>>>();
   cudaMemcpyFromSymbol(&result, "sum", sizeof result);
   return result;
