@@ -123,6 +123,16 @@ struct FarUses {
   }
 };
 
+/// What a call of another file's function may do, with all that it calls.
+struct CallEffects {
+  /// A bit for each Operation of the runtime that it may perform.
+  uint64_t Operations = 0;
+
+  bool mayPerform(Operation What) const {
+    return Operations >> static_cast<int>(What) & 1;
+  }
+};
+
 /// A question that gets no answer is noted. The command then has the files
 /// that it concerns read, and this one checked again.
 class OtherFiles {
@@ -132,6 +142,11 @@ public:
   virtual const FarFlow *follow(const Crossing &) { return nullptr; }
   virtual const FarUses *usesOf(const clang::NamedDecl &, FarUses::Interest) {
     return nullptr;
+  }
+  /// Nothing if the function may run unseen code, start a thread, take a lock
+  /// or call back into this file.
+  virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &) {
+    return std::nullopt;
   }
   /// Whether this file must be analysed even if it has no device variable.
   virtual bool hasQuestions() const { return false; }
