@@ -10,7 +10,13 @@ static constexpr Check Checks[] = {
 #include "checks/Checks.def"
 };
 
+static constexpr LinkedCheck LinkedChecks[] = {
+#define LINKED_CHECK(Name, Function) {Name, Function},
+#include "checks/Checks.def"
+};
+
 ArrayRef<Check> allChecks() { return Checks; }
+ArrayRef<LinkedCheck> allLinkedChecks() { return LinkedChecks; }
 
 Report &Report::noteWay(const Sink &End) {
   for (const FarPlace &Step :
@@ -80,23 +86,12 @@ const Sink *firstEnd(const Use &U,
   return It == U.OnShadow.end() ? nullptr : It;
 }
 
-std::string quoted(const NamedDecl &D) {
-  return "'" + D.getNameAsString() + "'";
-}
-
 std::string described(const VarDecl &Var, const Facts &F) {
   return keywordOf(F.spaceOf(Var)).str() + " variable " + quoted(Var);
 }
 
-std::string calleeOf(const Call &C) {
-  if (const RuntimeFunction *Api = C.api())
-    return ("'" + Api->Name + "'").str();
-  if (!C.Callee)
-    return C.At->is<CUDAKernelCallExpr>() ? "a kernel" : "a function";
-  if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
-      Object && C.isOperator(OO_Call))
-    return quoted(*Object);
-  return (C.At->is<CUDAKernelCallExpr>() ? "kernel " : "") + quoted(*C.Callee);
+std::string described(const summary::Entity &Var) {
+  return Var.Keyword + " variable '" + Var.Name + "'";
 }
 
 std::string calleeOf(const Sink &End) {

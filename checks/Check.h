@@ -13,9 +13,11 @@
 #ifndef CUSYM_CHECKS_CHECK_H
 #define CUSYM_CHECKS_CHECK_H
 
+#include "checks/Fault.h"
 #include "cusym/facts/FileCopies.h"
 #include "cusym/simulation/Simulation.h"
 #include "rewrite/Planner.h"
+#include "summary/Names.h"
 #include <variant>
 
 namespace cusym {
@@ -110,6 +112,8 @@ private:
 };
 
 #define CHECK(Name, Function, Input) void Function(const Input &, Reporter &);
+#define LINKED_CHECK(Name, Function)                                           \
+  std::vector<Fault> Function(const LinkedProgram &, FileId);
 #include "checks/Checks.def"
 
 struct Check {
@@ -122,18 +126,23 @@ struct Check {
   bool isOnRequest() const { return Name.starts_with("cuda-memory-"); }
 };
 
+/// The part of a check that needs no order of events, and so reads the linked
+/// program. It gives the faults of one file.
+struct LinkedCheck {
+  llvm::StringLiteral Name;
+  std::vector<Fault> (*Run)(const LinkedProgram &, FileId);
+};
+
 llvm::ArrayRef<Check> allChecks();
+llvm::ArrayRef<LinkedCheck> allLinkedChecks();
 
 /// The end of \p U's shadow that \p Matches, and is the first to; or null.
 const Sink *firstEnd(const Use &U,
                      llvm::function_ref<bool(const Sink &)> Matches);
 
-/// "'name'".
-std::string quoted(const clang::NamedDecl &D);
 /// "__constant__ variable 'name'".
 std::string described(const clang::VarDecl &Var, const Facts &F);
-/// The name of the function called in \p C, in quotes, or "a kernel".
-std::string calleeOf(const Call &C);
+std::string described(const summary::Entity &Var);
 /// The callee that \p End is an argument of.
 std::string calleeOf(const Sink &End);
 /// What a note at \p End says: "it is read here".

@@ -196,6 +196,8 @@ private:
              SizeOf && SizeOf->isArgumentType())
       addBounds(SizeOf->getArgumentType(), N, B);
     N.Last = Index.Nodes.size();
+    if (const std::optional<Call> C = Call::at(N); C && C->Callee)
+      Index.CallsOf[C->Callee->getCanonicalDecl()].push_back(&N);
   }
 
   void record(const Node &N) {
@@ -361,9 +363,8 @@ ArrayRef<const Node *> CodeIndex::occurrences(const CallExpr *S) const {
 
 std::vector<Call> CodeIndex::callsOf(const FunctionDecl &Function) const {
   std::vector<Call> Found;
-  for (const Node &N : Nodes)
-    if (std::optional<Call> C = Call::at(N);
-        C && declaresSameEntity(C->Callee, &Function))
+  for (const Node *N : listAt(CallsOf, Function.getCanonicalDecl()))
+    if (std::optional<Call> C = Call::at(*N))
       Found.push_back(std::move(*C));
   return Found;
 }

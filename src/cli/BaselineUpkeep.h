@@ -4,7 +4,7 @@
 #define CUSYM_CLI_BASELINEUPKEEP_H
 
 #include "cli/Options.h"
-#include "cli/Program.h"
+#include "driver/Program.h"
 #include "report/Baseline.h"
 
 namespace cusym {

@@ -1,32 +1,16 @@
-// The main command: check, and perhaps fix.
+// The main command: has a Run made, and says what came of it.
 #include "cli/BaselineUpkeep.h"
 #include "cli/Commands.h"
-#include "cli/Configurations.h"
-#include "cli/Fixer.h"
-#include "cli/Inquiry.h"
-#include "cli/Selection.h"
 #include "cli/Summary.h"
+#include "driver/Run.h"
 #include "report/Formats.h"
 #include "support/Files.h"
-#include "support/Git.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 
 namespace cusym {
-
-static std::vector<UncheckedFile>
-uncheckedFiles(Project &Sources, StringSet<> Read = {},
-               ArrayRef<Outcome> Outcomes = {}) {
-  for (const Outcome &Each : Outcomes)
-    for (const SourceFile &S : Each.Sources)
-      Read.insert(S.Path);
-  std::vector<UncheckedFile> All;
-  for (const auto &[File, Reason] : Sources.uncheckedFiles(Read))
-    All.push_back({File, Reason});
-  return All;
-}
 
 static Error nothingToCheck(Project &Sources, const Options &O) {
   describeUnchecked(uncheckedFiles(Sources), realPath("."), O.Verbose);
@@ -41,48 +25,6 @@ Expected<std::vector<Job>> jobsOf(Project &Sources, const Options &O) {
   if (Jobs && Jobs->empty() && !O.followsChange())
     return nothingToCheck(Sources, O);
   return Jobs;
-}
-
-static Error checkSomethingIsEnabled(ArrayRef<Job> Jobs, const Options &O) {
-  Configuration Config(O.Batch.Checks);
-  for (const Job &J : Jobs) {
-    Expected<clang::tidy::ClangTidyOptions> Tidy = Config.forFile(J.File);
-    if (!Tidy)
-      return Tidy.takeError();
-    if (!enabledChecks(Tidy->Checks.value_or("")).empty())
-      return Error::success();
-  }
-  return Jobs.empty() ? Error::success()
-                      : failure("no check is enabled; see --checks and the "
-                                ".clang-tidy files");
-}
-
-static Results resultsOf(const Program &P, std::vector<Finding> Findings,
-                         const Options &Asked) {
-  Results R{std::move(Findings), {}, 0, 0, P.Root, P.Top};
-  for (const auto &[I, O] : enumerate(P.Outcomes)) {
-    if (!P.counts(I))
-      continue;
-    R.Analysed += O.Is == Outcome::Analysed;
-    R.PassedOver += O.Is == Outcome::PassedOver;
-    if (O.Is == Outcome::Failed)
-      R.Failures.push_back(
-          {realPath(P.Jobs[I]->File), P.shortened(O.Error), O.Cure, O.Cause});
-    else if (!O.Lacks.empty())
-      R.LackingHeaders.push_back({realPath(P.Jobs[I]->File), O.Lacks});
-  }
-  for (const std::string &Header : P.Headers)
-    if (none_of(P.Outcomes,
-                [&](const Outcome &O) { return O.hasRead(Header); }))
-      R.Failures.push_back(
-          {Header, "no CUDA file of the project includes it",
-           "name a .cu file that does, or give the build folder with -p"});
-  R.Unfollowed = P.unfollowed();
-  R.HasFailed = !R.Failures.empty() &&
-                (!Asked.AllowErrors || all_of(P.Outcomes, [](const Outcome &O) {
-                  return O.Sources.empty();
-                }));
-  return R;
 }
 
 /// The end of a run with --write-baseline.
@@ -137,8 +79,6 @@ static void nameIdlePatterns(const Program &P) {
 
 /// Makes, prints or exports the fixes, and says how many for the summary.
 static Expected<std::string> fix(Fixer &Fixes, const Options &O) {
-  if (Error E = Fixes.plan())
-    return E;
   for (const std::string &Obstacle : Fixes.obstacles())
     tell("warning", Obstacle);
   if (!O.ExportFixes.empty())
@@ -169,26 +109,6 @@ static Error checkReplaceable(StringRef Option, StringRef Path,
                  ", so it is left as it is; name another file, or remove it");
 }
 
-static Expected<Project> projectOf(const Options &O) {
-  ProjectOptions Wanted = O.Project;
-  Wanted.FollowsLibraries = O.followsChange();
-  if (!O.followsChange() || (!O.PathsChanged && !O.Paths.empty()))
-    return Project::openAround(Wanted, O.Paths);
-  // A change reaches beyond the working directory.
-  Expected<Project> Here = Project::open(Wanted);
-  const std::optional<std::string> Top = workTreeOf(realPath("."));
-  if (!Here || !Top || Wanted.ExtraFlags ||
-      (Here->hasCudaEntries() && !Here->isAbove()))
-    return Here;
-  Wanted.Root =
-      Here->settings().Folder.empty() ? *Top : Here->settings().Folder;
-  Expected<Project> Around = Project::openAround(O.Project, {});
-  if (Around && Around->hasCudaEntries() && Wanted.Build.empty())
-    Wanted.Build = Around->buildFolder();
-  consumeError(Around.takeError());
-  return Project::open(Wanted);
-}
-
 Expected<ExitStatus> check(const Options &O) {
   prepareHeap();
   if (Error E = checkReplaceable("--write-baseline", O.WriteBaseline,
@@ -209,85 +129,30 @@ Expected<ExitStatus> check(const Options &O) {
   Expected<std::vector<Job>> Jobs = jobsOf(*Sources, O);
   if (!Jobs)
     return Jobs.takeError();
-  Program P{{}, {}, Sources->headers(), realPath("."), topOf(*Jobs), &*Sources};
-  std::vector<Job> Peers, Includers;
-  Expected<Changes> Made = changesOf(*Jobs, P, O);
-  if (!Made)
-    return Made.takeError();
-  // A change may affect no file, but only of a project that has some.
-  if (O.followsChange() &&
-      none_of(*Jobs, [](const Job &J) { return sys::fs::exists(J.File); }))
+  Run Work(*Sources, std::move(*Jobs), O, Accepted ? &*Accepted : nullptr);
+  if (Error E = Work.select(BaselinePath))
+    return E;
+  if (!Work.hasFiles())
     return nothingToCheck(*Sources, O);
-  StringSet<> Covered;
-  for (const Job &J : *Jobs) {
-    Covered.insert(realPath(J.File));
-    Covered.insert(J.Reads.Files.begin(), J.Reads.Files.end());
-  }
-  // What an older baseline hid may now be shown in any file.
-  if (O.followsChange() && !(Accepted && Made->include(realPath(BaselinePath))))
-    Peers = keepAffected(*Jobs, *Made);
-  if (Error E = checkSomethingIsEnabled(*Jobs, O))
+  if (Error E = Work.analyse(progressShower()))
     return E;
-  if (O.Shards > 1 && !Sources->headers().empty())
-    return failure("--shard cannot be combined with a header, which any "
-                   "shard's files may include");
-  if (O.Shards > 1)
-    append_range(Peers, keepShard(*Jobs, O));
-
-  BatchOptions Settings = O.Batch;
-  Settings.Progress = progressShower();
-  Settings.BeginsWithAll = Peers.empty();
-  Batch Parser(std::move(Settings));
-  for (const Job &J : *Jobs)
-    P.Jobs.push_back(&J);
-  if (Error E = Parser.run(P.Jobs, "files").moveInto(P.Outcomes))
-    return E;
-  confirmAffected(*Jobs, P.Outcomes, *Made);
-  keepPeers(Peers, P);
-  if (Error E = addCarriers(Peers, "files that share a variable", Parser, P))
-    return E;
-  Inquiry Across(Parser);
-  if (Error E = Across.settle(P))
-    return E;
-
-  size_t Hidden = 0;
-  auto Shown = [&](const Program &Of) {
-    std::vector<Finding> Findings = Of.findings();
-    const std::vector<bool> Known = Accepted
-                                        ? Accepted->accepts(Findings)
-                                        : std::vector<bool>(Findings.size());
-    Hidden = count(Known, true);
-    size_t I = 0;
-    erase_if(Findings, [&](const Finding &) { return Known[I++]; });
-    return Findings;
-  };
   std::string Extra;
   if (O.plansFixes()) {
-    Includers = partiesToFixes(*Sources, P);
-    if (Error E =
-            addCarriers(Includers, "files that a fix concerns", Parser, P))
-      return E;
-    if (Error E = Includers.empty() ? Error::success() : Across.settle(P))
-      return E;
-    Fixer Fixes(P, Parser, Shown, O.FixNotes, O.Fix);
-    if (Error E = fix(Fixes, O).moveInto(Extra))
+    Expected<Fixer> Fixes = Work.planFixes();
+    if (!Fixes)
+      return Fixes.takeError();
+    if (Error E = fix(*Fixes, O).moveInto(Extra))
       return E;
     if (O.Fix)
-      P = Fixes.result();
+      Work.adopt(*Fixes);
   }
-  Expected<std::vector<Branch>> Unread =
-      O.AllConfigurations ? checkBranches(P, Parser) : unreadBranches(P);
+  Expected<std::vector<Branch>> Unread = Work.checkBranches();
   if (!Unread)
     return Unread.takeError();
+  const Program &P = Work.program();
   if (O.Verbose)
-    describeFiles(P);
-  Results R = resultsOf(P, Shown(P), O);
-  // The shards together name each such file once.
-  if (O.Shard == 1)
-    R.Unchecked = uncheckedFiles(*Sources, std::move(Covered), P.Outcomes);
-  erase_if(R.Unchecked, [&](const UncheckedFile &F) {
-    return O.followsChange() && !Made->include(F.File);
-  });
+    describeFiles(P, Work.linkedFacts());
+  const Results R = Work.results();
   if (!O.WriteBaseline.empty())
     return accept(R, P, *Unread, O);
   if (!O.Diff)
@@ -298,7 +163,7 @@ Expected<ExitStatus> check(const Options &O) {
   if (O.Shards == 1 && !O.followsChange())
     nameIdlePatterns(P);
   describeUnread(*Unread, P.Root, O.AllConfigurations, O.Verbose);
-  if (Hidden)
+  if (const size_t Hidden = P.findings().size() - R.Findings.size())
     Extra += ", " + utostr(Hidden) + " more in the baseline";
   summarise(R, Extra + hiddenFindings(P), O.Verbose);
   if (R.HasFailed)

@@ -2,32 +2,20 @@
 #ifndef CUSYM_CLI_OPTIONS_H
 #define CUSYM_CLI_OPTIONS_H
 
-#include "driver/Batch.h"
-#include "project/Project.h"
+#include "driver/RunOptions.h"
 #include "report/Finding.h"
 
 namespace cusym {
 
-struct Options {
+struct Options : RunOptions {
   enum Command { Check, Init, Compdb, Help, Version, ListChecks, Explain };
 
   Command Does = Check;
-  std::vector<std::string> Paths;
-  ProjectOptions Project;
-  BatchOptions Batch;
   void (*Print)(const Results &, llvm::raw_ostream &) = nullptr;
-  bool Fix = false, FixNotes = false, Diff = false, AllowErrors = false;
-  bool AllConfigurations = false, Verbose = false;
-  /// Whether the paths are files that changed, and not files to check.
-  bool PathsChanged = false;
-  /// The commit to compare with, or empty.
-  std::string Changed;
+  bool Diff = false, Verbose = false;
   std::string ExportFixes, Baseline, WriteBaseline, Output, Explained;
-  /// From 1.
-  unsigned Shard = 1, Shards = 1;
   std::optional<bool> Colour;
 
-  bool followsChange() const { return PathsChanged || !Changed.empty(); }
   bool plansFixes() const { return Fix || Diff || !ExportFixes.empty(); }
 };
 

@@ -1,6 +1,6 @@
 #include "cli/Summary.h"
 #include "cli/Commands.h"
-#include "cli/Configurations.h"
+#include "driver/Configurations.h"
 #include "report/Formats.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -28,7 +28,7 @@ std::function<void(size_t, size_t, StringRef)> progressShower() {
   };
 }
 
-void describeFiles(const Program &P) {
+void describeFiles(const Program &P, ArrayRef<std::string> Linked) {
   for (const auto &[J, O] : zip(P.Jobs, P.Outcomes)) {
     const std::string Name = shownPath(J->File, P.Root);
     tell("note", Name + " is parsed with: " +
@@ -37,7 +37,11 @@ void describeFiles(const Program &P) {
       tell("note", Name + ": " + Assumption);
     for (const std::string &Error : O.AllErrors)
       tell("note", Name + ": " + P.shortened(Error));
+    for (const std::string &Line : describe(O.Summary))
+      tell("note", Name + ": " + Line);
   }
+  for (const std::string &Line : Linked)
+    tell("note", "linked: " + Line);
 }
 
 /// The first few of \p Items, and how many more there are.

@@ -2,7 +2,7 @@
 #ifndef CUSYM_CLI_SUMMARY_H
 #define CUSYM_CLI_SUMMARY_H
 
-#include "cli/Program.h"
+#include "driver/Program.h"
 
 namespace cusym {
 
@@ -13,8 +13,9 @@ std::string counted(size_t Count, llvm::StringRef Noun);
 /// keeps a line up to date on a terminal, and adds one now and then to a log.
 std::function<void(size_t, size_t, llvm::StringRef)> progressShower();
 
-/// For --verbose: what was assumed for each file, and all of its errors.
-void describeFiles(const Program &P);
+/// For --verbose: what was assumed for each file, all of its errors and its
+/// summary, and then the \p Linked facts.
+void describeFiles(const Program &P, llvm::ArrayRef<std::string> Linked);
 
 /// Names the branches of #ifs that were not read, although \p WereTried.
 void describeUnread(llvm::ArrayRef<Branch> Unread, llvm::StringRef Root,

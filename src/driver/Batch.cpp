@@ -1,8 +1,8 @@
 #include "driver/Batch.h"
 #include "cusym/runtime/Libraries.h"
-#include "driver/Archive.h"
 #include "driver/Parse.h"
 #include "driver/Rescue.h"
+#include "support/Archive.h"
 #include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -33,6 +33,7 @@ struct Record {
 struct Batch::Task {
   const Job *J = nullptr;
   clang::tidy::ClangTidyOptions Tidy;
+  Link Linked;
   bool Scan = false;
   const Prelude *Precompiled = nullptr;
   std::string Key;
@@ -58,7 +59,8 @@ Error Batch::prepare(Task &T) {
     T.Tidy.ExcludeHeaderFilterRegex.reset();
   }
   // A file that was asked for by name is read in full, so that its errors show.
-  T.Scan = Options.UseShortcuts && !T.J->IsNamed && T.J->Briefing.empty();
+  T.Scan = Options.UseShortcuts && !T.J->IsNamed && !T.J->NeedsSummary &&
+           !T.Linked.Own.Program;
   return Error::success();
 }
 
@@ -70,7 +72,7 @@ void Batch::assignKey(Task &T) const {
   append_range(Description, T.J->Reads.Files);
   append_range(Description, make_second_range(T.J->Reads.Generated));
   Description.push_back(T.J->Reads.Doubt);
-  Description.push_back(T.J->Briefing);
+  Description.push_back(T.Linked.Facts);
   Description.insert(Description.end(),
                      {T.J->File, T.J->Directory, T.Scan ? "scan" : "",
                       T.J->IsLinkUnknown ? "assumed" : "",
@@ -128,7 +130,7 @@ std::string Batch::perform(const Task &T, bool Plainly,
       Plainly ? Shortcuts() : Shortcuts{T.Precompiled, T.Scan, true};
   const auto FS =
       makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory, Changed);
-  const Parsed Got = parseFile(*T.J, T.Tidy, Use, FS);
+  const Parsed Got = parseFile(*T.J, T.Tidy, Use, T.Linked.Own, FS);
   if (Store.isPersistent() && Changed.empty() && !Got.Result.Sources.empty() &&
       !Got.IsDoubtful && !FS->hasFailed()) {
     Record R{T.J->Anchors, FS->inputs(), {}, pack(Got)};
@@ -147,10 +149,10 @@ void Batch::recoverFromCrash(Task &T, const Overlay &Changed) const {
     runInChildren(
         std::chrono::steady_clock::now() < Deadline, Options.Limits,
         [&](size_t) {
-          return pack(
-              parseFile(*T.J, T.Tidy, {T.Precompiled, false, false, Omits},
-                        makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory,
-                                                                 Changed)));
+          return pack(parseFile(
+              *T.J, T.Tidy, {T.Precompiled, false, false, Omits}, T.Linked.Own,
+              makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory,
+                                                       Changed)));
         },
         [&](size_t, Expected<std::string> Bytes) {
           Got =
@@ -219,9 +221,13 @@ void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
       recoverFromCrash(*T, Changed);
 }
 
-Expected<std::vector<Outcome>>
-Batch::run(ArrayRef<const Job *> Jobs, StringRef What, const Overlay &Changed) {
+Expected<std::vector<Outcome>> Batch::run(ArrayRef<const Job *> Jobs,
+                                          StringRef What,
+                                          const Overlay &Changed,
+                                          ArrayRef<Link> Links) {
   std::vector<Task> Tasks(Jobs.size());
+  for (auto [T, Own] : zip(Tasks, Links))
+    T.Linked = Own;
   std::vector<Task *> Open;
   for (auto [T, J] : zip(Tasks, Jobs)) {
     T.J = J;

@@ -25,11 +25,20 @@ public:
   explicit Batch(BatchOptions Options);
   ~Batch();
 
+  /// The program that a file is checked in, and all that this knows for the
+  /// file, as an archive.
+  struct Link {
+    LinkedFile Own;
+    std::string Facts;
+  };
+
   /// One outcome for each of \p Jobs, with \p Changed in place of those files.
-  /// \p What is their name in the progress line.
+  /// \p What is their name in the progress line. \p Links has one for each
+  /// job, or none if each is checked on its own.
   llvm::Expected<std::vector<Outcome>> run(llvm::ArrayRef<const Job *> Jobs,
                                            llvm::StringRef What,
-                                           const Overlay &Changed = {});
+                                           const Overlay &Changed = {},
+                                           llvm::ArrayRef<Link> Links = {});
 
 private:
   struct Task;

@@ -1,11 +1,9 @@
 #include "driver/Collect.h"
 #include "cusym/ast/Attributes.h"
-#include "driver/Archive.h"
 #include "driver/Inputs.h"
+#include "driver/Positions.h"
 #include "engine/Configuration.h"
 #include "engine/Runner.h"
-#include "summary/Correspondent.h"
-#include "summary/Positions.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -24,8 +22,7 @@ static Position positionOf(const Report &R, const ASTContext &Ctx) {
   return At;
 }
 
-static UnitFinding findingOf(const Verdict &R, bool IsError,
-                             const ASTContext &Ctx) {
+static UnitFinding findingOf(const Verdict &R, bool IsError, ASTContext &Ctx) {
   const SourceManager &SM = Ctx.getSourceManager();
 
   UnitFinding Result;
@@ -37,7 +34,7 @@ static UnitFinding findingOf(const Verdict &R, bool IsError,
   F.IsError = IsError;
   for (const Report::Note &N : R.Notes)
     F.Notes.push_back(
-        {N.Far ? positionOf(*N.Far) : positionOf(N.Loc, Ctx), N.Text});
+        {N.Far ? positionOf(*N.Far, Ctx) : positionOf(N.Loc, Ctx), N.Text});
   Result.Holds = R.Holds;
   if (R.Holds != Proviso::None)
     Result.Identity = identityOf(*R.Var);
@@ -121,13 +118,11 @@ bool needsEveryFile(const tidy::ClangTidyOptions &Options) {
 }
 
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,
-                     const tidy::ClangTidyOptions &Options, StringRef Briefing,
+                     const tidy::ClangTidyOptions &Options, LinkedFile Linked,
                      Outcome &Result) {
   Runner Checks(Options);
   Unit &Work = Checks.unit();
-  Correspondent Others(
-      unpack<cusym::Briefing>(Briefing).value_or(cusym::Briefing()));
-  Work.Others = &Others;
+  Work.Linked = Linked;
   Work.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
   Checks.run(Ctx, PP);
   for (const std::string &Error : Work.takeErrors()) {
@@ -144,8 +139,13 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
   const Facts *Known = Work.facts();
   if (!Known)
     return;
-  Result.Replies = Others.replies(*Known);
-  Result.Asks = Others.questions();
+  Result.Summary = Work.takeSummary();
+  Result.Needs = Work.takeLinkedFacts();
+  collectFunctions(*Ctx.getTranslationUnitDecl(), Result);
+  llvm::sort(Result.Defines);
+  llvm::sort(Result.Declares);
+  if (!Work.wasChecked())
+    return;
   for (const Verdict &V : Work.verdicts())
     if (V.isShown())
       Result.Findings.push_back(findingOf(V, Checks.isError(V.Check), Ctx));
@@ -171,10 +171,6 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
     if (const std::optional<FileCopy> Copy = fileCopyOf(*Var, *Known);
         Copy && isDefinedHere(*Var))
       Result.Copies.push_back({*Copy});
-  if (!Result.Copies.empty() || !Result.Asks.empty() || Others.hasQuestions())
-    collectFunctions(*Ctx.getTranslationUnitDecl(), Result);
-  llvm::sort(Result.Defines);
-  llvm::sort(Result.Declares);
 }
 
 void collectSources(const SourceManager &SM, Outcome &Result) {

@@ -21,7 +21,7 @@ bool needsEveryFile(const clang::tidy::ClangTidyOptions &Options);
 
 void collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
                      const clang::tidy::ClangTidyOptions &Options,
-                     llvm::StringRef Briefing, Outcome &Result);
+                     LinkedFile Linked, Outcome &Result);
 
 llvm::StringSet<> deviceVariableNames(const clang::ASTContext &Ctx);
 

@@ -3,8 +3,8 @@
 #define CUSYM_DRIVER_OUTCOME_H
 
 #include "cusym/facts/FileCopies.h"
+#include "engine/LinkedFacts.h"
 #include "report/Finding.h"
-#include "summary/Questions.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -83,9 +83,9 @@ struct Outcome {
   /// The functions with one definition in a program that this file defines, and
   /// those that it only declares. Both are sorted.
   std::vector<std::string> Defines, Declares;
-  /// What this file asks of the others, and its replies to its briefing.
-  std::vector<OpenQuestion> Asks;
-  std::vector<Answer> Replies;
+  FileSummary Summary;
+  /// What the findings rest on in the linked program.
+  LinkedFacts Needs;
   /// The entries of the options that name functions, as Pattern::Source has
   /// them: all, and those that match a function here.
   std::vector<std::string> Patterns, MatchedPatterns;
@@ -101,7 +101,7 @@ struct Outcome {
   template <class Archive> void visit(Archive &A) {
     A(Is, Error, Cause, Cure, AllErrors, Lacks, IsRefused, Findings,
       HiddenByComment, HiddenByFilter, Unfollowed, Conversions, Unconverted,
-      Copies, Defines, Declares, Asks, Replies, Patterns, MatchedPatterns,
+      Copies, Defines, Declares, Summary, Needs, Patterns, MatchedPatterns,
       LeftOut, Sources);
   }
 };

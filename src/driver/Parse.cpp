@@ -107,9 +107,10 @@ protected:
 class CheckAction : public JobAction {
 public:
   CheckAction(const Job &J, const Shortcuts &Use, Pass &Out,
-              const tidy::ClangTidyOptions &Options, bool Lenient)
+              const tidy::ClangTidyOptions &Options, LinkedFile Linked,
+              bool Lenient)
       : JobAction(J, Use.Precompiled, Out), Options(Options),
-        Errors(Out.Errors), Omits(Use.Omits), Lenient(Lenient) {
+        Errors(Out.Errors), Omits(Use.Omits), Linked(Linked), Lenient(Lenient) {
     if (Use.SkipBodies)
       Filter.emplace();
   }
@@ -180,7 +181,7 @@ private:
     if (!Errors.Messages.empty())
       recover(CI.getSema(), Errors.Places);
     takeStock(deviceVariableNames(Ctx));
-    collectFindings(Ctx, CI.getPreprocessor(), Options, J.Briefing, Result);
+    collectFindings(Ctx, CI.getPreprocessor(), Options, Linked, Result);
     Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
     if (Result.Is == Outcome::Analysed && Result.Findings.empty() &&
         lacksOnlyLibraries(Ctx))
@@ -210,6 +211,7 @@ private:
   const tidy::ClangTidyOptions &Options;
   const ErrorLog &Errors;
   BodyFilter Omits;
+  LinkedFile Linked;
   bool Lenient;
   std::vector<Word> Words;
   std::optional<InstantiationFilter> Filter;
@@ -258,7 +260,7 @@ static bool includesAnything(const Job &J) {
 }
 
 Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
-                 Shortcuts Use,
+                 Shortcuts Use, LinkedFile Linked,
                  const IntrusiveRefCntPtr<RecordingFileSystem> &Disk) {
   llvm::Expected<std::string> Text = readText(J.File, 64 * Mebibyte, *Disk);
   if (!Text) {
@@ -299,7 +301,8 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
 
   auto Parse = [&](bool Lenient) {
     return Run([&](Pass &Out) {
-      return std::make_unique<CheckAction>(J, Use, Out, Options, Lenient);
+      return std::make_unique<CheckAction>(J, Use, Out, Options, Linked,
+                                           Lenient);
     });
   };
   std::unique_ptr<Pass> Best = Parse(false);

@@ -44,7 +44,7 @@ struct Parsed {
 };
 
 Parsed parseFile(const Job &J, const clang::tidy::ClangTidyOptions &Options,
-                 Shortcuts Use,
+                 Shortcuts Use, LinkedFile Linked,
                  const llvm::IntrusiveRefCntPtr<RecordingFileSystem> &Disk);
 
 } // namespace cusym

@@ -1,6 +1,6 @@
 #include "driver/Preludes.h"
-#include "driver/Archive.h"
 #include "driver/Precompile.h"
+#include "support/Archive.h"
 #include "llvm/Support/FileSystem.h"
 #include <unistd.h>
 

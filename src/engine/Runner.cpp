@@ -13,7 +13,9 @@ Runner::Runner(const tidy::ClangTidyOptions &Options)
 
 void Runner::run(ASTContext &Ctx, Preprocessor &PP) {
   const llvm::TimeTraceScope Trace("cusym");
-  if (!Unit::supports(Ctx.getLangOpts()))
+  // A file of C has something to tell the others.
+  if (!Unit::supports(Ctx.getLangOpts()) &&
+      (!Work.Linked || Ctx.getLangOpts().HIP))
     return;
   ast_matchers::MatchFinder Finder;
   Work.registerMatchers(Finder);

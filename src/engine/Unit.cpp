@@ -1,5 +1,7 @@
 #include "engine/Unit.h"
 #include "engine/Configuration.h"
+#include "rewrite/Editor.h"
+#include "summary/Extract.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/ADT/StringExtras.h"
@@ -155,20 +157,61 @@ static void addCommonNotes(Verdict &V, const Facts &Known) {
                  [](const Report::Note &N) { return N.Loc.isInvalid(); });
 }
 
-void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
-  if (Known || !Collector ||
-      (Collector->matches().empty() && !Simulated.OrdinaryMemory &&
-       !(Others && Others->hasQuestions())))
+/// Adds the faults of the linked program, but for those that the file's own
+/// facts have shown, which know more of the fix.
+void Unit::addLinkedReports(std::deque<Report> &Reports, bool IsBroken) {
+  std::vector<std::string> Checks;
+  for (const LinkedCheck &C : allLinkedChecks())
+    if (Context.isCheckEnabled(C.Name) &&
+        (Simulated.OrdinaryMemory || !Check{C.Name, {}}.isOnRequest()))
+      Checks.emplace_back(C.Name);
+  if (Checks.empty())
     return;
-  const Facts &F = Known.emplace(Ctx, PP, Collector->matches(), Project,
-                                 Others ? *Others : Unseen);
-  std::deque<Report> Reports;
+  if (!Others.isLinked())
+    Summary = summarise(*Known, IsBroken);
+  const CodeIndex &Index = Known->index();
+  for (const Fault &Each : Others.findFaults(std::move(Checks), Summary)) {
+    const Node &At = Index.node(Each.Node);
+    const VarDecl *Var =
+        Each.Variable ? Index.node(Each.Variable).variable() : nullptr;
+    if (llvm::any_of(Reports, [&](const Report &Old) {
+          return Old.Check == Each.Check && Old.At &&
+                 (Var ? declaresSameEntity(Old.Var, Var)
+                      : Old.At->contains(At) || At.contains(*Old.At) ||
+                            Old.At->Parent == At.Parent);
+        }))
+      continue;
+    Report &Made = Reporter(Each.Check, Reports)
+                       .report(At, Var, Each.Text)
+                       .about(At, Rank::Consequence);
+    for (const Fault::Note &N : Each.Notes)
+      if (N.File == Linked.value_or(LinkedFile()).File)
+        Made.note(Index.node(N.Node), N.At.Message);
+      else
+        Made.note(N.At);
+    if (!Each.Advice.empty())
+      Made.fix([&](const Survey &) { return Proposal::refuse(Each.Advice); });
+  }
+}
+
+void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
+  if (Known || !Collector)
+    return;
+  IsChecked = !Collector->matches().empty() || Simulated.OrdinaryMemory;
+  if (!IsChecked && !Linked)
+    return;
+  Others = LinkedFiles(Linked.value_or(LinkedFile()));
+  const Facts &F =
+      Known.emplace(Ctx, PP, Collector->matches(), Project, Others);
   const bool IsBroken =
       HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred());
+  std::deque<Report> Reports;
   Simulated.HasErrors = IsBroken;
   for (const Check &C : allChecks()) {
     Reporter R(C.Name, Reports);
-    if (!Context.isCheckEnabled(C.Name) ||
+    // C has no device variables, and no checks but the linked ones.
+    if (!IsChecked || !Ctx.getLangOpts().CPlusPlus ||
+        !Context.isCheckEnabled(C.Name) ||
         (C.isOnRequest() && !Simulated.OrdinaryMemory))
       continue;
     if (const auto *Run = std::get_if<0>(&C.Run))
@@ -176,8 +219,25 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
     else
       std::get<1>(C.Run)(Paths ? *Paths : Paths.emplace(F, Simulated), R);
   }
+  if (IsChecked)
+    addLinkedReports(Reports, IsBroken);
+  addVerdicts(Reports, IsBroken);
+  Needs = Others.finish();
+  if (!Linked || Others.isLinked())
+    return;
+  if (Summary.empty())
+    Summary = summarise(F, IsBroken);
+  std::optional<Survey> Code;
+  addHazards(Summary, F, [&](const FunctionDecl &Callee) {
+    return (Code ? *Code : Code.emplace(F, "")).Doubts.forCallee(Callee);
+  });
+}
+
+void Unit::addVerdicts(std::deque<Report> &Reports, bool IsBroken) {
+  const Facts &F = *Known;
+  ASTContext &Ctx = F.context();
   llvm::erase_if(Reports, [&](const Report &R) {
-    return R.Holds != Proviso::None && !Others;
+    return R.Holds != Proviso::None && !Linked;
   });
   const FixOptions Fixing{ErrorCheckMacro, IsBroken, supersede(Reports)};
 

@@ -5,6 +5,7 @@
 #include "checks/Check.h"
 #include "clang-tidy/ClangTidyCheck.h"
 #include "cusym/facts/Matchers.h"
+#include "engine/LinkedFiles.h"
 #include "engine/Suppression.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -42,12 +43,20 @@ public:
   const ProjectFunctions &project() const { return Project; }
   const FixPlan &plan() const { return Plan; }
 
+  /// These two are for a front end that links files.
+  LinkedFacts takeLinkedFacts() { return std::move(Needs); }
+  FileSummary takeSummary() { return std::move(Summary); }
+  /// Whether the checks ran, and not only the making of the summary.
+  bool wasChecked() const { return IsChecked; }
+
   /// Set by a front end that compares all files before it shows reports.
-  OtherFiles *Others = nullptr;
+  std::optional<LinkedFile> Linked;
   /// Set by a front end that excuses some of clang's errors.
   std::optional<bool> HasErrors;
 
 private:
+  void addLinkedReports(std::deque<Report> &Reports, bool IsBroken);
+  void addVerdicts(std::deque<Report> &Reports, bool IsBroken);
   std::vector<ProjectFunctions::Pattern> patternsOf(llvm::StringRef Option,
                                                     llvm::StringRef Entries);
 
@@ -59,7 +68,10 @@ private:
   llvm::BumpPtrAllocator Texts;
   llvm::StringSaver Saver{Texts};
   ProjectFunctions Project;
-  OtherFiles Unseen;
+  LinkedFiles Others;
+  LinkedFacts Needs;
+  FileSummary Summary;
+  bool IsChecked = false;
   std::optional<MatchCollector> Collector;
   std::optional<Facts> Known;
   std::optional<Simulation> Paths;

@@ -50,8 +50,7 @@ static bool isPrinted(const ParmVarDecl &Format, const CodeIndex &Index,
   });
 }
 
-/// Whether the last parameter of the user's \p Function is a format of printf.
-bool Tracer::printsLikePrintf(const FunctionDecl &Function) const {
+bool printsLikePrintf(const FunctionDecl &Function, const CodeIndex &Index) {
   constexpr int Deepest = 4;
   const auto *Format = Function.getMostRecentDecl()->getAttr<FormatAttr>();
   const Body *Own = Index.bodyOf(&Function);
@@ -94,7 +93,7 @@ void Tracer::stepCall(const State &S, const Call &C) {
     return;
   if (isLibrary(*C.Callee) ||
       (Position >= static_cast<int>(C.Callee->getNumParams()) &&
-       printsLikePrintf(*C.Callee)))
+       printsLikePrintf(*C.Callee, Index)))
     return stepLibrary(S, C);
   if (const Body *Callee = Index.calleeOf(C);
       Callee && Position < static_cast<int>(C.Callee->getNumParams()))
@@ -106,7 +105,7 @@ void Tracer::stepCall(const State &S, const Call &C) {
   end(S, unknownUse(S.At->type()));
 }
 
-static Sink::Placement placementOf(Role Side, std::optional<CopyKind> Kind) {
+Sink::Placement placementOf(Role Side, std::optional<CopyKind> Kind) {
   if (!Kind || *Kind == CopyKind::Default)
     return Sink::Placement::Either;
   const bool OnDevice =

@@ -7,17 +7,6 @@
 using namespace clang;
 
 namespace cusym {
-namespace {
-
-struct LibraryEffect {
-  std::optional<Sink::KindTy> Ends;
-  /// Whether the result may point or refer to the same object.
-  bool Returns = false;
-  /// Whether the function may store the address where it cannot be followed.
-  bool Stores = false;
-};
-
-} // namespace
 
 /// The effect of a function that only computes an address.
 constexpr LibraryEffect ReturnsAddress{std::nullopt, true};
@@ -266,8 +255,8 @@ static LibraryEffect rangeEffect(const Call &C, const VarDecl *Algorithm,
           true};
 }
 
-static LibraryEffect libraryEffect(const Call &C, const Node &Argument,
-                                   bool ByPointer) {
+LibraryEffect libraryEffect(const Call &C, const Node &Argument,
+                            bool ByPointer) {
   if (&Argument == C.Object)
     return objectEffect(C);
   if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;

@@ -138,6 +138,17 @@ std::optional<Formula> formulaOf(const Node &N, const Facts &F) {
   return formulaOf(N, F, Deepest);
 }
 
+std::vector<int64_t> factorsOf(const std::optional<Formula> &Value,
+                               const FunctionDecl &Function) {
+  if (!Value || !llvm::all_of(llvm::make_first_range(Value->Terms),
+                              llvm::IsaPred<ParmVarDecl>))
+    return {};
+  std::vector<int64_t> All{Value->Constant};
+  for (const ParmVarDecl *Each : Function.parameters())
+    All.push_back(Value->Terms.lookup(Each));
+  return All;
+}
+
 bool hasVariableNumber(const Node &N, const Facts &F) {
   return N.any([&](const Node &Part) {
     const std::optional<Formula> Own =

@@ -51,10 +51,9 @@ public:
     return std::move(Calls);
   }
 
-  /// The wrapper that the function around \p Inner is in \p Run, and the
-  /// position of its symbol.
-  std::optional<std::pair<Wrapper, int>> describe(const SymbolCall &Inner,
-                                                  const Invocation &Run) const {
+  /// The wrapper that the function around \p Inner is in \p Run.
+  std::optional<Wrapper> describe(const SymbolCall &Inner,
+                                  const Invocation &Run) const {
     const FunctionDecl *Function = Run.body().function();
     const ParmVarDecl *Parameter = forwardedParameter(Inner);
     // A function that asks whether it was given a symbol is prepared for a no.
@@ -67,20 +66,13 @@ public:
       const ParmVarDecl *P = Argument ? parameterAt(*Argument) : nullptr;
       return P ? static_cast<int>(P->getFunctionScopeIndex()) : -1;
     };
-    auto Factors = [&](const std::optional<Formula> &Own) {
-      std::vector<int64_t> All;
-      if (!Own || !llvm::all_of(llvm::make_first_range(Own->Terms),
-                                llvm::IsaPred<ParmVarDecl>))
-        return All;
-      All.push_back(Own->Constant);
-      for (const ParmVarDecl *Each : Function->parameters())
-        All.push_back(Own->Terms.lookup(Each));
-      return All;
-    };
-    return std::pair(Wrapper{Inner.Does, returnsAddress(Inner),
-                             PositionOf(Inner.Buffer), PositionOf(Inner.Count),
-                             Factors(Inner.Size), Factors(Inner.Start)},
-                     static_cast<int>(Parameter->getFunctionScopeIndex()));
+    return Wrapper{Inner.Does,
+                   returnsAddress(Inner),
+                   static_cast<int>(Parameter->getFunctionScopeIndex()),
+                   PositionOf(Inner.Buffer),
+                   PositionOf(Inner.Count),
+                   factorsOf(Inner.Size, *Function),
+                   factorsOf(Inner.Start, *Function)};
   }
 
 private:
@@ -208,9 +200,9 @@ private:
                   ? describe(Inner,
                              F.execution().general(*C.At->In).enter(C, Own))
                   : std::nullopt;
-          Found && C.arg(Found->second) &&
-          !Symbols.contains(C.arg(Found->second)))
-        addWrapperCall(C, Found->second, Found->first);
+          Found && C.arg(Found->Symbol) &&
+          !Symbols.contains(C.arg(Found->Symbol)))
+        addWrapperCall(C, Found->Symbol, *Found);
   }
 
   const Facts &F;
@@ -224,15 +216,26 @@ std::deque<SymbolCall> findSymbolCalls(const Matches &Found, const Facts &F) {
   return SymbolCallFinder(F).run(Found);
 }
 
-std::optional<Wrapper> wrapperOf(const Invocation &Run, int Position,
-                                 const Facts &F) {
-  const SymbolCallFinder Finder(F);
+std::vector<Wrapper> wrappersOf(const Invocation &Run, const Facts &F) {
+  std::vector<Wrapper> All;
   for (const SymbolCall &SC : F.symbolCalls())
-    if (const auto Found = SC.C.At->In == &Run.body() ? Finder.describe(SC, Run)
-                                                      : std::nullopt;
-        Found && Found->second == Position)
-      return Found->first;
-  return std::nullopt;
+    if (const std::optional<Wrapper> Found =
+            SC.C.At->In == &Run.body() && !SC.Var
+                ? SymbolCallFinder(F).describe(SC, Run)
+                : std::nullopt)
+      All.push_back(*Found);
+  return All;
+}
+
+bool isMeantToFail(const Node &N, const Facts &F) {
+  const Node *Status = &N;
+  while (Status->parentAs<ImplicitCastExpr>() || Status->parentAs<ParenExpr>())
+    Status = Status->Parent;
+  const auto *Op = Status->parentAs<BinaryOperator>();
+  return Op && Op->isEqualityOp() &&
+         llvm::any_of(Status->Parent->Children, [&](const Node *Side) {
+           return Side != Status && F.constant(*Side).value_or(0) != 0;
+         });
 }
 
 } // namespace cusym

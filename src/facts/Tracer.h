@@ -14,15 +14,11 @@
 
 namespace cusym {
 
-/// Whether a format of printf in \p C has a "%s" for the unnamed \p Argument.
-bool isPrintedAsText(const Call &C, const Node &Argument);
-
 class Tracer {
 public:
   explicit Tracer(const Facts &F) : F(F), Index(F.index()) {}
 
   Flow run(const Node &From, Start How);
-  Flow run(const Crossing &Entry, std::vector<Crossing> &Results);
 
 private:
   struct Frame;
@@ -97,7 +93,6 @@ private:
                    std::optional<int64_t> Position);
 
   // FlowCalls.cpp
-  bool printsLikePrintf(const clang::FunctionDecl &Function) const;
   void stepCall(const State &S, const Call &C);
   void stepKernel(const State &S);
   void stepRuntime(const State &S, const Call &C);
@@ -132,8 +127,6 @@ private:
   void enterOtherMethods(const State &S, const Body &From);
 
   // FlowFiles.cpp
-  static Exit exitOf(const Crossing &Result,
-                     const clang::FunctionDecl &Function);
   static Crossing crossingOf(const Exit &E,
                              const clang::FunctionDecl &Function);
   const FarFlow *cross(const State &S, const Crossing &Way);

@@ -241,10 +241,10 @@ Job Project::translate(const Entry &E, Origin From) {
   }
   for (const std::string &Flag : F.Unknown)
     note("skipping the unknown flag " + Flag);
-  J.IsHost =
-      From == Origin::HostEntry ||
-      (IsAssumed && isCxxSource(E.File) && !ExtraFlagsSayCuda &&
-       Stated.Language != "cu" && !Graph.outlineOf(E.File).HasCudaSyntax);
+  J.IsHost = From == Origin::HostEntry ||
+             (IsAssumed && (isCxxSource(E.File) || isCSource(E.File)) &&
+              !ExtraFlagsSayCuda && Stated.Language != "cu" &&
+              !Graph.outlineOf(E.File).HasCudaSyntax);
 
   // A file that is named with its flags is taken to have all that it needs.
   J.IsLinkUnknown = IsAssumed && (From == Origin::Found || !Options.ExtraFlags);
@@ -264,7 +264,7 @@ Job Project::translate(const Entry &E, Origin From) {
       F.Args.insert(F.Args.begin() + static_cast<long>(Front++), Assumed[I]);
 
   J.Command =
-      J.IsHost ? hostCommand(F, Found)
+      J.IsHost ? hostCommand(F, Found, isCSource(E.File))
                : clangCommand(F, Found, spellingOf(Compiler) == Spelling::Nvcc);
   J.CudaVersion = Found.version();
   complete(J, Found, std::move(Path));
@@ -301,7 +301,7 @@ bool Project::needsTranslation(StringRef File) const {
 Expected<std::vector<Entry>> Project::commandsFor(StringRef File) {
   const std::string Real = realPath(File);
   std::vector<Entry> Commands;
-  const bool IsC = File.ends_with(".c") && !ExtraFlagsSayCuda;
+  const bool IsC = isCSource(File) && !ExtraFlagsSayCuda;
   if (!Cuda.count(Real) && (IsC || !Options.ExtraFlags))
     for (const Entry &E : Host)
       if (realPath(E.File) == Real)

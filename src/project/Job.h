@@ -22,10 +22,9 @@ struct Job {
   /// Macros that keep a value whatever the code says: "NAME=VALUE", or "NAME"
   /// for one that stays undefined.
   std::vector<std::string> Pins;
-  /// What the program's other files ask of this one and tell it, as an archive.
-  /// With any, the file is parsed even if it can hold no finding of its own.
-  std::string Briefing;
-  /// Whether it is plain C++, and not CUDA.
+  /// Whether it is parsed even if it can hold no finding of its own.
+  bool NeedsSummary = false;
+  /// Whether it is plain C++ or C, and not CUDA.
   bool IsHost = false;
   /// Whether nothing says which program it is part of.
   bool IsLinkUnknown = false;

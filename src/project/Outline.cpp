@@ -70,6 +70,9 @@ Outline outlineOf(const std::string &Text) {
     Result.CallsSymbolApi |= Tok.isOneOf(tok::l_paren, tok::less) &&
                              Previous.starts_with("cuda") &&
                              takesSymbol(Previous);
+    if (const RuntimeFunction *Api = runtimeFunction(Word))
+      Result.UsesDeviceMemory |=
+          Api->Does >= Operation::Copy && Api->Does <= Operation::FreePinned;
     Result.HasReferences |=
         Word == "textureReference" || Word == "surfaceReference" ||
         (Tok.is(tok::less) && (Previous == "texture" || Previous == "surface"));

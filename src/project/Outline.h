@@ -28,6 +28,8 @@ struct Outline {
   /// Whether it has a launch, or a function or a variable for the device.
   bool HasCudaSyntax = false;
   bool HasDeviceVariable = false, CallsSymbolApi = false;
+  /// Whether it has the runtime allocate, copy, fill or free memory.
+  bool UsesDeviceMemory = false;
   /// Whether it includes a header of HIP's or makes a symbol call of HIP's, and
   /// whether it looks a variable up through the driver API.
   bool UsesHip = false, UsesModuleGlobals = false;

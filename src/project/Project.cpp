@@ -41,13 +41,15 @@ Job Project::jobFor(StringRef File, Origin From) {
        relativePath(Nearest->first, Options.Root));
   return translate(
       {Nearest->second.Directory, File.str(), Nearest->second.Words},
-      isCxxSource(File) && !Graph.outlineOf(Real).HasCudaSyntax
+      (isCxxSource(File) || isCSource(File)) &&
+              !Graph.outlineOf(Real).HasCudaSyntax
           ? Origin::HostEntry
           : Origin::CudaEntry);
 }
 
 bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
-  if (!isCxxSource(File))
+  const bool IsC = isCSource(File);
+  if (IsC ? !WantsAll && !Options.WantsRuntimeCalls : !isCxxSource(File))
     return false;
   // Its job says that it cannot be read.
   if (access(File.str().c_str(), R_OK) != 0 && errno == EACCES)
@@ -57,8 +59,12 @@ bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
       WantsAll ? ""
                : expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
   const StringRef Text = Content;
-  if (WantsAll ||
-      (Text.contains("Symbol") && Graph.outlineOf(File).CallsSymbolApi))
+  if (WantsAll || (Options.WantsRuntimeCalls && Text.contains("cuda") &&
+                   Graph.outlineOf(File).UsesDeviceMemory))
+    return true;
+  if (IsC)
+    return false;
+  if (Text.contains("Symbol") && Graph.outlineOf(File).CallsSymbolApi)
     return true;
   Job Unused;
   Unused.File = File;

@@ -23,6 +23,8 @@ struct ProjectOptions {
   std::vector<std::string> Exclude = {};
   /// Whether a job's closure goes on through the headers of -isystem.
   bool FollowsLibraries = false;
+  /// Whether a call for device memory makes a C++ or C file worth checking.
+  bool WantsRuntimeCalls = false;
 };
 
 /// \p J as an entry of a database for clang's own tools.
@@ -116,8 +118,8 @@ private:
                                      llvm::StringRef Named);
 
   Job jobFor(llvm::StringRef File, Origin From);
-  /// Whether \p File is C++ that makes a symbol call or, where no database says
-  /// otherwise and it \p MayBeCuda, is compiled as CUDA.
+  /// Whether \p File is C++ or C with a call that is wanted or, where no
+  /// database says otherwise and it \p MayBeCuda, is compiled as CUDA.
   bool isCxxToCheck(llvm::StringRef File, bool MayBeCuda);
   void followGit(llvm::StringRef Path);
   std::string sourceFolder() const;

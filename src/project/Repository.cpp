@@ -11,6 +11,8 @@ namespace cusym {
 
 bool isCudaSource(StringRef Path) { return Path.ends_with_insensitive(".cu"); }
 
+bool isCSource(StringRef Path) { return Path.ends_with(".c"); }
+
 bool isCxxSource(StringRef Path) {
   return Path.ends_with(".C") ||
          is_contained({".cpp", ".cc", ".cxx", ".c++"},
@@ -25,7 +27,7 @@ bool isHeader(StringRef Path) {
 
 bool isSourceOrHeader(StringRef Path) {
   return isCudaSource(Path) || isCxxSource(Path) || isHeader(Path) ||
-         Path.ends_with(".c") || Path.ends_with_insensitive(".hip");
+         isCSource(Path) || Path.ends_with_insensitive(".hip");
 }
 
 std::string withSlashes(StringRef Path) {

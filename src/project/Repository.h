@@ -11,6 +11,7 @@
 namespace cusym {
 
 bool isCudaSource(llvm::StringRef Path);
+bool isCSource(llvm::StringRef Path);
 bool isCxxSource(llvm::StringRef Path);
 bool isHeader(llvm::StringRef Path);
 /// Whether \p Path is any of those, or a C or HIP file.

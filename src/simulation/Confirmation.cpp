@@ -20,18 +20,6 @@ static bool countsOnPageableAccess(const CodeIndex &Index) {
   });
 }
 
-/// Whether the status of the call \p N is compared with one particular error.
-static bool isMeantToFail(const Node &N, const Facts &F) {
-  const Node *Status = &N;
-  while (Status->parentAs<ImplicitCastExpr>() || Status->parentAs<ParenExpr>())
-    Status = Status->Parent;
-  const auto *Op = Status->parentAs<BinaryOperator>();
-  return Op && Op->isEqualityOp() &&
-         llvm::any_of(Status->Parent->Children, [&](const Node *Side) {
-           return Side != Status && F.constant(*Side).value_or(0) != 0;
-         });
-}
-
 /// Whether another file replaces the `operator new` behind \p What.
 bool Machine::mayBeManaged(const Incident &What) const {
   if (What.Where != Region::New && What.Where != Region::Container)

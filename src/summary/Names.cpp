@@ -1,115 +1,98 @@
 #include "summary/Names.h"
-#include "summary/Positions.h"
+#include "cusym/ast/Attributes.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
+#include "clang/Basic/SourceManager.h"
 #include "clang/Index/USRGeneration.h"
 
 using namespace clang;
 
 namespace cusym {
 
-Question questionAbout(const NamedDecl &D, Question::Kind Is) {
-  SmallString<128> USR;
-  index::generateUSRForDecl(&D, USR);
-  const auto *Method = dyn_cast<CXXMethodDecl>(&D);
-  Question Q;
-  Q.Is = Is;
-  Q.USR = USR.str();
-  // The text of a call names neither an operator nor a constructor.
-  Q.Word = D.getIdentifier() ? D.getName()
-           : Method          ? Method->getParent()->getName()
-                             : "operator";
-  if (const FunctionDecl *Function = D.getAsFunction();
-      Function && Function->isReplaceableGlobalAllocationFunction())
-    Q.Word = "operator new";
-  const NamedDecl *Outermost = &D;
-  while (const auto *Class = dyn_cast<RecordDecl>(Outermost->getDeclContext()))
-    Outermost = Class;
-  Q.Declared = Outermost->getIdentifier() ? Outermost->getName() : "";
-  return Q;
+using summary::Entity;
+
+std::string pathOf(FileID File, const SourceManager &SM) {
+  const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
+  return Entry ? SM.getFileManager().getCanonicalName(*Entry).str()
+               : SM.getBufferName(SM.getLocForStartOfFile(File)).str();
 }
 
-Standing standingOf(const NamedDecl &D) {
+static const Decl *definitionOf(const NamedDecl &D) {
+  if (const auto *Function = dyn_cast<FunctionDecl>(&D))
+    return Function->getDefinition();
+  if (const auto *Var = dyn_cast<VarDecl>(&D))
+    return Var->getDefinition() ? Var->getDefinition()
+           : Var->getActingDefinition()
+               ? Var->getActingDefinition()
+               : Var->getTemplateInstantiationPattern();
+  return &D;
+}
+
+/// Whether the code of other files can name \p D, or a copy that stands for it.
+static bool isShared(const NamedDecl &D, Entity::KindTy Kind) {
+  const SourceManager &SM = D.getASTContext().getSourceManager();
+  const bool IsInHeader = !SM.isInMainFile(D.getCanonicalDecl()->getLocation());
+  // Each file that uses an inline function has a body of it.
+  if (const auto *Function = dyn_cast<FunctionDecl>(&D))
+    return D.isExternallyVisible() &&
+           (!Function->isDefined() ||
+            (isa<CXXMethodDecl>(D) && cast<CXXMethodDecl>(D).isVirtual()) ||
+            !isDiscardableGVALinkage(
+                D.getASTContext().GetGVALinkageForFunction(Function)));
+  if (Kind == Entity::Member)
+    return IsInHeader;
+  // An upload to another file's copy is a fault of that file.
+  return D.isExternallyVisible() ||
+         (Kind == Entity::DeviceVariable && IsInHeader);
+}
+
+Entity entityOf(const NamedDecl &D) {
   const SourceManager &SM = D.getASTContext().getSourceManager();
   auto FileOf = [&](const Decl *Each) {
     return Each ? pathOf(SM.getFileID(SM.getExpansionLoc(Each->getLocation())),
                          SM)
                 : "";
   };
-  const auto *Function = dyn_cast<FunctionDecl>(&D);
-  return {FileOf(D.getCanonicalDecl()),
-          Function ? FileOf(Function->getDefinition())
-                   : FileOf(cast<VarDecl>(D).getDefinition())};
-}
-
-static std::string nameOf(const FieldDecl &Field) {
-  return (Field.getParent()->getName() + "." + Twine(Field.getFieldIndex()) +
-          Field.getName())
-      .str();
-}
-
-std::optional<std::vector<StoredStep>> stored(const Route &Path) {
-  if (Path.has(Selector::Held))
-    return std::nullopt;
-  std::vector<StoredStep> Steps;
-  for (const Selector &Step : Path)
-    Steps.push_back(
-        {Step.Kind, Step.Index, Step.Field ? nameOf(*Step.Field) : ""});
-  return Steps;
-}
-
-static const FieldDecl *memberNamed(QualType Type, StringRef Name) {
-  const CXXRecordDecl *Class = Type->getAsCXXRecordDecl();
-  if (!Class || !Class->hasDefinition())
-    return nullptr;
-  for (const FieldDecl *Field : Class->fields())
-    if (nameOf(*Field) == Name)
-      return Field;
-  for (const CXXBaseSpecifier &Base : Class->bases())
-    if (const FieldDecl *Field = memberNamed(Base.getType(), Name))
-      return Field;
-  return nullptr;
-}
-
-/// The type of what a pointer, an array or a class like them leads to.
-static QualType elementOf(QualType Type) {
-  if (const auto *Holder = dyn_cast_or_null<ClassTemplateSpecializationDecl>(
-          Type->getAsCXXRecordDecl());
-      Holder &&
-      Holder->getTemplateArgs()[0].getKind() == TemplateArgument::Type)
-    return Holder->getTemplateArgs()[0].getAsType();
-  return Type->isPointerType() ? Type->getPointeeType()
-         : Type->isArrayType() ? Type->castAsArrayTypeUnsafe()->getElementType()
-                               : Type;
-}
-
-std::optional<Route> restored(ArrayRef<StoredStep> Steps, const NamedDecl &D,
-                              int Position) {
-  const auto *Function = dyn_cast<FunctionDecl>(&D);
+  Entity E;
+  E.Kind = isa<FunctionDecl>(D) ? Entity::Function
+           : isa<FieldDecl>(D)  ? Entity::Member
+           : hasWritten<CUDADeviceAttr>(D) || hasWritten<CUDAConstantAttr>(D)
+               ? Entity::DeviceVariable
+               : Entity::Variable;
+  if (SmallString<128> USR;
+      isShared(D, E.Kind) && !index::generateUSRForDecl(&D, USR))
+    E.USR = USR.str();
+  E.Name = D.getNameAsString();
+  // The text of a call names neither an operator nor a constructor.
   const auto *Method = dyn_cast<CXXMethodDecl>(&D);
-  if (Function && Function->isVariadic() &&
-      Position == static_cast<int>(Function->getNumParams()))
-    return Route{{Selector::Deref}};
-  // The name of a C function says nothing of its parameters.
-  if ((Function && Position >= static_cast<int>(Function->getNumParams())) ||
-      (Position == Crossing::This && !(Method && Method->isInstance())))
-    return std::nullopt;
-  QualType Type = !Function       ? cast<VarDecl>(D).getType()
-                  : Position >= 0 ? Function->getParamDecl(Position)->getType()
-                  : Position == Crossing::This ? Method->getThisType()
-                                               : Function->getReturnType();
-  Route Path;
-  for (const StoredStep &Step : Steps) {
-    Type = Type.getNonReferenceType();
-    const FieldDecl *Field = Step.Kind == Selector::Member
-                                 ? memberNamed(Type, Step.Member)
-                                 : nullptr;
-    if (Step.Kind == Selector::Member && !Field)
-      return std::nullopt;
-    Path.push_back({Step.Kind, Step.Index, Field});
-    Type = Field ? Field->getType() : elementOf(Type);
-  }
-  return Path;
+  E.Word = D.getIdentifier() ? D.getName()
+           : Method          ? Method->getParent()->getName()
+                             : "operator";
+  if (const FunctionDecl *Function = D.getAsFunction();
+      Function && Function->isReplaceableGlobalAllocationFunction())
+    E.Word = "operator new";
+  const NamedDecl *Outermost = &D;
+  while (const auto *Class = dyn_cast<RecordDecl>(Outermost->getDeclContext()))
+    Outermost = Class;
+  E.Scope = Outermost->getIdentifier() ? Outermost->getName() : "";
+  E.DeclaredIn = FileOf(D.getCanonicalDecl());
+  E.DefinedIn = FileOf(definitionOf(D));
+  return E;
+}
+
+std::string quoted(const NamedDecl &D) {
+  return "'" + D.getNameAsString() + "'";
+}
+
+std::string calleeOf(const Call &C) {
+  if (const RuntimeFunction *Api = C.api())
+    return ("'" + Api->Name + "'").str();
+  if (!C.Callee)
+    return C.At->is<CUDAKernelCallExpr>() ? "a kernel" : "a function";
+  if (const VarDecl *Object = C.Object ? C.Object->core().variable() : nullptr;
+      Object && C.isOperator(OO_Call))
+    return quoted(*Object);
+  return (C.At->is<CUDAKernelCallExpr>() ? "kernel " : "") + quoted(*C.Callee);
 }
 
 } // namespace cusym

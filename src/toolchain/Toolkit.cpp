@@ -158,7 +158,14 @@ std::vector<std::string> clangCommand(const Flags &Translated,
 }
 
 std::vector<std::string> hostCommand(const Flags &Translated,
-                                     const Toolkit &Cuda) {
+                                     const Toolkit &Cuda, bool IsC) {
+  if (IsC) {
+    Flags Own = Translated;
+    erase_if(Own.Args, [](StringRef Flag) {
+      return Flag.starts_with("-std=") && Flag.contains("++");
+    });
+    return finish({clangProgram(), "-x", "c"}, Own, Cuda);
+  }
   return finish({clangProgram(), "-x", "c++", "-std=gnu++17", "-isystem",
                  dialectFolder(), "-include", "cusym_removed.h"},
                 Translated, Cuda);

@@ -29,9 +29,9 @@ struct Toolkit {
 std::vector<std::string> clangCommand(const Flags &Translated,
                                       const Toolkit &Cuda, bool AsNvcc);
 
-/// The same for a plain C++ file that calls the runtime.
+/// The same for a plain C++ or C file.
 std::vector<std::string> hostCommand(const Flags &Translated,
-                                     const Toolkit &Cuda);
+                                     const Toolkit &Cuda, bool IsC);
 
 } // namespace cusym
 

@@ -307,7 +307,7 @@ bool Snippet::check(const Files &Sources, std::vector<Finding> &Found) const {
     Tidy.CheckOptions[Name] = tidy::ClangTidyOptions::ClangTidyValue(Value);
   Outcome Result;
   if (!parse(Sources, [&](ASTContext &Ctx, Preprocessor &PP) {
-        collectFindings(Ctx, PP, Tidy, "", Result);
+        collectFindings(Ctx, PP, Tidy, {}, Result);
       }))
     return false;
   if (!Result.Error.empty()) {
@@ -334,7 +334,7 @@ std::map<std::string, std::string> Snippet::unfollowed() const {
   tidy::ClangTidyOptions Tidy = cantFail(optionsFor(Checks));
   Outcome Result;
   parse(Texts, [&](ASTContext &Ctx, Preprocessor &PP) {
-    collectFindings(Ctx, PP, Tidy, "", Result);
+    collectFindings(Ctx, PP, Tidy, {}, Result);
   });
   std::map<std::string, std::string> Reasons;
   for (const UnfollowedFunction &F : Result.Unfollowed)

@@ -1,5 +1,5 @@
-#include "driver/Archive.h"
 #include "report/Formats.h"
+#include "support/Archive.h"
 #include "support/Files.h"
 #include "gtest/gtest.h"
 

@@ -53,6 +53,8 @@ public:
   /// clangd does with headers.
   bool isOutOfScope(const clang::Decl &D) const;
   const std::deque<Body> &bodies() const { return Bodies; }
+  /// The node whose pre-order number is \p First.
+  const Node &node(unsigned First) const { return Nodes[First - 1]; }
   const Body *bodyOf(const clang::FunctionDecl *Function) const;
   /// The body that \p C surely runs on the host, or null.
   const Body *calleeOf(const Call &C) const;
@@ -64,7 +66,7 @@ public:
   /// The calls that the library function of \p C makes with its arguments: of
   /// the function that a thread is given, or of the constructor of an element.
   llvm::SmallVector<Call, 2> forwardedBy(const Call &C) const;
-  /// The calls that name \p Function. This searches all code.
+  /// The calls that name \p Function.
   std::vector<Call> callsOf(const clang::FunctionDecl &Function) const;
   /// Where \p D is named, in source order within each body.
   llvm::ArrayRef<const Node *> references(const clang::Decl *D) const;
@@ -104,7 +106,7 @@ private:
   std::deque<Node> Nodes;
   std::deque<Body> Bodies;
   llvm::DenseMap<const clang::Decl *, Body *> BodyOf;
-  llvm::DenseMap<const clang::Decl *, NodeList> References, This;
+  llvm::DenseMap<const clang::Decl *, NodeList> References, This, CallsOf;
   llvm::DenseMap<const clang::CallExpr *, NodeList> Calls;
   llvm::DenseMap<const clang::VarDecl *, const Node *> Initialisers,
       Declarations;

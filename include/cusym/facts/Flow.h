@@ -5,6 +5,7 @@
 #include "cusym/ast/Node.h"
 
 namespace cusym {
+class CodeIndex;
 class Facts;
 struct FarEnd;
 struct Wrapper;
@@ -97,6 +98,29 @@ struct Sink {
 Sink::KindTy sinkOf(Role Plays);
 /// The end of a value of \p Type that goes to code that cannot be seen.
 Sink::KindTy unknownUse(clang::QualType Type);
+
+/// Where a copy of \p Kind expects its \p Side to be.
+Sink::Placement placementOf(Role Side, std::optional<CopyKind> Kind);
+
+/// What a library's function does with an object that it is given.
+struct LibraryEffect {
+  std::optional<Sink::KindTy> Ends;
+  /// Whether the result may point or refer to the same object.
+  bool Returns = false;
+  /// Whether the function may store the address where it cannot be followed.
+  bool Stores = false;
+};
+
+/// That of \p C on \p Argument or, \p ByPointer, on what it points to.
+LibraryEffect libraryEffect(const Call &C, const Node &Argument,
+                            bool ByPointer);
+
+/// Whether a format of printf in \p C has a "%s" for the unnamed \p Argument.
+bool isPrintedAsText(const Call &C, const Node &Argument);
+
+/// Whether the last parameter of the user's \p Function is a format of printf.
+bool printsLikePrintf(const clang::FunctionDecl &Function,
+                      const CodeIndex &Index);
 
 struct Flow {
   llvm::SmallVector<Sink, 1> Sinks;

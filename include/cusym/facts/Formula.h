@@ -27,6 +27,11 @@ struct Formula {
 /// The value of \p N, in terms of unchanged parameters and of loop counters.
 std::optional<Formula> formulaOf(const Node &N, const Facts &F);
 
+/// \p Value as its constant, and then a factor for each parameter of \p
+/// Function. Empty if it has other terms.
+std::vector<int64_t> factorsOf(const std::optional<Formula> &Value,
+                               const clang::FunctionDecl &Function);
+
 /// Whether \p N has a number in it that comes from a parameter or a counter.
 bool hasVariableNumber(const Node &N, const Facts &F);
 /// Whether code that is not seen gets such a number before \p N. It may throw,

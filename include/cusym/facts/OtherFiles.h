@@ -10,12 +10,11 @@ namespace cusym {
 
 /// A place in another file, and what happens there.
 struct FarPlace {
-  std::string File, LineText, Message;
-  uint32_t Line = 0, Column = 0, EndColumn = 0;
+  std::string File;
+  uint32_t Offset = 0;
+  std::string Message;
 
-  template <class Archive> void visit(Archive &A) {
-    A(File, LineText, Message, Line, Column, EndColumn);
-  }
+  template <class Archive> void visit(Archive &A) { A(File, Offset, Message); }
 };
 
 /// A constant that a call gives to the parameter at Position.
@@ -23,21 +22,34 @@ struct KnownArgument {
   int Position = 0;
   int64_t Value = 0;
 
+  bool operator==(const KnownArgument &Other) const {
+    return Position == Other.Position && Value == Other.Value;
+  }
+
   template <class Archive> void visit(Archive &A) { A(Position, Value); }
 };
+
+inline std::optional<int64_t> constantAt(int Position,
+                                         llvm::ArrayRef<KnownArgument> Given) {
+  for (const KnownArgument &Each : Given)
+    if (Each.Position == Position)
+      return Each.Value;
+  return std::nullopt;
+}
 
 /// A function that always hands one of its parameters on as a symbol.
 struct Wrapper {
   Operation Does = Operation::Query;
   bool ReturnsAddress = false;
-  /// The parameters that are the copy's buffer and its count, or -1.
-  int Buffer = -1, Count = -1;
+  /// The parameters that are the symbol, the copy's buffer and its count, or
+  /// -1.
+  int Symbol = -1, Buffer = -1, Count = -1;
   /// The copy's size and its offset, each as a constant followed by a factor
   /// for each parameter. Empty if not known.
   std::vector<int64_t> Size, Start;
 
   template <class Archive> void visit(Archive &A) {
-    A(Does, ReturnsAddress, Buffer, Count, Size, Start);
+    A(Does, ReturnsAddress, Symbol, Buffer, Count, Size, Start);
   }
 };
 
@@ -47,8 +59,8 @@ struct FarEnd {
   Sink::Placement Expected = Sink::Placement::Either;
   bool Doubtful = false;
   /// What gets the value there, in words; and its name if it is the runtime's.
-  std::string Callee, Api;
-  std::vector<FarPlace> Way;
+  std::string Callee = {}, Api = {};
+  std::vector<FarPlace> Way = {};
 
   template <class Archive> void visit(Archive &A) {
     A(Kind, Expected, Doubtful, Callee, Api, Way);
@@ -73,26 +85,20 @@ struct Crossing {
   int Position = Returned;
   /// From what crosses to the traced object.
   Route Path = {};
-  bool Mixed = false;
+  /// For an argument, its call and the constants that this has.
+  const Node *Call = nullptr;
   std::vector<KnownArgument> Given = {};
-  /// Whether the call runs the function's overrides too.
-  bool IsDispatched = false;
 };
 
 struct FarFlow {
   std::vector<FarEnd> Ends;
-  /// How an argument comes back out of its function.
-  std::vector<Crossing> Results;
   /// Whether the address may be used on another device than it was given on.
   bool Kept = false;
   /// One, if the argument is a wrapper's symbol.
   std::vector<Wrapper> Wraps;
-};
 
-/// Follows a value from where \p Entry brings it into this file. \p Results
-/// gets the ways in which an argument leaves again.
-Flow follow(const Crossing &Entry, const Facts &F,
-            std::vector<Crossing> &Results);
+  template <class Archive> void visit(Archive &A) { A(Ends, Kept, Wraps); }
+};
 
 /// A call that another file's host code makes.
 struct FarCall {
@@ -131,10 +137,14 @@ struct CallEffects {
   bool mayPerform(Operation What) const {
     return Operations >> static_cast<int>(What) & 1;
   }
+  void add(Operation What) {
+    Operations |= uint64_t{1} << static_cast<int>(What);
+  }
+
+  template <class Archive> void visit(Archive &A) { A(Operations); }
 };
 
-/// A question that gets no answer is noted. The command then has the files
-/// that it concerns read, and this one checked again.
+/// Each answer is null where the program is not linked, or does not tell.
 class OtherFiles {
 public:
   virtual ~OtherFiles() = default;
@@ -148,8 +158,6 @@ public:
   virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &) {
     return std::nullopt;
   }
-  /// Whether this file must be analysed even if it has no device variable.
-  virtual bool hasQuestions() const { return false; }
 };
 
 } // namespace cusym

@@ -50,9 +50,11 @@ struct SymbolCall {
 
 std::deque<SymbolCall> findSymbolCalls(const Matches &Found, const Facts &F);
 
-/// What \p Run does with its parameter at \p Position, if it is a wrapper.
-std::optional<Wrapper> wrapperOf(const Invocation &Run, int Position,
-                                 const Facts &F);
+/// The ways in which \p Run hands a parameter on as a symbol.
+std::vector<Wrapper> wrappersOf(const Invocation &Run, const Facts &F);
+
+/// Whether the status of the call \p N is compared with one particular error.
+bool isMeantToFail(const Node &N, const Facts &F);
 
 /// The direction that the runtime's call \p C is given, if it is a constant.
 std::optional<CopyKind> copyKind(const Call &C, const Facts &F);

@@ -1,4 +1,4 @@
-#include "cli/Fixer.h"
+#include "driver/Fixer.h"
 #include "project/Templates.h"
 #include "report/Formats.h"
 #include "report/Patch.h"
@@ -217,9 +217,16 @@ Expected<bool> Fixer::round() {
   if (!Outcomes)
     return Outcomes.takeError();
 
+  Program After = Current;
+  for (auto [I, O] : zip(Affected, *Outcomes))
+    After.Outcomes[I] = std::move(O);
+  if (Error E = Links.link(After, Next))
+    return E;
+
   const size_t FrozenBefore = Frozen.size();
-  for (const auto &[I, O] : zip(Affected, *Outcomes))
+  for (const size_t I : Affected)
     for (const SourceFile &S : Current.Outcomes[I].Sources) {
+      const Outcome &O = After.Outcomes[I];
       auto IsHere = [&](const UnitFinding &F) {
         return F.Shown.At.File == S.Path && F.Holds == Proviso::None;
       };
@@ -249,8 +256,7 @@ Expected<bool> Fixer::round() {
     Digests[File] = sourceDigest(Next[File]);
   }
   Texts = std::move(Next);
-  for (auto [I, O] : zip(Affected, *Outcomes))
-    Current.Outcomes[I] = std::move(O);
+  Current = std::move(After);
   return true;
 }
 

@@ -4,8 +4,8 @@
 //
 // A string ends with two null bytes, and a null byte within it is followed by a
 // one. With no length in front, a path can be replaced in a finished archive.
-#ifndef CUSYM_DRIVER_ARCHIVE_H
-#define CUSYM_DRIVER_ARCHIVE_H
+#ifndef CUSYM_SUPPORT_ARCHIVE_H
+#define CUSYM_SUPPORT_ARCHIVE_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"

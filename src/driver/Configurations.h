@@ -1,10 +1,10 @@
 // --all-configurations: parses files again, with the macros that bring in the
 // code that their #ifs left out.
-#ifndef CUSYM_CLI_CONFIGURATIONS_H
-#define CUSYM_CLI_CONFIGURATIONS_H
+#ifndef CUSYM_DRIVER_CONFIGURATIONS_H
+#define CUSYM_DRIVER_CONFIGURATIONS_H
 
-#include "cli/Program.h"
 #include "driver/Batch.h"
+#include "driver/Program.h"
 
 namespace cusym {
 

@@ -1,6 +1,6 @@
 // The outcomes of all files of a run, and what follows from them together.
-#ifndef CUSYM_CLI_PROGRAM_H
-#define CUSYM_CLI_PROGRAM_H
+#ifndef CUSYM_DRIVER_PROGRAM_H
+#define CUSYM_DRIVER_PROGRAM_H
 
 #include "driver/Outcome.h"
 #include "project/Project.h"

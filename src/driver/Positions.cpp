@@ -1,4 +1,5 @@
-#include "summary/Positions.h"
+#include "driver/Positions.h"
+#include "summary/Names.h"
 #include "support/Files.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Lexer.h"
@@ -6,12 +7,6 @@
 using namespace clang;
 
 namespace cusym {
-
-std::string pathOf(FileID File, const SourceManager &SM) {
-  const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(File);
-  return Entry ? SM.getFileManager().getCanonicalName(*Entry).str()
-               : SM.getBufferName(SM.getLocForStartOfFile(File)).str();
-}
 
 Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
   const SourceManager &SM = Ctx.getSourceManager();
@@ -32,16 +27,16 @@ Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
   return At;
 }
 
-Position positionOf(const FarPlace &Place) {
-  return {Place.File, Place.Line, Place.Column, Place.EndColumn,
-          Place.LineText};
-}
-
-FarPlace placeOf(SourceLocation Loc, std::string Message,
-                 const ASTContext &Ctx) {
-  const Position At = positionOf(Loc, Ctx);
-  return {At.File, At.Text,   std::move(Message),
-          At.Line, At.Column, At.EndColumn};
+Position positionOf(const FarPlace &Place, ASTContext &Ctx) {
+  SourceManager &SM = Ctx.getSourceManager();
+  const OptionalFileEntryRef Entry =
+      SM.getFileManager().getOptionalFileRef(Place.File);
+  if (!Entry || Place.Offset >= Entry->getSize())
+    return {Place.File, 1, 1, 1, ""};
+  return positionOf(
+      SM.getComposedLoc(SM.getOrCreateFileID(*Entry, SrcMgr::C_User),
+                        Place.Offset),
+      Ctx);
 }
 
 } // namespace cusym

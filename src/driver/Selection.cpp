@@ -1,5 +1,4 @@
-#include "cli/Selection.h"
-#include "cli/Commands.h"
+#include "driver/Selection.h"
 #include "support/Files.h"
 #include "support/Git.h"
 #include "llvm/Support/FileSystem.h"
@@ -20,7 +19,7 @@ std::string topOf(ArrayRef<Job> Jobs) {
 }
 
 static Expected<std::vector<ChangedPath>> changedFiles(StringRef Top,
-                                                       const Options &O) {
+                                                       const RunOptions &O) {
   std::vector<ChangedPath> All;
   if (O.PathsChanged)
     for (const std::string &Path : O.Paths)
@@ -60,7 +59,7 @@ static void addNewSources(std::vector<Job> &Jobs, ArrayRef<ChangedPath> Paths,
 }
 
 Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
-                            const Options &O) {
+                            const RunOptions &O) {
   Expected<std::vector<ChangedPath>> Paths = changedFiles(P.Top, O);
   if (!Paths)
     return Paths.takeError();
@@ -94,7 +93,7 @@ void confirmAffected(MutableArrayRef<Job> Jobs, ArrayRef<Outcome> Outcomes,
 }
 
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.
-std::vector<Job> keepShard(std::vector<Job> &Jobs, const Options &O) {
+std::vector<Job> keepShard(std::vector<Job> &Jobs, const RunOptions &O) {
   sort(Jobs, [](const Job &A, const Job &B) {
     return std::tie(A.File, A.Command) < std::tie(B.File, B.Command);
   });

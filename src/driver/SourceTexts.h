@@ -1,7 +1,7 @@
 // What the text of a project's files shows, to choose the few that are worth
 // parsing for a question.
-#ifndef CUSYM_CLI_SOURCETEXTS_H
-#define CUSYM_CLI_SOURCETEXTS_H
+#ifndef CUSYM_DRIVER_SOURCETEXTS_H
+#define CUSYM_DRIVER_SOURCETEXTS_H
 
 #include "cusym/runtime/RuntimeApi.h"
 #include "project/Job.h"

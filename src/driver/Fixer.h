@@ -1,9 +1,9 @@
 // Merges the fixes of all files, proves that the result parses, and writes it.
-#ifndef CUSYM_CLI_FIXER_H
-#define CUSYM_CLI_FIXER_H
+#ifndef CUSYM_DRIVER_FIXER_H
+#define CUSYM_DRIVER_FIXER_H
 
-#include "cli/Program.h"
 #include "driver/Batch.h"
+#include "driver/Linker.h"
 #include "support/Writing.h"
 #include "clang/Tooling/Core/Replacement.h"
 
@@ -14,10 +14,11 @@ public:
   /// Gives the findings of a program that the user is shown.
   using Filter = std::function<std::vector<Finding>(const Program &)>;
 
-  Fixer(Program Start, Batch &Parser, Filter Shown, bool WithGuesses,
-        bool WillWrite)
-      : Current(std::move(Start)), Parser(Parser), Shown(std::move(Shown)),
-        WithGuesses(WithGuesses), WillWrite(WillWrite) {}
+  Fixer(Program Start, Batch &Parser, Linker &Links, Filter Shown,
+        bool WithGuesses, bool WillWrite)
+      : Current(std::move(Start)), Parser(Parser), Links(Links),
+        Shown(std::move(Shown)), WithGuesses(WithGuesses),
+        WillWrite(WillWrite) {}
 
   /// Works out the new contents, without touching any file.
   llvm::Error plan();
@@ -56,6 +57,7 @@ private:
 
   Program Current;
   Batch &Parser;
+  Linker &Links;
   Filter Shown;
   bool WithGuesses, WillWrite;
   std::map<std::string, Change> Changes;

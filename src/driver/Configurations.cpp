@@ -1,4 +1,4 @@
-#include "cli/Configurations.h"
+#include "driver/Configurations.h"
 #include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,4 +1,4 @@
-#include "cli/SourceTexts.h"
+#include "driver/SourceTexts.h"
 #include "support/Files.h"
 #include "clang/Lex/Token.h"
 

@@ -1,9 +1,9 @@
 // Narrows a run to some of the files, and adds those that must be heard too.
-#ifndef CUSYM_CLI_SELECTION_H
-#define CUSYM_CLI_SELECTION_H
+#ifndef CUSYM_DRIVER_SELECTION_H
+#define CUSYM_DRIVER_SELECTION_H
 
-#include "cli/Options.h"
-#include "cli/Program.h"
+#include "driver/Program.h"
+#include "driver/RunOptions.h"
 #include "project/Changes.h"
 
 namespace cusym {
@@ -14,7 +14,7 @@ std::string topOf(llvm::ArrayRef<Job> Jobs);
 /// What --changed or --affected says has changed. Adds to \p Jobs one for each
 /// CUDA file among that which none of them reads.
 llvm::Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
-                                  const Options &O);
+                                  const RunOptions &O);
 
 /// Leaves in \p Jobs those that a change affects, and gives the others. Those
 /// for which only a parse can tell stay, as carriers: the change may get to
@@ -29,7 +29,7 @@ void confirmAffected(llvm::MutableArrayRef<Job> Jobs,
 
 /// Leaves in \p Jobs those of the shard that \p O names, and gives the
 /// others.
-std::vector<Job> keepShard(std::vector<Job> &Jobs, const Options &O);
+std::vector<Job> keepShard(std::vector<Job> &Jobs, const RunOptions &O);
 
 /// Parses \p Jobs, which must outlive \p P, for what they say of the others.
 llvm::Error addCarriers(std::vector<Job> &Jobs, llvm::StringRef What,

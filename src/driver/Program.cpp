@@ -1,4 +1,4 @@
-#include "cli/Program.h"
+#include "driver/Program.h"
 #include "report/Formats.h"
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"

@@ -1,0 +1,225 @@
+#include "driver/Linker.h"
+#include "program/Launches.h"
+#include "support/Archive.h"
+#include "support/Files.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cusym {
+
+std::map<std::string, Linker::Candidate> &Linker::sources() {
+  if (Sources)
+    return *Sources;
+  std::map<std::string, Candidate> &All = Sources.emplace();
+  std::set<std::string> Files, Included;
+  for (const Job *J : Run->Jobs) {
+    Files.insert(realPath(J->File));
+    All.try_emplace(realPath(J->File), Candidate{*J});
+  }
+  for (const Job &J : Run->Sources->jobsAround(Files))
+    All.try_emplace(realPath(J.File), Candidate{J});
+  for (auto &[File, Each] : All) {
+    Each.Own.NeedsSummary = true;
+    // A file with no command has no closure.
+    if (Each.Own.Reads.Files.empty())
+      Each.Own.Reads.Files = {File};
+    Included.insert(std::next(Each.Own.Reads.Files.begin()),
+                    Each.Own.Reads.Files.end());
+  }
+  // A file that another includes speaks through that one.
+  for (const std::string &File : Included)
+    if (const auto It = All.find(File);
+        It != All.end() && It->second.Own.IsFound && !Files.count(File))
+      All.erase(It);
+  findMembers();
+  return All;
+}
+
+/// Tells each source which of the members it is.
+void Linker::findMembers() {
+  if (!Sources)
+    return;
+  for (Candidate &Each : make_second_range(*Sources))
+    Each.Linked.reset();
+  for (const auto &[I, Each] : enumerate(Members))
+    if (const auto It = Sources->find(realPath(Each.File->File));
+        It != Sources->end())
+      It->second.Linked = I;
+}
+
+/// The members are the run's files that have a summary, in their order, and
+/// then the others that were read.
+void Linker::chooseMembers() {
+  Members.clear();
+  Linkable.clear();
+  for (const auto &[J, O] : zip(Run->Jobs, Run->Outcomes))
+    if (!O.Summary.empty())
+      Members.push_back({J, &O});
+  findMembers();
+  if (Sources)
+    for (Candidate &Each : make_second_range(*Sources))
+      if (!Each.Linked && Each.Read && !Each.Read->Summary.empty()) {
+        Each.Linked = Members.size();
+        Members.push_back({&Each.Own, &*Each.Read});
+      }
+}
+
+const std::vector<Linker::Candidate *> &
+Linker::candidatesFor(const summary::Entity &E, Naming How) {
+  const auto [Entry, IsNew] =
+      Candidates.try_emplace({E.Word, E.Scope, E.DeclaredIn, How});
+  auto Names = [&](StringRef File) {
+    // The header that declares it has the word once in any case.
+    return How == InDefinition
+               ? (Texts.functionsOf(File).contains(E.Word) ||
+                  (Texts.functionsOf(File).contains("operator") &&
+                   Texts.count(File, E.Word))) &&
+                     File != E.DeclaredIn
+               : Texts.count(File, E.Word) >
+                     (File == E.DeclaredIn && isHeader(File));
+  };
+  // Only a file that has the definition of a class can name its members.
+  auto MayDeclare = [&](const Job &J) {
+    return is_contained(J.Reads.Files, E.DeclaredIn) ||
+           (E.Kind != summary::Entity::Member &&
+            (E.Scope.empty() || Texts.mayDeclare(J, E.Scope)));
+  };
+  if (IsNew)
+    for (Candidate &Each : make_second_range(sources()))
+      if (any_of(Each.Own.Reads.Files, Names) && MayDeclare(Each.Own))
+        Entry->second.push_back(&Each);
+  return Entry->second;
+}
+
+bool Linker::hasMain(const Job &J) {
+  return !J.Reads.Files.empty() &&
+         Texts.functionsOf(J.Reads.Files[0]).contains("main");
+}
+
+/// Whether \p Other lies in the folder of another program than \p Own.
+bool Linker::isElsewhere(const Job &Own, const Job &Other) {
+  const StringRef Folder = sys::path::parent_path(Other.Reads.Files[0]);
+  if (Folder == sys::path::parent_path(Own.Reads.Files[0]))
+    return false;
+  const auto [Entry, IsNew] = FoldersWithMain.try_emplace(Folder);
+  for (auto It = sources().lower_bound(Folder.str() + "/");
+       IsNew && It != sources().end() && isInside(It->first, Folder); ++It)
+    Entry->second |=
+        sys::path::parent_path(It->first) == Folder && hasMain(It->second.Own);
+  return Entry->second;
+}
+
+/// Whether \p Other is another file, and its text does not show another
+/// program. One that includes \p Header may be linked from any folder.
+bool Linker::mayShareProgram(const Job &Own, const Job &Other,
+                             StringRef Header) {
+  return Own.Reads.Files[0] != Other.Reads.Files[0] &&
+         !(hasMain(Own) && hasMain(Other)) &&
+         (!isElsewhere(Own, Other) || !isElsewhere(Other, Own) ||
+          is_contained(Other.Reads.Files, Header));
+}
+
+bool Linker::mayBeLinked(FileId A, FileId B) {
+  const auto [Entry, IsNew] = Linkable.try_emplace(std::minmax(A, B));
+  if (IsNew)
+    Entry->second = cusym::mayBeLinked(*Members[A].Said, *Members[B].Said);
+  return Entry->second;
+}
+
+std::optional<std::vector<FileId>>
+Linker::filesNaming(FileId From, const summary::Entity &E, Naming How) {
+  std::vector<FileId> Found;
+  bool IsComplete = true;
+  for (Candidate *Each : candidatesFor(E, How)) {
+    if (!mayShareProgram(*Members[From].File, Each->Own, E.DeclaredIn))
+      continue;
+    if (Each->Linked && mayBeLinked(From, *Each->Linked))
+      Found.push_back(*Each->Linked);
+    if (!Each->Linked && !Each->Read)
+      Missing.insert(Each);
+    IsComplete &= Each->Linked.has_value();
+  }
+  return IsComplete ? std::optional(Found) : std::nullopt;
+}
+
+bool Linker::mayOthersPerform(FileId From, ArrayRef<Operation> What) {
+  return any_of(make_second_range(sources()), [&](const Candidate &Each) {
+    return Texts.mayPerform(Each.Own, What) &&
+           mayShareProgram(*Members[From].File, Each.Own, "");
+  });
+}
+
+Error Linker::readMissing(const Overlay &Changed) {
+  const SmallVector<Candidate *, 0> Wanted = Missing.takeVector();
+  Expected<std::vector<Outcome>> Outcomes = Parser.run(
+      map_to_vector(Wanted, [](const Candidate *Each) { return &Each->Own; }),
+      "files that others lead to", Changed);
+  if (!Outcomes)
+    return Outcomes.takeError();
+  for (auto [Each, O] : zip(Wanted, *Outcomes))
+    Each->Read = std::move(O);
+  return Error::success();
+}
+
+/// Marks the findings of \p New that the file did not have on its own.
+static void markNews(Outcome &New, const Outcome &Old) {
+  std::set<FindingKey> Own;
+  for (const UnitFinding &F : Old.Findings)
+    if (!F.RestsOnOthers)
+      Own.insert(keyOf(F.Shown));
+  for (UnitFinding &F : New.Findings)
+    F.RestsOnOthers = !Own.count(keyOf(F.Shown));
+}
+
+Error Linker::link(Program &P, const Overlay &Changed) {
+  Run = &P;
+  // What each file was last parsed with, so that none is parsed alike twice.
+  std::vector<std::string> Tried(P.Jobs.size());
+  for (;;) {
+    chooseMembers();
+    std::vector<const FileSummary *> Summaries;
+    Summaries.reserve(Members.size());
+    for (const Member &Each : Members)
+      Summaries.push_back(&Each.Said->Summary);
+    const LinkedProgram Linked(std::move(Summaries), *this);
+
+    std::vector<size_t> Stale;
+    std::vector<Batch::Link> Links;
+    FileId Next = 0;
+    for (const auto &[I, O] : enumerate(P.Outcomes)) {
+      if (O.Summary.empty())
+        continue;
+      const LinkedFile Own{&Linked, Next++};
+      std::string Now = pack(O.Needs.in(Linked, Own.File));
+      if (Now != pack(O.Needs) && Now != Tried[I]) {
+        Stale.push_back(I);
+        Links.push_back({Own, std::move(Now)});
+      }
+    }
+    if (!Missing.empty()) {
+      if (Error E = readMissing(Changed))
+        return E;
+      continue;
+    }
+    if (Stale.empty()) {
+      Facts = program::describeVariables(Linked);
+      return Error::success();
+    }
+
+    Expected<std::vector<Outcome>> Outcomes =
+        Parser.run(map_to_vector(Stale, [&](size_t I) { return P.Jobs[I]; }),
+                   "files with linked findings", Changed, Links);
+    if (!Outcomes)
+      return Outcomes.takeError();
+    for (auto [I, Link, O] : zip(Stale, Links, *Outcomes)) {
+      Tried[I] = Link.Facts;
+      markNews(O, P.Outcomes[I]);
+      O.Summary = std::move(P.Outcomes[I].Summary);
+      P.Outcomes[I] = std::move(O);
+    }
+  }
+}
+
+} // namespace cusym

@@ -1,0 +1,75 @@
+// Links the summaries of a run's files, and brings their findings up to date.
+//
+// A file is first checked on its own. Where the linked program then needs a
+// name that only an unread file has in its text, that file is summarised as
+// well. At the end, a file is parsed once more only if the program has a fault
+// for it, or resolves one of its lookups.
+#ifndef CUSYM_DRIVER_LINKER_H
+#define CUSYM_DRIVER_LINKER_H
+
+#include "driver/Batch.h"
+#include "driver/Program.h"
+#include "driver/SourceTexts.h"
+
+namespace cusym {
+
+class Linker : private Surroundings {
+public:
+  explicit Linker(Batch &Parser) : Parser(Parser) {}
+
+  /// Updates the outcomes of \p P, with \p Changed in place of those files.
+  llvm::Error link(Program &P, const Overlay &Changed = {});
+
+  /// What the last link knows of each device variable, for a reader.
+  const std::vector<std::string> &facts() const { return Facts; }
+
+private:
+  /// A file of the project, whether or not the run checks it.
+  struct Candidate {
+    Job Own;
+    /// Of the parse for its summary, if the run's own did not give one.
+    std::optional<Outcome> Read = std::nullopt;
+    std::optional<FileId> Linked = std::nullopt;
+  };
+  struct Member {
+    const Job *File;
+    const Outcome *Said;
+  };
+
+  std::optional<std::vector<FileId>>
+  filesNaming(FileId From, const summary::Entity &E, Naming How) override;
+  bool mayOthersPerform(FileId From, llvm::ArrayRef<Operation> What) override;
+  bool mayBeLinked(FileId A, FileId B) override;
+  bool isElsewhere(FileId Own, FileId Other) override {
+    return isElsewhere(*Members[Own].File, *Members[Other].File);
+  }
+
+  std::map<std::string, Candidate> &sources();
+  void chooseMembers();
+  void findMembers();
+  const std::vector<Candidate *> &candidatesFor(const summary::Entity &E,
+                                                Naming How);
+  bool hasMain(const Job &J);
+  bool isElsewhere(const Job &Own, const Job &Other);
+  bool mayShareProgram(const Job &Own, const Job &Other,
+                       llvm::StringRef Header);
+  llvm::Error readMissing(const Overlay &Changed);
+
+  Batch &Parser;
+  const Program *Run = nullptr;
+  SourceTexts Texts;
+  /// By real path. They are looked for only once something needs them.
+  std::optional<std::map<std::string, Candidate>> Sources;
+  std::vector<Member> Members;
+  llvm::SetVector<Candidate *> Missing;
+  std::map<std::tuple<std::string, std::string, std::string, Naming>,
+           std::vector<Candidate *>>
+      Candidates;
+  llvm::DenseMap<std::pair<FileId, FileId>, bool> Linkable;
+  llvm::StringMap<bool> FoldersWithMain;
+  std::vector<std::string> Facts;
+};
+
+} // namespace cusym
+
+#endif

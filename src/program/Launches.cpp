@@ -1,0 +1,150 @@
+#include "program/Launches.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace cusym::program {
+
+using namespace summary;
+using llvm::ArrayRef;
+
+llvm::SetVector<const Symbol *> variablesReadIn(FileId File,
+                                                const LinkedProgram &Program) {
+  llvm::SetVector<const Symbol *> All;
+  for (const Routine *R : Program.routinesOf(File))
+    for (const VariableRead &Read : R->Code->Reads)
+      All.insert(&Program.symbol(File, Read.Variable));
+  return All;
+}
+
+std::vector<LaunchedRead> launchesReading(const Symbol &Variable,
+                                          const LinkedProgram &Program,
+                                          ReadFilter Counts) {
+  auto MayRun = [&](FileId File, ArrayRef<EntityId> Tested) {
+    return llvm::all_of(Tested, [&](EntityId Id) {
+      const Symbol &Setting = Program.symbol(File, Id);
+      if (Setting.Writes.empty())
+        Program.hasAllUses(Setting);
+      return !Setting.Writes.empty();
+    });
+  };
+  std::vector<LaunchedRead> Found;
+  llvm::DenseSet<const Routine *> Met;
+  for (const auto &[Reader, Read] : Variable.Reads) {
+    if (!Counts(*Read) || Met.contains(Reader) ||
+        !MayRun(Reader->File, Read->Tested))
+      continue;
+    for (llvm::SmallVector<const Routine *> Open{Reader}; !Open.empty();) {
+      const Routine &Next = *Open.pop_back_val();
+      if (!Met.insert(&Next).second)
+        continue;
+      for (const LinkedCall *Each : Next.Callers)
+        if (Each->Site->IsLaunch)
+          Found.push_back({Each, Reader, Read});
+        else if (MayRun(Each->From->File, Each->Site->Tested))
+          Open.push_back(Each->From);
+    }
+  }
+  // Another file may have the launch.
+  if (Found.empty())
+    for (const Routine *Each : Met)
+      if (Each->Callers.empty())
+        Program.hasAllUses(*Each->Is);
+  return Found;
+}
+
+RoutineSet writersOf(const Symbol &Variable) {
+  const auto All = llvm::make_first_range(Variable.Writes);
+  return {All.begin(), All.end()};
+}
+
+bool isRunByMain(RoutineSet Set, const LinkedProgram &Program) {
+  addCallers(Set);
+  if (llvm::any_of(Set, [](const Routine *R) { return R->Code->IsMain; }))
+    return true;
+  for (const Routine *Each : Set)
+    Program.hasAllUses(*Each->Is);
+  return false;
+}
+
+/// Whether, in the function \p In, a write of \p Variable or a call of one of
+/// \p Writers may come before one of \p Needs.
+static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
+                          const RoutineSet &Writers,
+                          const llvm::DenseSet<const LinkedCall *> &Needs) {
+  auto Precedes = [&](Moment When, const LinkedCall *Itself) {
+    return llvm::any_of(In.Calls, [&](const LinkedCall *Need) {
+      return Needs.contains(Need) && When.First <= Need->Site->When.Last &&
+             (Need != Itself || When.First < When.Last);
+    });
+  };
+  return llvm::any_of(Variable.Writes,
+                      [&](const auto &Each) {
+                        return Each.first == &In &&
+                               Precedes(Each.second->When, nullptr);
+                      }) ||
+         llvm::any_of(In.Calls, [&](const LinkedCall *Each) {
+           return llvm::any_of(
+                      Each->Targets,
+                      [&](const Routine *R) { return Writers.contains(R); }) &&
+                  Precedes(Each->Site->When, Each);
+         });
+}
+
+bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
+                      const LinkedProgram &Program) {
+  if (llvm::any_of(Variable.Writes,
+                   [](const auto &Each) { return !Each.second->NameNode; }))
+    return false;
+  RoutineSet Writers = writersOf(Variable), Launchers;
+  llvm::DenseSet<const LinkedCall *> Needs;
+  for (const LaunchedRead &Each : Launches) {
+    Needs.insert(Each.Launch);
+    Launchers.insert(Each.Launch->From);
+  }
+  addCallers(Writers);
+  addCallers(Launchers,
+             [&](const LinkedCall &Each) { return Needs.insert(&Each), true; });
+  // No further file could change this answer.
+  if (llvm::any_of(Writers, [&](const Routine *R) {
+        return R->Is->HasHiddenUses ||
+               (R->Code->IsImplicit && !R->Code->IsMain) ||
+               !R->Code->Overrides.empty() || !R->Is->Overriders.empty() ||
+               mayWriteFirst(*R, Variable, Writers, Needs);
+      }))
+    return false;
+  if (Variable.HasHiddenUses ||
+      !Program.hasAllUses(Variable, LinkedProgram::Unread))
+    return false;
+  if (Writers.empty() && !Variable.Is->IsPublished)
+    return true;
+  // The users of a library make the calls that its own files do not.
+  bool IsComplete = true;
+  for (const Routine *Each : Writers)
+    IsComplete &= Each->Code->IsMain ||
+                  Program.hasAllUses(*Each->Is, LinkedProgram::Unread);
+  for (const Routine *Each : Writers.empty() ? Writers : Launchers)
+    IsComplete &= Each->Code->IsMain ||
+                  (!Each->Is->HasHiddenUses && Program.hasAllUses(*Each->Is));
+  return IsComplete && isRunByMain(Launchers, Program);
+}
+
+std::vector<std::string> describeVariables(const LinkedProgram &Program) {
+  llvm::SetVector<const Symbol *> Variables;
+  for (FileId File = 0; File < Program.files().size(); ++File)
+    Variables.set_union(variablesReadIn(File, Program));
+  std::vector<std::string> Lines;
+  for (const Symbol *Each : Variables) {
+    std::set<std::string> Names;
+    for (const Routine *In : writersOf(*Each))
+      Names.insert(In->Code->Is ? "'" + In->Is->Is->Name + "'" : "device code");
+    Lines.push_back(
+        "'" + Each->Is->Name + "' " +
+        (Each->Is->DefinedIn.empty() ? "is defined in no linked file"
+         : Each->Is->StartsUnset     ? "starts with no value"
+                                     : "has an initialiser") +
+        ", and is set by " +
+        (Names.empty() ? "no linked code" : llvm::join(Names, ", ")));
+  }
+  return Lines;
+}
+
+} // namespace cusym::program

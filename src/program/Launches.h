@@ -1,0 +1,43 @@
+// Which launches read a device variable, and what can have set it by then.
+#ifndef CUSYM_PROGRAM_LAUNCHES_H
+#define CUSYM_PROGRAM_LAUNCHES_H
+
+#include "program/LinkedProgram.h"
+
+namespace cusym::program {
+
+/// A launch, and a place where its kernel reads a variable.
+struct LaunchedRead {
+  const LinkedCall *Launch;
+  const Routine *Reader;
+  const summary::VariableRead *Read;
+};
+
+using ReadFilter = llvm::function_ref<bool(const summary::VariableRead &)>;
+
+/// For each launch that gets to a read of \p Variable that \p Counts, the first
+/// such read. Code behind a test of a variable that nothing sets is not run.
+std::vector<LaunchedRead> launchesReading(const Symbol &Variable,
+                                          const LinkedProgram &Program,
+                                          ReadFilter Counts);
+
+RoutineSet writersOf(const Symbol &Variable);
+
+/// Whether `main` gets to one of \p Set.
+bool isRunByMain(RoutineSet Set, const LinkedProgram &Program);
+
+/// Whether no write of \p Variable can come before any of \p Launches.
+bool isNeverSetBefore(const Symbol &Variable,
+                      llvm::ArrayRef<LaunchedRead> Launches,
+                      const LinkedProgram &Program);
+
+/// The device variables that the device code of \p File reads.
+llvm::SetVector<const Symbol *> variablesReadIn(FileId File,
+                                                const LinkedProgram &Program);
+
+/// A line for each device variable that is read, with all that may set it.
+std::vector<std::string> describeVariables(const LinkedProgram &Program);
+
+} // namespace cusym::program
+
+#endif

@@ -1,0 +1,150 @@
+// The summaries of a program's files, joined into one call graph.
+//
+// Not every file need be linked. A fact that rests on all that names some
+// symbol first asks the Surroundings whether those files are here, and is
+// unknown if they are not. The command then reads them, much as a linker takes
+// members from an archive. An editor has one file, and no more to take.
+#ifndef CUSYM_PROGRAM_LINKEDPROGRAM_H
+#define CUSYM_PROGRAM_LINKEDPROGRAM_H
+
+#include "summary/Summary.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringMap.h"
+#include <deque>
+#include <map>
+#include <set>
+
+namespace cusym {
+
+/// An index into the linked summaries.
+using FileId = unsigned;
+
+/// What the text and the layout of a project say of its files. The answers here
+/// are those for a file that is linked alone.
+class Surroundings {
+public:
+  virtual ~Surroundings() = default;
+
+  enum Naming { Anywhere, InDefinition };
+  /// The other files of the program of \p From whose text may name \p E, if all
+  /// of them are linked.
+  virtual std::optional<std::vector<FileId>>
+  filesNaming(FileId From, const summary::Entity &E, Naming How) {
+    return std::nullopt;
+  }
+  /// Whether another file of that program names a function that does \p What.
+  virtual bool mayOthersPerform(FileId From, llvm::ArrayRef<Operation> What) {
+    return false;
+  }
+  /// False if the two define the same function, such as `main`.
+  virtual bool mayBeLinked(FileId A, FileId B) { return true; }
+  /// Whether \p Other lies in the folder of another program than \p Own.
+  virtual bool isElsewhere(FileId Own, FileId Other) { return false; }
+};
+
+namespace program {
+
+struct Routine;
+class PointsTo;
+
+/// All the entities that stand for one function, variable or member.
+struct Symbol {
+  /// The entity of the definition, if one is linked, and its file.
+  const summary::Entity *Is = nullptr;
+  FileId File = 0;
+  /// Whether it has hidden calls, or a file may mean it or a namesake.
+  bool HasHiddenUses = false;
+  llvm::SmallVector<Routine *, 1> Bodies = {}, Overriders = {};
+  std::vector<std::pair<const Routine *, const summary::VariableWrite *>>
+      Writes = {};
+  std::vector<std::pair<const Routine *, const summary::VariableRead *>> Reads =
+      {};
+};
+
+struct LinkedCall {
+  const Routine *From;
+  const summary::CallSite *Site;
+  const Symbol *Callee;
+  /// Empty if no linked file defines it.
+  llvm::SmallVector<const Routine *, 1> Targets = {};
+};
+
+/// A function of a summary, with its place in the call graph.
+struct Routine {
+  FileId File;
+  const summary::Function *Code;
+  const Symbol *Is;
+  std::vector<const LinkedCall *> Calls = {}, Callers = {};
+};
+
+using RoutineSet = llvm::SetVector<const Routine *>;
+
+/// Adds to \p Set all that lead to it, by calls that \p Follows.
+void addCallers(RoutineSet &Set,
+                llvm::function_ref<bool(const LinkedCall &)> Follows = nullptr);
+
+} // namespace program
+
+class LinkedProgram {
+public:
+  /// The summaries and \p Outside must outlive the program.
+  LinkedProgram(std::vector<const FileSummary *> Files, Surroundings &Outside);
+  ~LinkedProgram();
+
+  llvm::ArrayRef<const FileSummary *> files() const { return Files; }
+  Surroundings &surroundings() const { return Outside; }
+  const std::deque<program::Routine> &routines() const { return Routines; }
+  llvm::ArrayRef<const program::Routine *> routinesOf(FileId File) const {
+    return ByFile[File];
+  }
+  const program::Symbol &symbol(FileId File, summary::EntityId Id) const {
+    return *SymbolOf[File][Id];
+  }
+  /// The symbol that \p E means in \p File, or null if no file has it.
+  const program::Symbol *find(FileId File, const summary::Entity &E) const;
+  /// The entities with the USR of \p E in files that \p File may be linked
+  /// with.
+  std::vector<std::pair<FileId, summary::EntityId>>
+  namesakes(FileId File, const summary::Entity &E) const;
+  const program::PointsTo &pointers() const;
+
+  /// Which text that yields no code may stand in the way; see FileSummary.
+  enum Text { Unparsed, Unread };
+  /// Whether all code that names \p S is linked, and was read.
+  bool hasAllUses(const program::Symbol &S, Text Ignoring = Unparsed) const;
+  /// Whether all files that may define \p S are linked.
+  bool hasAllDefinitions(const program::Symbol &S) const;
+  /// Whether each file that has \p Word in its text is linked.
+  bool hasAllThatSay(FileId From, llvm::StringRef Word) const;
+
+  FarPlace placeOf(FileId File, summary::Location At,
+                   std::string Message) const {
+    return {Files[File]->Paths[At.Path], At.Offset, std::move(Message)};
+  }
+
+private:
+  using Mention = std::pair<FileId, summary::EntityId>;
+
+  const summary::Entity &entity(Mention M) const {
+    return Files[M.first]->Entities[M.second];
+  }
+  llvm::SmallVector<Mention, 1> definitionsFor(FileId File,
+                                               const summary::Entity &E) const;
+  void resolveSymbols();
+  void addRoutines();
+  void addCalls(program::Routine &From);
+
+  std::vector<const FileSummary *> Files;
+  Surroundings &Outside;
+  llvm::StringMap<std::vector<Mention>> ByUSR;
+  std::deque<program::Symbol> Symbols;
+  std::vector<std::vector<program::Symbol *>> SymbolOf;
+  std::deque<program::Routine> Routines;
+  std::vector<std::vector<const program::Routine *>> ByFile;
+  std::deque<program::LinkedCall> Edges;
+  mutable std::unique_ptr<program::PointsTo> Pointers;
+};
+
+} // namespace cusym
+
+#endif

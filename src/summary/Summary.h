@@ -1,0 +1,278 @@
+// What one file's code does, as plain data with nothing of the AST in it.
+//
+//   void Grid::reserve(int n) {            pointers: 5 is Grid::cells
+//     cudaMalloc(&cells, 4 * n);           origin 6, device memory; 5 = 6
+//   }
+//   void Grid::step() {
+//     cudaMemcpyToSymbol(gain, &g, 4);     an upload of gain, and then
+//     scale<<<1, 32>>>(cells);             a launch that is given 5
+//   }
+//
+// The order of assignments is not kept, and a member is one pointer for all
+// objects of its class. Linking joins the summaries by their entities.
+#ifndef CUSYM_SUMMARY_SUMMARY_H
+#define CUSYM_SUMMARY_SUMMARY_H
+
+#include "cusym/facts/OtherFiles.h"
+#include "cusym/runtime/Region.h"
+
+namespace cusym {
+namespace summary {
+
+/// The number of a variable, a member or an expression that holds addresses.
+using PointerId = uint32_t;
+/// The first leads nowhere. The second may lead anywhere, and what is stored
+/// through it escapes to code that is not seen.
+constexpr PointerId NoPointer = 0, UnknownPointer = 1;
+
+/// An index into the file's entities, of which the first stands for none.
+using EntityId = uint32_t;
+
+struct Location {
+  /// The number of the Node, an index into the file's paths, and a byte there.
+  uint32_t Node = 0, Path = 0, Offset = 0;
+
+  template <class Archive> void visit(Archive &A) { A(Node, Path, Offset); }
+};
+
+/// A function, a variable or a member that the file names.
+struct Entity {
+  enum KindTy : uint8_t { Function, Variable, Member, DeviceVariable };
+  KindTy Kind = Function;
+  /// Clang's name for it across files. Empty if only this file can name it.
+  std::string USR;
+  /// Its name in reports, the word by which text names it, and what a file must
+  /// declare to do so: its outermost class, or itself.
+  std::string Name, Word, Scope;
+  /// Real paths. The second is empty if the file has no definition.
+  std::string DeclaredIn, DefinedIn;
+  PointerId Holds = NoPointer;
+  /// For a function: whether something may run it with no call to show that.
+  bool HasHiddenCalls = false;
+  /// For a function of another file: the members that it could set, and why it
+  /// must make no blocking call to the runtime, as far as this file runs it.
+  std::vector<PointerId> Members = {};
+  std::string Hazard = {};
+  /// For a device variable: whether it starts with no value, whether a header
+  /// lets code outside the project link with it, and its memory space.
+  bool StartsUnset = false, IsPublished = false;
+  std::string Keyword = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, USR, Name, Word, Scope, DeclaredIn, DefinedIn, Holds,
+      HasHiddenCalls, Members, Hazard, StartsUnset, IsPublished, Keyword);
+  }
+};
+
+/// The tests in a function that can keep some code from running.
+struct Guard {
+  /// A test of a mode, such as a flag, may be asking where some memory is.
+  enum KindTy : uint8_t { None, Data, Mode };
+  KindTy Kind = None;
+  /// If the only test compares a parameter with a constant: those two, and
+  /// whether the code runs when they are equal.
+  int Position = -1;
+  int64_t Value = 0;
+  bool IfEqual = false;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, Position, Value, IfEqual);
+  }
+};
+
+/// A number of bytes: Factor times a product of variables, spelled as Terms.
+/// It is unknown if Factor is 0.
+struct Size {
+  int64_t Factor = 0;
+  std::string Terms = {};
+  bool HasSizeOf = false;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Factor, Terms, HasSizeOf);
+  }
+};
+
+/// A piece of memory: Address leads to it, and Contents is what it holds.
+struct Origin {
+  PointerId Address = NoPointer, Contents = NoPointer;
+  /// A member has the region of its object, and so none of its own.
+  bool IsMember = false;
+  Region Where = Region::Unknown;
+  Location At = {};
+  Size Bytes = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Address, Contents, IsMember, Where, At, Bytes);
+  }
+};
+
+struct Assignment {
+  /// "To = From", "To = *From" and "*To = From".
+  enum KindTy : uint8_t { Copy, Load, Store };
+  KindTy Kind = Copy;
+  PointerId To = NoPointer, From = NoPointer;
+  Guard Under = {};
+
+  template <class Archive> void visit(Archive &A) { A(Kind, To, From, Under); }
+};
+
+/// Something that host code does with the memory that a pointer leads to.
+struct PointerUse {
+  Sink::KindTy Kind = Sink::Unknown;
+  PointerId Pointer = NoPointer;
+  Location At = {};
+  Guard Under = {};
+  /// The node of the call that gets the pointer, or 0; its callee in words; and
+  /// its name if it is the runtime's.
+  uint32_t CallNode = 0;
+  std::string Callee = {}, Api = {};
+  /// For a copy: where this side must be, the other side, and the count.
+  Sink::Placement Expected = Sink::Placement::Either;
+  PointerId Other = NoPointer;
+  Size Bytes = {};
+  /// For a free, the memory that it is meant for.
+  Region Frees = Region::Unknown;
+  /// For a kernel's argument: the kernel, and the parameter or, where Pointer
+  /// is a member that the kernel is seen to follow, -1.
+  EntityId Kernel = 0;
+  int Parameter = -1;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, Pointer, At, Under, CallNode, Callee, Api, Expected, Other, Bytes,
+      Frees, Kernel, Parameter);
+  }
+};
+
+/// When something runs within its function. In a loop, that is all of the loop.
+struct Moment {
+  uint32_t First = 0, Last = 0;
+
+  template <class Archive> void visit(Archive &A) { A(First, Last); }
+};
+
+/// A call of one of the user's functions, or a launch of a kernel.
+struct CallSite {
+  EntityId Callee = 0;
+  Location At = {};
+  Moment When = {};
+  Guard Under = {};
+  /// Whether an override may run instead, and whether the callee is only one of
+  /// those that a pointer may lead to.
+  bool IsVirtual = false, IsIndirect = false;
+  bool IsLaunch = false;
+  /// The object comes first. Those after the parameters are printed as text.
+  std::vector<PointerId> Arguments = {};
+  PointerId Result = NoPointer;
+  /// The constant arguments, once for each way in which the host gets here.
+  std::vector<std::vector<KnownArgument>> Given = {};
+  /// For each argument that hands on the caller's own numbers: a constant, and
+  /// a factor for each of the caller's parameters.
+  std::vector<std::vector<int64_t>> Relays = {};
+  /// In device code, the device variables that tests before it read.
+  std::vector<EntityId> Tested = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Callee, At, When, Under, IsVirtual, IsIndirect, IsLaunch, Arguments,
+      Result, Given, Relays, Tested);
+  }
+};
+
+/// A place where code may give a device variable a value.
+struct VariableWrite {
+  EntityId Variable = 0;
+  Location At = {};
+  Moment When = {};
+  /// For an upload: the node that names the variable. Any other write may come
+  /// at any time.
+  uint32_t NameNode = 0;
+  Guard Under = {};
+  /// Whether it uploads a value of the variable's own type, and if so the
+  /// pointers in that: the variable itself, or members.
+  bool IsTyped = false;
+  std::vector<PointerId> Pointers = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Variable, At, When, NameNode, Under, IsTyped, Pointers);
+  }
+};
+
+/// A place where device code uses the value of a device variable, for more
+/// than to test it.
+struct VariableRead {
+  EntityId Variable = 0;
+  Location At = {};
+  /// The pointer in it that is followed: the variable itself, or a member.
+  PointerId Follows = NoPointer;
+  /// Whether the code works with zero: it only adds the value in, or a test may
+  /// keep it from an array of no length.
+  bool IsOnlyAdded = false, MayBeEmpty = false;
+  std::vector<EntityId> Tested = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Variable, At, Follows, IsOnlyAdded, MayBeEmpty, Tested);
+  }
+};
+
+/// The host's version of a function, or the device's for one set of constant
+/// arguments.
+struct Function {
+  EntityId Is = 0;
+  std::vector<EntityId> Overrides = {};
+  bool IsOnDevice = false, IsMain = false;
+  /// Whether code can run it, or its class's users, without naming it: it is an
+  /// initialiser, a special member or an operator, or has C's linkage.
+  bool IsImplicit = false;
+  bool RunsUnseenCode = false, PrintsLikePrintf = false;
+  CallEffects Effects = {};
+  /// The object comes first.
+  std::vector<PointerId> Parameters = {};
+  PointerId Result = NoPointer;
+  std::vector<Origin> Origins = {};
+  std::vector<Assignment> Assignments = {};
+  std::vector<PointerUse> Uses = {};
+  std::vector<CallSite> Calls = {};
+  std::vector<VariableWrite> Writes = {};
+  std::vector<VariableRead> Reads = {};
+  /// For a kernel, the parameters that it follows as pointers.
+  std::vector<int> Follows = {};
+  /// The ways in which it hands a parameter on as a symbol.
+  std::vector<Wrapper> Wraps = {};
+
+  template <class Archive> void visit(Archive &A) {
+    A(Is, Overrides, IsOnDevice, IsMain, IsImplicit, RunsUnseenCode,
+      PrintsLikePrintf, Effects, Parameters, Result, Origins, Assignments, Uses,
+      Calls, Writes, Reads, Follows, Wraps);
+  }
+};
+
+} // namespace summary
+
+struct FileSummary {
+  std::vector<std::string> Paths;
+  /// Empty if no summary was made.
+  std::vector<summary::Entity> Entities;
+  std::vector<summary::Function> Functions;
+  summary::PointerId PointerCount = summary::UnknownPointer + 1;
+  /// The names in text that yields no code, sorted. The first has those that
+  /// this text could set or call, in another configuration as well; the second,
+  /// all that stand in text which did not parse.
+  std::vector<std::string> Unread, Unparsed;
+  /// Whether it asks if kernels can follow host pointers, and whether it has an
+  /// `operator new` of its own.
+  bool AsksForPageableAccess = false, ReplacesNew = false;
+
+  bool empty() const { return Entities.empty(); }
+
+  template <class Archive> void visit(Archive &A) {
+    A(Paths, Entities, Functions, PointerCount, Unread, Unparsed,
+      AsksForPageableAccess, ReplacesNew);
+  }
+};
+
+/// \p Summary for a reader, a line for each thing that a function does with a
+/// device variable or with memory of the runtime's.
+std::vector<std::string> describe(const FileSummary &Summary);
+
+} // namespace cusym
+
+#endif
