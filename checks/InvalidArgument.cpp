@@ -63,6 +63,108 @@ static Proposal passByReference(const ParmVarDecl &Parameter, const Node &At,
                                  }));
 }
 
+/// Whether the integer \p N is 0 wherever the host gets to it. Parameters are
+/// followed through \p Depth calls.
+static bool isAlwaysZero(const Node &N, const Facts &F, int Depth = 4) {
+  const ArrayRef<const Invocation *> Runs = F.execution().onHost(*N.In);
+  if (!Runs.empty() && llvm::all_of(Runs, [&](const Invocation *Run) {
+        return Run->valueOf(N).exact() == 0;
+      }))
+    return true;
+  const std::optional<Formula> Value = formulaOf(N, F);
+  if (!Value || Value->Constant != 0)
+    return false;
+  return llvm::all_of(Value->Terms, [&](const auto &Term) {
+    const auto *Parameter = dyn_cast<ParmVarDecl>(Term.first);
+    if (!Parameter || !F.stores().isUnchanged(*Parameter)) {
+      // The counter of a loop that makes one pass.
+      const std::vector<Sample> Passes = samplesOf({*Value}, N, F);
+      return !Passes.empty() && llvm::all_of(Passes, [](const Sample &Pass) {
+        return Pass.Values[0] == 0;
+      });
+    }
+    return Depth > 0 && !N.In->Incoming.empty() &&
+           F.execution().hasOnlyLocalCalls(*N.In) &&
+           llvm::all_of(N.In->Incoming, [&](const CallEdge &E) {
+             const std::optional<Call> C =
+                 E.Kind == CallEdge::Direct ? Call::at(*E.At) : std::nullopt;
+             const Node *Argument = C ? C->arg(static_cast<int>(
+                                            Parameter->getFunctionScopeIndex()))
+                                      : nullptr;
+             return Argument && isAlwaysZero(*Argument, F, Depth - 1);
+           });
+  });
+}
+
+/// Whether each step of \p Key stays at the start of its variable.
+static bool staysAtStart(const AccessPath &Key, const Facts &F) {
+  return llvm::all_of(Key.Steps, [&](const PathStep &Step) {
+    return Step.Bytes ? Step.Bytes == 0
+                      : Step.Index && isAlwaysZero(*Step.Index, F);
+  });
+}
+
+/// The comparisons that get the status \p Status, at once or through a local.
+static SmallVector<const Node *, 2> testsOf(const Node &Status,
+                                            const Facts &F) {
+  SmallVector<const Node *, 2> Tests;
+  auto Add = [&](const Node *N) {
+    while (N->Parent && &N->Parent->core() == &N->core())
+      N = N->Parent;
+    if (const auto *Op = N->parentAs<BinaryOperator>();
+        Op && Op->isEqualityOp())
+      Tests.push_back(N->Parent);
+    return N;
+  };
+  const Node &Whole = *Add(&Status);
+  const auto *Op = Whole.parentAs<BinaryOperator>();
+  if (const VarDecl *Local = Op && Op->getOpcode() == BO_Assign
+                                 ? Whole.Parent->Children[0]->variable()
+                                 : dyn_cast_or_null<VarDecl>(Whole.Initialises))
+    for (const Node *Ref : F.index().references(Local))
+      if (&definingValue(*Ref, F) == &Status)
+        Add(Ref);
+  return Tests;
+}
+
+/// Whether \p SC is a look-up whose result only goes to further look-ups.
+static bool ignoresResult(const SymbolCall &SC, const Facts &F) {
+  const Node *Slot = SC.C.arg(Role::Result);
+  const Node *Place = Slot ? Slot->core().operandOf(UO_AddrOf) : nullptr;
+  const VarDecl *Result = Place ? Place->inner().variable() : nullptr;
+  return Result && Result->isLocalVarDecl() &&
+         llvm::all_of(F.index().references(Result), [&](const Node *Ref) {
+           return llvm::any_of(F.symbolCalls(), [&](const SymbolCall &Other) {
+             const Node *Theirs = Other.C.arg(Role::Result);
+             return Theirs && Theirs->contains(*Ref);
+           });
+         });
+}
+
+/// Whether \p SC only asks if its argument is a symbol, or expects a no.
+static bool isMeantToFail(const SymbolCall &SC, const Facts &F) {
+  // Where a device variable is named, only the spelling may be wrong.
+  if (SC.Var || SC.Symbol->any([&](const Node &N) {
+        return N.is<StringLiteral>() ||
+               (N.variable() && hasShadow(F.spaceOf(*N.variable())));
+      }))
+    return false;
+  return llvm::any_of(testsOf(*SC.C.At, F), [&](const Node *Test) {
+    const bool NamesFailure = Test->any([](const Node &N) {
+      const auto *Name = N.as<DeclRefExpr>();
+      return Name && isa<EnumConstantDecl>(Name->getDecl()) &&
+             Name->getDecl()->getName().ends_with("ErrorInvalidSymbol");
+    });
+    // "if (status == cudaErrorInvalidSymbol)" may only explain a failure, and a
+    // macro that checks every call says nothing of this one.
+    const auto &Op = *Test->as<BinaryOperator>();
+    if (NamesFailure &&
+        (Op.getOpcode() == BO_NE || !Test->outer().parentAs<IfStmt>()))
+      return true;
+    return Op.getOperatorLoc().isFileID() && ignoresResult(SC, F);
+  });
+}
+
 namespace {
 
 class ArgumentCheck {
@@ -137,7 +239,8 @@ private:
                  "shared memory in the kernel");
     else if (Key.offset() ? Key.offset() != 0
                           : sizeOf(Var.getType(), F.context()) !=
-                                sizeOf(Key.type(), F.context()))
+                                    sizeOf(Key.type(), F.context()) &&
+                                !staysAtStart(Key, F))
       given(SC, &Var, "a later part of " + described(Var, F))
           .fix([&](const Survey &S) { return splitOffset(SC, Var, S); })
           .Text += Key.offset() ? "" : " unless the index is 0";
@@ -262,7 +365,7 @@ private:
 void checkInvalidArgument(const Facts &F, Reporter &R) {
   ArgumentCheck Arguments(F, R);
   for (const SymbolCall &SC : F.symbolCalls())
-    if (!SC.Symbol->expr()->containsErrors())
+    if (!SC.Symbol->expr()->containsErrors() && !isMeantToFail(SC, F))
       Arguments.check(SC);
 }
 

@@ -236,8 +236,9 @@ private:
     // void may point to one.
     const bool MayHoldPointer =
         Pointee->isVoidType() ||
-        (Object && (Pointee->isCharType() || (Pointee->isIntegerType() &&
-                                              sizeOf(Pointee, Ctx) == Size)));
+        ((Object || (SC.Bytes == Size && !mayBeItsValue(MeasuresTarget))) &&
+         (Pointee->isCharType() || Pointee->isStdByteType() ||
+          (Pointee->isIntegerType() && sizeOf(Pointee, Ctx) == Size)));
     const bool IsData =
         same(Pointee, Target) && (!MayHoldPointer || IsBufferSized);
     const bool LacksAmpersand =
@@ -260,6 +261,16 @@ private:
     } else if (measuresSomethingElse()) {
       reportSizeOf();
     }
+  }
+
+  /// Whether the buffer argument may itself be what a pointer symbol is to
+  /// hold, and not the place where that is kept.
+  bool mayBeItsValue(bool MeasuresTarget) const {
+    if (const VarDecl *Var = Pointer.variable(); Var && isAllocated(*Var, F))
+      return true;
+    return Pointer.expr()->isGLValue() && !MeasuresTarget &&
+           (!Pointee.isConstQualified() ||
+            Key.type()->getPointeeType().isConstQualified());
   }
 
   /// Whether the use \p Ref of a buffer treats its content as a pointer.
@@ -340,10 +351,81 @@ private:
     for (Sample &Each : Samples)
       if (Each.Values[0] > 0 && Each.Values[0] % Stride != 0 &&
           Each.Values[0] < extentOf(Key.type())) {
+        if ((Offset && countsBytes(*Offset, Stride)) ||
+            isReadInParts(*Key.Var, F) ||
+            (SC.Offset && readsAcross(*SC.Offset, Stride)))
+          return std::nullopt;
         Each.Values[0] %= Stride;
         return Each;
       }
     return std::nullopt;
+  }
+
+  /// Whether the number \p Value is made of sizes, or is elsewhere divided by
+  /// \p Stride or added to a pointer to bytes. Names are looked through, \p
+  /// Depth deep.
+  bool countsBytes(const Node &Value, int64_t Stride, int Depth = 4) const {
+    return Value.any([&](const Node &N) {
+      // A quotient of sizes is a number of elements.
+      if (N.is<UnaryExprOrTypeTraitExpr, OffsetOfExpr>())
+        return !Value.any([](const Node &Part) {
+          const auto *Op = Part.as<BinaryOperator>();
+          return Op && Op->getOpcode() == BO_Div;
+        });
+      const auto *Name = N.as<DeclRefExpr>();
+      // The counter of a loop may be divided for any reason.
+      if (!Name || !F.constant(N))
+        return false;
+      const Node *Init =
+          N.variable() ? F.index().initialiser(N.variable()) : nullptr;
+      return (Init && Depth > 0 && countsBytes(*Init, Stride, Depth - 1)) ||
+             llvm::any_of(
+                 F.index().references(Name->getDecl()),
+                 [&](const Node *Ref) { return isUsedAsBytes(*Ref, Stride); });
+    });
+  }
+
+  bool isUsedAsBytes(const Node &Ref, int64_t Stride) const {
+    const Node *N = &Ref;
+    while (N->Parent && &N->Parent->core() == &N->core())
+      N = N->Parent;
+    const auto *Op = N->parentAs<BinaryOperator>();
+    if (!Op && !N->parentAs<ArraySubscriptExpr>())
+      return false;
+    const Node &Other = *N->Parent->Children[N == N->Parent->Children[0]];
+    if (Other.type()->isPointerType())
+      return sizeOf(Other.type()->getPointeeType(), Ctx) == 1 &&
+             Other.any([](const Node &Part) {
+               return Part.is<ExplicitCastExpr>() && Part.isCast(CK_BitCast);
+             });
+    if (!Op || N != N->Parent->Children[0])
+      return false;
+    const std::optional<int64_t> By = F.constant(Other);
+    return Op->getOpcode() == BO_Shr
+               ? By == static_cast<int64_t>(llvm::Log2_64(Stride))
+               : Op->getOpcode() == BO_Div && By == Stride;
+  }
+
+  /// Whether device code reads only fixed elements of an array of integers:
+  /// both that a value at the byte \p Offset lies in, and not the one with that
+  /// index.
+  bool readsAcross(int64_t Offset, int64_t Stride) const {
+    llvm::DenseSet<int64_t> Read;
+    for (const Node *Ref : F.index().references(Key.Var)) {
+      if (Ref->In->Declared == Side::Host)
+        continue;
+      const Node &Part = widestPart(*Ref);
+      const auto *Element = Part.as<ArraySubscriptExpr>();
+      const std::optional<int64_t> Index =
+          Element && &Part.child(Element->getBase())->core() == Ref
+              ? F.constant(*Part.child(Element->getIdx()))
+              : std::nullopt;
+      if (!Index)
+        return false;
+      Read.insert(*Index);
+    }
+    return symbolElement()->isIntegerType() && !Read.contains(Offset) &&
+           Read.contains(Offset / Stride) && Read.contains(Offset / Stride + 1);
   }
 
   bool hasExtraAmpersand() const {
@@ -444,7 +526,8 @@ private:
 
   bool isPunned() const {
     if (!Known.IsReinterpreted.contains(Key.Var))
-      Known.IsReinterpreted[Key.Var] = isReinterpreted(*Key.Var, F);
+      Known.IsReinterpreted[Key.Var] =
+          isReinterpreted(*Key.Var, F) || isRetypedThroughAddress(*Key.Var, F);
     // The host may be the side that gives the bits their type.
     return Known.IsReinterpreted.lookup(Key.Var) ||
            (Object && isReinterpreted(*Object->Var, F));

@@ -129,6 +129,8 @@ Range Evaluator::load(const Node &Load) {
   auto Refine = [&](const Range &Known) {
     Result = Result.meet(Known).value_or(Result);
   };
+  if (const VarDecl *Var = Object.variable(); Var && Var->hasGlobalStorage())
+    Refine(Owner.fixedValue(*Var));
   if (Run.Progress == Invocation::Done)
     Refine(Run.Solved.Values.lookup(&Load));
   Constants Found;

@@ -162,7 +162,7 @@ void Evaluator::record(const Node &N) {
   }
   const std::optional<Call> C = Call::at(N);
   const Body *Callee = C ? Owner.Index.bodyOf(C->Callee) : nullptr;
-  if (!C || !Callee || !Callee->OnHost)
+  if (!C || !Callee || !(Callee->OnHost || Callee->OnDevice))
     return;
   Constants Passed;
   if (C->Object && !Callee->Creator)

@@ -1,6 +1,8 @@
 // Finds the invocations of each body, from the host's entry points down.
 #include "cusym/facts/Execution.h"
+#include "cusym/ast/Attributes.h"
 #include "clang/AST/ASTContext.h"
+#include "clang/AST/DeclTemplate.h"
 
 using namespace clang;
 
@@ -80,12 +82,125 @@ static bool isFromHost(const CallEdge &E) {
   return E.At->In->OnHost && !IsOnlyMade && staysOnHost(E);
 }
 
+static bool isDeviceVariable(const Decl &D) {
+  return isa<VarDecl>(D) &&
+         (hasWritten<CUDADeviceAttr>(D) || hasWritten<CUDAConstantAttr>(D) ||
+          hasWritten<CUDASharedAttr>(D));
+}
+
+static bool definesMain(const CodeIndex &Index) {
+  const ASTContext &Ctx = Index.context();
+  return llvm::any_of(
+      Ctx.getTranslationUnitDecl()->lookup(&Ctx.Idents.get("main")),
+      [&](const Decl *D) { return Index.bodyOf(dyn_cast<FunctionDecl>(D)); });
+}
+
+static bool isCalledByOthers(const Body &B, OtherFiles &Others) {
+  const FarUses *Far = Others.usesOf(*B.Owner, FarUses::HostCalls);
+  return Far && !Far->Calls.empty();
+}
+
+bool Execution::hasOnlyLocalCalls(const Body &B) const {
+  return !B.Exported ||
+         (!B.isMain() && definesMain(Index) && !isCalledByOthers(B, Others));
+}
+
+/// Whether \p B exists only because its whole class is instantiated. A library
+/// does that for its users' sake. A program does not, and a class that is given
+/// a device variable may have members that are for host variables.
+bool Execution::isInstantiatedWithClass(const Body &B) const {
+  const auto *Method = dyn_cast<CXXMethodDecl>(B.Owner);
+  if (!Method || Method->isVirtual() ||
+      isa<CXXConstructorDecl, CXXDestructorDecl>(Method) ||
+      Method->getTemplateSpecializationKind() !=
+          TSK_ExplicitInstantiationDefinition ||
+      Method->getParent()->getTemplateSpecializationKind() !=
+          TSK_ExplicitInstantiationDefinition)
+    return false;
+  auto NamesDeviceVariable = [](const TemplateArgument &Argument) {
+    return Argument.getKind() == TemplateArgument::Declaration &&
+           isDeviceVariable(*Argument.getAsDecl());
+  };
+  const auto *Class =
+      dyn_cast<ClassTemplateSpecializationDecl>(Method->getParent());
+  return (definesMain(Index) ||
+          (Class && llvm::any_of(Class->getTemplateArgs().asArray(),
+                                 NamesDeviceVariable))) &&
+         !isCalledByOthers(B, Others);
+}
+
 bool Execution::isEntryPoint(const Body &B) const {
+  if (!B.OnHost || B.Declared != Side::Host)
+    return false;
   // With no call in sight, a library or another configuration makes it.
-  return B.OnHost && B.Declared == Side::Host &&
-         (B.Exported || llvm::none_of(B.Incoming, [&](const CallEdge &E) {
-            return E.At->In != &B && isFromHost(E);
-          }));
+  auto HasNoCall = [&] {
+    return llvm::none_of(B.Incoming, [&](const CallEdge &E) {
+      return E.At->In != &B && isFromHost(E);
+    });
+  };
+  if (isInstantiatedWithClass(B))
+    return B.Owner->isReferenced() && HasNoCall();
+  return B.Exported || HasNoCall();
+}
+
+bool Execution::isWholeProgram() const {
+  auto CallsOtherFile = [&](const Node &N) {
+    const auto *Ref = N.as<DeclRefExpr>();
+    const std::optional<Call> C = Call::at(N);
+    const FunctionDecl *Function = C     ? C->Callee
+                                   : Ref ? Ref->getDecl()->getAsFunction()
+                                         : nullptr;
+    return Function && !isLibrary(*Function) && !Function->isImplicit() &&
+           !Function->isDefaulted() && !Index.bodyOf(Function);
+  };
+  if (!IsWholeProgram)
+    IsWholeProgram =
+        definesMain(Index) && llvm::none_of(Index.bodies(), [&](const Body &B) {
+          return B.any(CallsOtherFile);
+        });
+  return *IsWholeProgram;
+}
+
+/// Whether \p Ref only loads its variable, and not to compare it with a
+/// threshold. Such a number is a setting, as a log level is, and the code on
+/// both sides of the test is meant to run.
+static bool isPlainLoad(const Node *Ref) {
+  const Node *N = Ref->outer().Parent;
+  if (!N || !N->isCast(CK_LValueToRValue))
+    return false;
+  while (N->Parent && &N->Parent->core() == &N->core())
+    N = N->Parent;
+  const auto *Op = N->parentAs<BinaryOperator>();
+  return !Op || !Op->isRelationalOp();
+}
+
+Range Execution::fixedValue(const VarDecl &Var) const {
+  const auto [Entry, IsNew] = FixedValues.try_emplace(Var.getCanonicalDecl());
+  if (!IsNew)
+    return Entry->second;
+  const ASTContext &Ctx = Index.context();
+  const VarDecl *Definition = Var.getDefinition();
+  // Code that did not parse may have a store in it.
+  if (!Definition || !Var.getType()->isIntegralOrEnumerationType() ||
+      isDeviceVariable(Var) || isLibrary(Var) || Var.isWeak() ||
+      Index.isOutOfScope(*Definition) ||
+      Ctx.getDiagnostics().hasUncompilableErrorOccurred() ||
+      !llvm::all_of(Index.references(&Var), isPlainLoad))
+    return {};
+  // Other files can change what they can name.
+  if (Var.isExternallyVisible() && !Var.isStaticLocal() &&
+      (!Ctx.getSourceManager().isInMainFile(
+           Var.getCanonicalDecl()->getLocation()) ||
+       !isWholeProgram()))
+    return {};
+  const Expr *Init = Definition->getInit();
+  Expr::EvalResult Result;
+  if (!Init)
+    Entry->second = Range::of(0);
+  else if (!Init->isValueDependent() && Init->EvaluateAsInt(Result, Ctx))
+    if (const std::optional<int64_t> Value = Result.Val.getInt().tryExtValue())
+      Entry->second = Range::of(*Value);
+  return Entry->second;
 }
 
 void Execution::settle(const Body &B) const {

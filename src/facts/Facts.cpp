@@ -1,5 +1,6 @@
 #include "cusym/facts/Facts.h"
 #include "cusym/facts/Workload.h"
+#include "facts/KeptValues.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
@@ -75,6 +76,9 @@ void Facts::findStaging() {
       if (End.isCopy() && !End.needsDeviceMemory() &&
           AsSymbol.contains(KeyOf(U, End)))
         Staged.insert(U.Var);
+  for (const VarDecl *Var : Variables)
+    if (keepsValueInShadow(*Var, *this))
+      Staged.insert(Var->getCanonicalDecl());
 }
 
 /// Whether every compiler gives the host the right value for \p U without

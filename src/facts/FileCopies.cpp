@@ -20,6 +20,63 @@ bool sharesUpload(const FileCopy &Own, const FileCopy &Other) {
          });
 }
 
+namespace {
+
+/// The ways in which the device runs each body, with the constants that the
+/// launches and the calls on the way give it.
+class DeviceRuns {
+public:
+  explicit DeviceRuns(const Execution &Runs) : Runs(Runs) {}
+
+  bool reach(const Node &N) {
+    return llvm::any_of(of(*N.In),
+                        [&](const Invocation *Run) { return Run->reaches(N); });
+  }
+
+private:
+  using List = llvm::SmallSetVector<const Invocation *, 2>;
+
+  List of(const Body &B) {
+    const auto [Entry, IsNew] = Found.try_emplace(&B);
+    if (!IsNew)
+      return Entry->second;
+    // This holds in a recursion, and where not all calls are in sight.
+    Entry->second.insert(&Runs.general(B));
+    const bool IsKernel = B.Owner->hasAttr<CUDAGlobalAttr>();
+    List Own;
+    bool IsCalled = false;
+    for (const CallEdge &E : B.Incoming) {
+      const Body &From = *E.At->In;
+      if (!From.Live || !(From.OnDevice || IsKernel))
+        continue;
+      const std::optional<Call> C =
+          E.Kind == CallEdge::Direct ? Call::at(*E.At) : std::nullopt;
+      if (!C)
+        return Entry->second;
+      IsCalled = true;
+      for (const Invocation *Run : From.OnDevice ? of(From) : onHost(From))
+        if (Run->reaches(*E.At))
+          Own.insert(&Run->enter(*C, B));
+    }
+    if (IsCalled)
+      Entry->second = std::move(Own);
+    return Entry->second;
+  }
+
+  List onHost(const Body &B) const {
+    const ArrayRef<const Invocation *> All = Runs.onHost(B);
+    List Own(All.begin(), All.end());
+    if (Own.empty())
+      Own.insert(&Runs.general(B));
+    return Own;
+  }
+
+  const Execution &Runs;
+  std::map<const Body *, List> Found;
+};
+
+} // namespace
+
 std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
   const MemorySpace Space = F.spaceOf(Var);
   const SourceManager &SM = F.context().getSourceManager();
@@ -41,12 +98,13 @@ std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
   // A variable of class type gets a constructor call even with no initialiser.
   const Expr *Init = Var.getAnyInitializer();
   Copy.HasInitialiser = Init && Init->getEndLoc() != Var.getLocation();
+  DeviceRuns Kernels(F.execution());
   for (const Node *Ref : F.index().references(&Var)) {
     const bool Writes =
         Space == MemorySpace::Device && accessTo(widestPart(*Ref)).mayChange();
     if (Ref->In->OnDevice &&
         (!Copy.KernelsUse || (Writes && !Copy.KernelsWrite)) &&
-        F.execution().general(*Ref->In).reaches(*Ref)) {
+        Kernels.reach(*Ref)) {
       Copy.KernelsUse = true;
       Copy.KernelsWrite |= Writes;
     }

@@ -15,7 +15,81 @@ static const Selector *memberWithRole(const Route &R) {
   });
 }
 
+namespace {
+
+/// Finds whether device code may use a pointer for more than to test it, to
+/// print it, or to tell it from another such pointer.
+class PointerUses {
+public:
+  explicit PointerUses(const Facts &F) : F(F) {}
+
+  /// Of the argument \p N of \p C, which \p From makes.
+  bool followsArgument(const Node &N, const Call &C, const Invocation &From) {
+    const Body *Callee =
+        C.isDispatched() ? nullptr : F.index().bodyOf(C.Callee);
+    const int Position = C.indexOf(N);
+    if (!C.Callee || Position < 0)
+      return true;
+    if (Position >= static_cast<int>(C.Callee->getNumParams()))
+      return !C.has(Trait::Prints) || isPrintedAsText(C, N) ||
+             !C.Args[0]->core().is<StringLiteral>();
+    return !Callee || !isInSight(*Callee) ||
+           follows(*Callee->function()->getParamDecl(Position),
+                   From.enter(C, *Callee));
+  }
+
+private:
+  /// An empty body is a stub, and says nothing of what is to come.
+  bool isInSight(const Body &B) const {
+    return B.OnDevice && !B.Roots.back()->Children.empty() &&
+           !F.context().getDiagnostics().hasUncompilableErrorOccurred() &&
+           !F.conditionals().dependsOnPass(B.Owner->getSourceRange());
+  }
+
+  bool follows(const VarDecl &Pointer, const Invocation &Run) {
+    if (!Pointer.getType()->isPointerType())
+      return true;
+    return Seen.insert({&Pointer, &Run}).second &&
+           llvm::any_of(F.index().references(&Pointer), [&](const Node *Ref) {
+             return Ref->In != &Run.body() ||
+                    (Run.reaches(*Ref) && follows(*Ref, Run));
+           });
+  }
+
+  bool follows(const Node &N, const Invocation &Run) {
+    if (const auto *Local = dyn_cast_or_null<VarDecl>(N.Initialises))
+      return !Local->hasLocalStorage() || follows(*Local, Run);
+    const Node *P = N.Parent;
+    if (!P || N.Initialises)
+      return true;
+    if (P->isCast(CK_PointerToBoolean) || P->isCast(CK_ToVoid))
+      return false;
+    if (P->isWrapper() || (P->is<CastExpr>() && P->type()->isPointerType()))
+      return follows(*P, Run);
+    if (const auto *Op = P->as<BinaryOperator>(); Op && Op->isEqualityOp()) {
+      // It never equals a pointer that leads somewhere, as an end should.
+      const Node &Other = *P->Children[&N == P->Children[0]];
+      const auto *Peer = dyn_cast_or_null<ParmVarDecl>(Other.core().variable());
+      return !Other.isNull() && (!Peer || follows(*Peer, Run));
+    }
+    const std::optional<Call> C = Call::taking(N);
+    return !C || followsArgument(N, *C, Run);
+  }
+
+  const Facts &F;
+  llvm::DenseSet<std::pair<const VarDecl *, const Invocation *>> Seen;
+};
+
+} // namespace
+
 void Tracer::stepKernel(const State &S) {
+  if (const std::optional<Call> Launch =
+          S.R.isPointer() && Origin->variable() &&
+                  S.At->parentAs<CUDAKernelCallExpr>()
+              ? Call::taking(*S.At)
+              : std::nullopt;
+      Launch && !PointerUses(F).followsArgument(*S.At, *Launch, *S.Run))
+    return end(S, Sink::Compared);
   // A struct may carry a handle that the kernel has no use for. That is certain
   // if device code names other members, but not this one.
   auto IsUsed = [&](const FieldDecl *Field) {

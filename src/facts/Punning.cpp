@@ -1,4 +1,5 @@
 #include "cusym/facts/Punning.h"
+#include "clang/AST/ASTContext.h"
 
 using namespace clang;
 
@@ -29,10 +30,12 @@ static bool computes(const Node &N) {
 
 namespace {
 
-/// Each function says whether it meets a reinterpretation.
+/// Each function says whether it meets a node that is sought.
 class Slice {
 public:
-  explicit Slice(const Facts &F) : F(F) {}
+  using Test = llvm::function_ref<bool(const Node &)>;
+
+  Slice(Test IsSought, const Facts &F) : IsSought(IsSought), F(F) {}
 
   bool fromVariable(const VarDecl &Var) {
     return Var.getType()->isUnionType() ||
@@ -40,7 +43,6 @@ public:
                         [&](const Node *Ref) { return forwards(*Ref); });
   }
 
-private:
   /// Follows the value or the address \p N to where it is used.
   bool forwards(const Node &N) {
     if (!Ahead.insert(&N).second)
@@ -51,7 +53,7 @@ private:
     if (!P || computes(*P) ||
         (P->is<ArraySubscriptExpr>() && N.type()->isIntegerType()))
       return false;
-    if (reinterprets(*P))
+    if (IsSought(*P))
       return true;
     if (P->is<ReturnStmt>())
       return llvm::any_of(N.In->callers(),
@@ -61,7 +63,7 @@ private:
         return backwards(*P->Children[1]);
       const std::optional<AccessPath> Target =
           objectPath(*P->Children[0], F, Aliases::Stop);
-      return P->Children[0]->any(reinterprets) ||
+      return P->Children[0]->any(IsSought) ||
              (Target && Target->Var->hasLocalStorage() &&
               fromVariable(*Target->Var));
     }
@@ -78,11 +80,12 @@ private:
     return P->is<Expr>() && !isStatus(P->type()) && forwards(*P);
   }
 
+private:
   /// Follows the value \p N back to where it is made.
   bool backwards(const Node &N) {
     if (computes(N) || !Behind.insert(&N).second)
       return false;
-    if (reinterprets(N))
+    if (IsSought(N))
       return true;
     if (const VarDecl *Var = N.variable(); Var && Var->hasLocalStorage()) {
       const auto *Parameter = dyn_cast<ParmVarDecl>(Var);
@@ -105,6 +108,7 @@ private:
                         [&](const Node *Child) { return backwards(*Child); });
   }
 
+  Test IsSought;
   const Facts &F;
   llvm::DenseSet<const Node *> Ahead, Behind;
 };
@@ -112,7 +116,70 @@ private:
 } // namespace
 
 bool isReinterpreted(const VarDecl &Var, const Facts &F) {
-  return Slice(F).fromVariable(Var);
+  return Slice(reinterprets, F).fromVariable(Var);
+}
+
+bool isRetypedThroughAddress(const VarDecl &Var, const Facts &F) {
+  const ASTContext &Ctx = F.context();
+  auto PointsToOther = [&](const Node &N) {
+    if (!N.is<Expr>() || !N.type()->isPointerType())
+      return false;
+    const QualType Target = Ctx.getBaseElementType(N.type()->getPointeeType());
+    return !Target->isVoidType() && !Target->isCharType() &&
+           !Target->isPointerType() &&
+           !Ctx.hasSameUnqualifiedType(Target,
+                                       Ctx.getBaseElementType(Var.getType()));
+  };
+  const bool IsNamedOnDevice =
+      llvm::any_of(F.index().references(&Var), [](const Node *Ref) {
+        return Ref->In->Declared != Side::Host;
+      });
+  for (const SymbolCall *SC : F.callsOf(Var))
+    for (const Sink &End : SC->Address.Sinks) {
+      if (End.Kind != Sink::Device && End.Kind != Sink::AnyMemory &&
+          !End.isUnknown())
+        continue;
+      // Where the pointer's type is out of sight, only a name shows the type.
+      if (End.Far || !End.At->type()->isPointerType()
+              ? !IsNamedOnDevice
+              : PointsToOther(*End.At) || PointsToOther(End.At->core()) ||
+                    (End.At->type()->isVoidPointerType() &&
+                     Slice(PointsToOther, F).forwards(*End.At)))
+        return true;
+    }
+  return false;
+}
+
+bool isReadInParts(const VarDecl &Var, const Facts &F) {
+  const ASTContext &Ctx = F.context();
+  const QualType Element = Ctx.getBaseElementType(Var.getType());
+  auto Splits = [&](const Node &N) {
+    if (const std::optional<Call> C = Call::at(N))
+      return C->has(Trait::CopiesBytes);
+    if (const auto *Op = N.as<BinaryOperator>(); Op && Op->isShiftOp()) {
+      const std::optional<int64_t> Bits = F.constant(*N.Children[1]);
+      const Node &By = definingValue(*N.Children[1], F);
+      const auto *Product = By.as<BinaryOperator>();
+      return Element->isUnsignedIntegerType() &&
+             (Bits ? *Bits % 8 == 0
+                   : Product && Product->getOpcode() == BO_Mul &&
+                         llvm::any_of(By.Children, [&](const Node *Factor) {
+                           return F.constant(*Factor) == 8;
+                         }));
+    }
+    if (!N.is<ExplicitCastExpr>() || !N.isCast(CK_BitCast) ||
+        !N.type()->isPointerType())
+      return false;
+    const QualType Target = N.type()->getPointeeType();
+    return !Target->isVoidType() &&
+           (sizeOf(Target, Ctx) < sizeOf(Element, Ctx) ||
+            (Target->isRecordType() && !Target->isIncompleteType() &&
+             Ctx.getTypeAlign(Target) < Ctx.getTypeAlign(Element)));
+  };
+  Slice Search(Splits, F);
+  return llvm::any_of(F.index().references(&Var), [&](const Node *Ref) {
+    return Ref->In->Declared != Side::Host && Search.forwards(*Ref);
+  });
 }
 
 } // namespace cusym

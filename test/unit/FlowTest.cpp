@@ -383,3 +383,211 @@ TEST(SelfChecks, AreNotTestsThatChooseWhatAnAddressIsFor) {
     int f(int where) { return put(x, where, 1); })")
       .expectReports();
 }
+
+TEST(Intent, AnIntegerOfAPointersSizeMayHoldOne) {
+  Snippet(R"(
+    #include <vector>
+    __device__ unsigned long *counters;
+    void element(const std::vector<unsigned long> &all, int i) {
+      cudaMemcpyToSymbol(counters, &all[i], sizeof(unsigned long));
+      cudaMemcpyToSymbol(counters, all.data() + i, sizeof counters);
+      cudaMemcpyToSymbol(counters, $suspicious_copy^all.data(), 32);
+    }
+    void slot(const unsigned long *kept) {
+      cudaMemcpyToSymbol(counters, kept, sizeof *kept);
+      cudaMemcpyToSymbol(counters, kept, sizeof(void *));
+    }
+    void buffer(unsigned long *given) {
+      cudaMemcpyToSymbol(counters, $suspicious_copy^given, sizeof(void *));
+    })")
+      .expectReports();
+}
+
+TEST(Intent, AnOffsetCountsBytesWhereOtherCodeSaysSo) {
+  Snippet(R"(
+    __constant__ unsigned named[64], sized[64], cast[64], shifted[64], two[64];
+    __constant__ unsigned plain[64];
+    constexpr int At = 39, Slot = 39;
+    struct Head { char tag[7]; };
+    __global__ void k(unsigned *out, int i) {
+      out[0] = named[At / 4 + i] + sized[i] + plain[Slot];
+      out[1] = reinterpret_cast<const unsigned char *>(cast)[i];
+      out[2] = shifted[i] >> 24 | shifted[i + 1] << 8;
+      out[3] = __funnelshift_r(two[9], two[10], 24);
+    }
+    void f(unsigned nonce) {
+      cudaMemcpyToSymbol(named, &nonce, 4, At);
+      cudaMemcpyToSymbol(sized, &nonce, 4, sizeof(Head));
+      cudaMemcpyToSymbol(cast, &nonce, 4, 39);
+      cudaMemcpyToSymbol(shifted, &nonce, 4, 39);
+      cudaMemcpyToSymbol(two, &nonce, 4, 39);
+      cudaMemcpyToSymbol(plain, &nonce, 4, $suspicious_copy^Slot);
+    })")
+      .expectReports();
+}
+
+TEST(Intent, ADeviceAddressMayGiveAVariableAnotherType) {
+  Snippet(R"(
+    __device__ double scratch, untyped, mean;
+    template <class T> __global__ void sum(T *total) { *total += 1; }
+    __global__ void sumAny(void *total) { *static_cast<float *>(total) += 1; }
+    float f() {
+      void *a, *b, *c;
+      cudaGetSymbolAddress(&a, scratch);
+      cudaGetSymbolAddress(&b, untyped);
+      cudaGetSymbolAddress(&c, mean);
+      sum<<<1, 1>>>(static_cast<float *>(a));
+      sumAny<<<1, 1>>>(b);
+      sum<<<1, 1>>>(static_cast<double *>(c));
+      float total;
+      cudaMemcpyFromSymbol(&total, scratch, sizeof total);
+      cudaMemcpyFromSymbol(&total, untyped, sizeof total);
+      cudaMemcpyFromSymbol($suspicious_copy^&total, mean, sizeof total);
+      return total;
+    })")
+      .expectReports();
+}
+
+TEST(Intent, ASymbolCallMayBeMeantToFail) {
+  Snippet(R"(
+    int onHost;
+    bool probe() {
+      size_t size;
+      return cudaGetSymbolSize(&size, onHost) != cudaSuccess;
+    }
+    int selfTest(int v) {
+      const cudaError_t status = cudaMemcpyToSymbol(onHost, &v, sizeof v);
+      if (status != cudaErrorInvalidSymbol) return 1;
+      return 0;
+    }
+    void explained(int v) {
+      if (cudaMemcpyToSymbol($invalid_argument^onHost, &v, sizeof v) ==
+          cudaErrorInvalidSymbol)
+        printf("why?");
+    }
+    size_t wanted() {
+      size_t size;
+      if (cudaGetSymbolSize(&size, $invalid_argument^onHost) != cudaSuccess)
+        return 0;
+      return size;
+    })")
+      .expectReports();
+}
+
+TEST(Constants, AnIndexThatIsAlwaysZeroLeavesTheSymbolWhole) {
+  withTable(R"(
+    static int first;
+    void put(int i) { cudaMemcpyToSymbol(table[i], host, 4); }
+    void pass(int i) { put(i); }
+    void any(int i) { cudaMemcpyToSymbol($invalid_argument^table[i], host, 4); }
+    int main(int argc, char **) {
+      pass(0), any(0), any(argc);
+      cudaMemcpyToSymbol(table[first], host, 4);
+      for (int i = 0; i < 1; ++i) cudaMemcpyToSymbol(table[i], host, 4);
+      for (int i = 0; i < 2; ++i)
+        cudaMemcpyToSymbol($invalid_argument^table[i], host, 4);
+    })")
+      .expectReports();
+}
+
+TEST(Constants, AGlobalThatNothingChangesKeepsItsValue) {
+  withTable(R"(
+    static bool never, always = true, sometimes, lent;
+    bool shared = false;
+    bool *lend() { return &lent; }
+    void f() {
+      if (never || !always) x = 1;
+      if (sometimes) $host_write^x = 2;
+      if (lent) $host_write^x = 3;
+      if (shared) $host_write^x = 4;
+      sometimes = unknown();
+    })")
+      .expectReports();
+}
+
+TEST(Constants, OnlyAnotherFileCanChangeAGlobalThatThisOneLeavesAlone) {
+  const std::string Head = "__device__ int x;\nbool onHost = false;\n";
+  Snippet(Head + "int main() { if (onHost) x = 1; }").expectReports();
+  Snippet(Head + "void parse();\n"
+                 "int main() { parse(); if (onHost) $host_write^x = 1; }")
+      .expectReports();
+}
+
+TEST(Execution, InstantiatingAClassCallsNoMember) {
+  withTable(R"(
+    template <int *Target> struct Setting {
+      static void unused() { *Target = 1; }
+      static void used() { *$host_write^Target = 2; }
+    };
+    template struct Setting<&x>;
+    void f() { Setting<&x>::used(); }
+    // A library's users may call this.
+    template <class T> struct Solver { void set(T v) { $host_write^x = v; } };
+    template struct Solver<int>;)")
+      .expectReports();
+}
+
+TEST(Kernels, AnAddressThatIsNeverFollowedDoesNoHarm) {
+  withTable(R"(
+    __device__ bool has(const float *p) { return p != nullptr; }
+    __global__ void tests(const float *p, int *out) { *out = has(p); }
+    __global__ void prints(const float *p) { printf("%p", p); }
+    __global__ void maybe(const float *p, bool use, float *out) {
+      *out = use ? *p : 0;
+    }
+    __global__ void range(float *p, float *end) { while (p != end) *p++ = 0; }
+    __global__ void stub(const float *) {}
+    __global__ void hidden(const float *p, float *out) {
+      *out = 0;
+    #ifdef __CUDA_ARCH__
+      *out = *p;
+    #endif
+    }
+    void f(int *flag, float *out) {
+      tests<<<1, 1>>>(table, flag);
+      prints<<<1, 1>>>(table);
+      maybe<<<1, 1>>>(table, false, out);
+      maybe<<<1, 1>>>($host_address^table, unknown(), out);
+      range<<<1, 1>>>(out, $host_address^table + 8);
+      stub<<<1, 1>>>($host_address^table);
+      hidden<<<1, 1>>>($host_address^table, out);
+    })")
+      .expectReports();
+}
+
+TEST(Staging, AShadowMayKeepTheValueThatIsUploaded) {
+  withTable(R"(
+    __device__ int copied, other, counted, tested;
+    __global__ void k() { ++counted; }
+    int f(int v, int w) {
+      x = v;
+      cudaMemcpyToSymbol(x, &v, sizeof v);
+      copied = 5;
+      const int now = copied;
+      cudaMemcpyToSymbol(copied, &now, sizeof now);
+      for (int i = 0; i < 8; ++i) table[i] = host[i];
+      cudaMemcpyToSymbol(table, host, sizeof host);
+      $host_write^other = w;
+      cudaMemcpyToSymbol(other, &v, sizeof v);
+      $host_write^tested = v;
+      if (unknown()) cudaMemcpyToSymbol(tested, &v, sizeof v);
+      $host_write^counted = v;
+      cudaMemcpyToSymbol(counted, &v, sizeof v);
+      k<<<1, 1>>>();
+      return x + table[1] + $host_read^counted;
+    })")
+      .expectReports();
+}
+
+TEST(Kernels, ConstantArgumentsMayKeepThemFromAVariable) {
+  Snippet(R"(
+    extern __constant__ float unread;
+    extern __constant__ float $separate_copies^scale;
+    __device__ float get(bool a, bool b) {
+      return (a ? unread : 0) + (b ? scale : 0);
+    }
+    __global__ void k(float *out, bool a) { *out = get(a, true); }
+    void f(float *out) { k<<<1, 1>>>(out, false); })")
+      .flags({"-std=c++17", "-c"})
+      .expectReports();
+}

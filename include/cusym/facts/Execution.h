@@ -132,6 +132,9 @@ public:
   /// The value of the integer \p N, if it is the same whatever the caller.
   std::optional<int64_t> constant(const Node &N) const;
 
+  /// Whether this file has `main`, and no other is seen to call \p B.
+  bool hasOnlyLocalCalls(const Body &B) const;
+
 private:
   friend class Evaluator;
   friend class Invocation;
@@ -164,12 +167,19 @@ private:
   const Invocation &invoke(const Body &B, const Constants &Entry) const;
   const Shared &shared(const Body &B) const;
   void settle(const Body &B) const;
+  bool isInstantiatedWithClass(const Body &B) const;
+  /// Whether this file has `main`, and calls none of the project's other files.
+  bool isWholeProgram() const;
+  /// The first value of the host's global \p Var, if nothing can change it.
+  Range fixedValue(const clang::VarDecl &Var) const;
 
   const CodeIndex &Index;
   const Stores &Changes;
   OtherFiles &Others;
   mutable std::map<const Body *, Shared> Bodies;
   mutable std::map<const Body *, Runs> RunsOf;
+  mutable llvm::DenseMap<const clang::VarDecl *, Range> FixedValues;
+  mutable std::optional<bool> IsWholeProgram;
   /// How many solutions are waiting for that of a callee.
   mutable unsigned Depth = 0;
 };

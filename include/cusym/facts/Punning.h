@@ -11,6 +11,14 @@ namespace cusym {
 /// other variables and through calls.
 bool isReinterpreted(const clang::VarDecl &Var, const Facts &F);
 
+/// Whether the device address of \p Var is used for values of another type than
+/// its own, as that of a scratch area is.
+bool isRetypedThroughAddress(const clang::VarDecl &Var, const Facts &F);
+
+/// Whether device code takes the elements of the array \p Var apart: by a
+/// pointer to something smaller, a copy of bytes or a shift by whole bytes.
+bool isReadInParts(const clang::VarDecl &Var, const Facts &F);
+
 } // namespace cusym
 
 #endif
