@@ -150,6 +150,18 @@ bool isRetypedThroughAddress(const VarDecl &Var, const Facts &F) {
   return false;
 }
 
+/// Whether \p N divides by \p Factor, or with \p Op as BO_Mul multiplies by it.
+static bool scales(const Node &N, BinaryOperatorKind Op, int64_t Factor,
+                   const Facts &F) {
+  const auto *Own = N.as<BinaryOperator>();
+  if (Own && Own->getOpcode() == (Op == BO_Mul ? BO_Shl : BO_Shr))
+    return F.constant(*N.Children[1]) ==
+           static_cast<int64_t>(llvm::Log2_64(Factor));
+  return Own && Own->getOpcode() == Op &&
+         (F.constant(*N.Children[1]) == Factor ||
+          (Op == BO_Mul && F.constant(*N.Children[0]) == Factor));
+}
+
 bool isReadInParts(const VarDecl &Var, const Facts &F) {
   const ASTContext &Ctx = F.context();
   const QualType Element = Ctx.getBaseElementType(Var.getType());
@@ -158,15 +170,17 @@ bool isReadInParts(const VarDecl &Var, const Facts &F) {
       return C->has(Trait::CopiesBytes);
     if (const auto *Op = N.as<BinaryOperator>(); Op && Op->isShiftOp()) {
       const std::optional<int64_t> Bits = F.constant(*N.Children[1]);
-      const Node &By = definingValue(*N.Children[1], F);
-      const auto *Product = By.as<BinaryOperator>();
       return Element->isUnsignedIntegerType() &&
              (Bits ? *Bits % 8 == 0
-                   : Product && Product->getOpcode() == BO_Mul &&
-                         llvm::any_of(By.Children, [&](const Node *Factor) {
-                           return F.constant(*Factor) == 8;
-                         }));
+                   : scales(definingValue(*N.Children[1], F), BO_Mul, 8, F));
     }
+    // A number of bytes gives both an index and a number of bits.
+    if (const auto *Subscript = N.as<ArraySubscriptExpr>())
+      return Element->isIntegerType() &&
+             scales(definingValue(*N.child(Subscript->getIdx()), F), BO_Div,
+                    sizeOf(Element, Ctx).value_or(1), F) &&
+             N.In->any(
+                 [&](const Node &Part) { return scales(Part, BO_Mul, 8, F); });
     if (!N.is<ExplicitCastExpr>() || !N.isCast(CK_BitCast) ||
         !N.type()->isPointerType())
       return false;

@@ -406,14 +406,17 @@ TEST(Intent, AnIntegerOfAPointersSizeMayHoldOne) {
 TEST(Intent, AnOffsetCountsBytesWhereOtherCodeSaysSo) {
   Snippet(R"(
     __constant__ unsigned named[64], sized[64], cast[64], shifted[64], two[64];
-    __constant__ unsigned plain[64];
+    __constant__ unsigned plain[64], indexed[64];
+    __device__ unsigned load(const unsigned *words, int at) {
+      return __funnelshift_r(words[at / 4], words[at / 4 + 1], at % 4 * 8);
+    }
     constexpr int At = 39, Slot = 39;
     struct Head { char tag[7]; };
     __global__ void k(unsigned *out, int i) {
       out[0] = named[At / 4 + i] + sized[i] + plain[Slot];
       out[1] = reinterpret_cast<const unsigned char *>(cast)[i];
       out[2] = shifted[i] >> 24 | shifted[i + 1] << 8;
-      out[3] = __funnelshift_r(two[9], two[10], 24);
+      out[3] = __funnelshift_r(two[9], two[10], 24) + load(indexed, i);
     }
     void f(unsigned nonce) {
       cudaMemcpyToSymbol(named, &nonce, 4, At);
@@ -421,6 +424,7 @@ TEST(Intent, AnOffsetCountsBytesWhereOtherCodeSaysSo) {
       cudaMemcpyToSymbol(cast, &nonce, 4, 39);
       cudaMemcpyToSymbol(shifted, &nonce, 4, 39);
       cudaMemcpyToSymbol(two, &nonce, 4, 39);
+      cudaMemcpyToSymbol(indexed, &nonce, 4, 39);
       cudaMemcpyToSymbol(plain, &nonce, 4, $suspicious_copy^Slot);
     })")
       .expectReports();

@@ -16,7 +16,8 @@ bool isReinterpreted(const clang::VarDecl &Var, const Facts &F);
 bool isRetypedThroughAddress(const clang::VarDecl &Var, const Facts &F);
 
 /// Whether device code takes the elements of the array \p Var apart: by a
-/// pointer to something smaller, a copy of bytes or a shift by whole bytes.
+/// pointer to something smaller, a copy of bytes, a shift by whole bytes, or an
+/// index that is worked out from a number of bytes.
 bool isReadInParts(const clang::VarDecl &Var, const Facts &F);
 
 } // namespace cusym
