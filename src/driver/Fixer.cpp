@@ -11,7 +11,6 @@
 #include <csignal>
 
 using namespace llvm;
-using clang::tooling::Range;
 using clang::tooling::Replacement;
 using clang::tooling::Replacements;
 
@@ -167,15 +166,15 @@ static Expected<Replacements> formatted(StringRef File, StringRef Text,
   Expected<std::string> New = applyAllReplacements(Text, Edits);
   if (!New)
     return New.takeError();
-  auto Format = [&](ArrayRef<Range> Ranges) {
+  auto Format = [&](ArrayRef<clang::tooling::Range> Ranges) {
     return clang::format::reformat(*Style, *New, Ranges, File);
   };
   // clang-format compares every line with every range, so ranges are joined
   // across text that it would leave as it is.
-  const Replacements Untidy = Format(Range(0, New->size()));
+  const Replacements Untidy = Format(clang::tooling::Range(0, New->size()));
   auto Next = Untidy.begin();
-  std::vector<Range> Ranges;
-  for (const Range &R : Edits.getAffectedRanges()) {
+  std::vector<clang::tooling::Range> Ranges;
+  for (const clang::tooling::Range &R : Edits.getAffectedRanges()) {
     const unsigned End =
         Ranges.empty() ? 0
                        : Ranges.back().getOffset() + Ranges.back().getLength();

@@ -185,7 +185,7 @@ bool DeviceState::mayLose(const VarDecl &Var) const {
       if (End.mayReadOnHost() || End.Kind == Sink::Update)
         Reads.insert(U->Ref);
     }
-  if (llvm::set_intersects(Reads, AfterChange))
+  if (!llvm::set_intersection(Reads, AfterChange).empty())
     return true;
   for (const SymbolCall *SC : F.callsOf(Var))
     if (SC->isUpload())
@@ -197,8 +197,8 @@ bool DeviceState::mayLose(const VarDecl &Var) const {
   const NodeSet After = following(
       Later,
       llvm::set_is_subset(Writes, following(Later, {})) ? Writes : NodeSet());
-  return llvm::set_intersects(Reads, After) ||
-         llvm::set_intersects(Launches, After);
+  return !llvm::set_intersection(Reads, After).empty() ||
+         !llvm::set_intersection(Launches, After).empty();
 }
 
 } // namespace cusym

@@ -105,7 +105,7 @@ Builder::Storage Builder::object(const Node &N) {
       Out.Entities[entity(*Ref->getDecl())].HasHiddenCalls = true;
     return {nullptr, UnknownPointer};
   }
-  if (N.is<StringLiteral, PredefinedExpr>())
+  if (N.is<clang::StringLiteral, PredefinedExpr>())
     return {nullptr, UnknownPointer};
   if (const auto *Member = N.as<MemberExpr>())
     return member(N, *Member);
