@@ -166,6 +166,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   const bool IsBroken =
       HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred());
   Simulated.HasErrors = IsBroken;
+  Simulated.Errors = ErrorPlaces;
   for (const Check &C : allChecks()) {
     Reporter R(C.Name, Reports);
     if (!Context.isCheckEnabled(C.Name) ||

@@ -46,6 +46,8 @@ public:
   OtherFiles *Others = nullptr;
   /// Set by a front end that excuses some of clang's errors.
   std::optional<bool> HasErrors;
+  /// Set by a front end that knows where all errors and missing headers are.
+  std::vector<clang::SourceLocation> ErrorPlaces;
 
 private:
   std::vector<ProjectFunctions::Pattern> patternsOf(llvm::StringRef Option,

@@ -56,6 +56,10 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
   Value V = Size && !Type.isVolatileQualified() && Own.Where != Region::Shadow
                 ? Now.Mem.load(Address, *Size)
                 : Value();
+  if (const Needs *Deferred = std::exchange(V.Deferred, nullptr))
+    for (const auto &[Source, How] : *Deferred)
+      need(Source, How);
+  const bool IsInput = V.IsInput || (Address.IsInput && !V.truth());
   if (Launch && Own.Where == Region::Symbol)
     doubtValue(*Own.Var);
   if (Launch && V.Kind == Value::Unknown &&
@@ -77,10 +81,13 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
     V = convert(V, Type);
   }
   // Until it changes, an unknown number is at least equal to itself.
+  V.IsInput = IsInput;
   if (!Launch && V.Kind == Value::Unknown && !V.Id && Address.offset() &&
       Type->isIntegerType() && !Type.isVolatileQualified() &&
-      Own.Where == Region::Variable && !Own.IsConstant && Size >= 4)
-    Now.Mem.store(Address, Size, V = unknown());
+      Own.Where == Region::Variable && !Own.IsConstant && Size >= 4) {
+    std::tie(V.Id, V.Number) = Term(unknown().Id, 1);
+    Now.Mem.store(Address, Size, V);
+  }
   V.IsPerThread |= Address.IsPerThread && V.Kind != Value::Pointer;
   return V;
 }
@@ -95,9 +102,7 @@ void Machine::store(const Value &Address, QualType Type, const Value &New,
     passOver(At, Obstacle::TooManyValues);
   // A lost write is reported. What follows is judged as its author meant it.
   if (const Block &Own = Blocks[Address.block()]; Own.Where == Region::Shadow)
-    Now.Mem.forget([&](BlockId Id) {
-      return Blocks[Id].Where == Region::Symbol && Blocks[Id].Var == Own.Var;
-    });
+    forgetSymbols([&](const VarDecl &Var) { return &Var == Own.Var; });
   // What a kernel writes through an unknown pointer is none of its locals.
   if (Address.block() || !Launch)
     Now.Mem.store(Address, bytesOf(Type), New,

@@ -18,17 +18,18 @@ Value Machine::enter(const Body &Callee, const Value &Object,
   Own.This = Object;
   Own.Result = Result;
   Own.Return = &Return;
-  const unsigned Doubt = Now.Doubt;
+  const Conditions Before = Now.Path;
   const size_t OuterScope = std::exchange(StatementScope, Scopes.size());
   for (const auto &[I, Parameter] : llvm::enumerate(Function.parameters()))
     if (I < Arguments.size())
       Own.Addresses[Parameter] = Arguments[I];
-    else if (Parameter->getType()->isScalarType())
-      Now.Mem.store(Own.Addresses[Parameter] =
-                        temporary(Parameter->getType(), nullptr, Parameter),
-                    bytesOf(Parameter->getType()),
-                    Parameter->getType()->isIntegerType() ? unknown()
-                                                          : Value());
+    else if (const QualType Given = Parameter->getType();
+             Given->isScalarType()) {
+      Value Any = Given->isIntegerType() ? unknown() : Value();
+      Any.IsInput = !At && !Launch;
+      Own.Addresses[Parameter] = temporary(Given, nullptr, Parameter);
+      Now.Mem.store(Own.Addresses[Parameter], bytesOf(Given), Any);
+    }
   if (Callee.Creator) {
     llvm::DenseMap<const ValueDecl *, FieldDecl *> Captures;
     FieldDecl *This = nullptr;
@@ -43,14 +44,16 @@ Value Machine::enter(const Body &Callee, const Value &Object,
     Own.This =
         This ? Captured(*This, This->getType()->isPointerType()) : Value();
   }
-  if (isa<CXXConstructorDecl>(Function))
+  if (Unparsed.of(*Callee.Roots.back()).isValid())
+    giveUp(*Callee.Roots.back(), Obstacle::Error);
+  else if (isa<CXXConstructorDecl>(Function))
     initialiseMembers(Callee);
   execute(*Callee.Roots.back());
   // A jump into a statement is not followed.
   if (!Own.Labels.empty())
     giveUp(*Callee.Roots.back(), Obstacle::Jump);
   Now.join(Return.Arrived);
-  Now.Doubt = Doubt;
+  Now.Path = Before;
   StatementScope = OuterScope;
   Frames.pop_back();
   return IsScalar ? Now.Mem.load(Result, bytesOf(Type).value_or(1)) : Into;
@@ -75,9 +78,9 @@ bool Machine::mayEnter(const FunctionDecl *Callee, const Node &At) const {
   if (!Own || (!Launch && !Own->OnHost))
     return !Callee->isNoReturn() && Refuse(At, Obstacle::OtherFile);
   if (isRunning(*Own))
-    return Refuse(At, Obstacle::Recursion);
+    return matters(*Own) && Refuse(At, Obstacle::Recursion);
   if (Frames.size() >= DeepestCall)
-    return Refuse(At, Obstacle::TooDeep);
+    return matters(*Own) && Refuse(At, Obstacle::TooDeep);
   // Of code that differs between the passes, the parse shows only one version.
   if (Launch && !Ctx.getLangOpts().CUDAIsDevice &&
       F.conditionals().dependsOnPass(Own->Owner->getSourceRange()))
@@ -89,20 +92,10 @@ Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
                       ArrayRef<Value> Arguments, const Node &At,
                       const Value &Into) {
   const Body *Own = Index.bodyOf(Callee);
-  // A recursion on numbers alone has no bearing on the device.
-  if (Own && !Launch && isRunning(*Own) && !mayAct(*Own) &&
-      !isa<CXXMethodDecl>(Callee) &&
-      llvm::all_of(Callee->parameters(),
-                   [](const ParmVarDecl *Each) {
-                     return Each->getType()->isArithmeticType();
-                   }) &&
-      Callee->getReturnType()->isArithmeticType()) {
-    Now.Mem.forgetGlobals();
-    Now.Mem.forgetLost();
-    return Callee->getReturnType()->isIntegerType() ? unknown() : Value();
-  }
+  const std::optional<CallEffects> Far =
+      Launch ? std::nullopt : effectsOf(Callee);
   Value Result;
-  if (mayEnter(Callee, At) && attempt(*Own, [&] {
+  if (!Far && mayEnter(Callee, At) && attempt(*Own, [&] {
         Result = enter(*Own, Object, Arguments, &At, Into);
       }))
     return Result;
@@ -112,10 +105,17 @@ Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
     Result.IsPerThread |= Launch && Now.Mem.load(Each, 4).IsPerThread;
     Now.Mem.lose(Each);
   }
-  if (Own && !Launch)
+  if (Far) {
+    Now.Mem.forgetGlobals(/*OnlyExternal=*/true);
+    Now.Mem.forgetLost();
+    if (stepOver(*Far) && !Callee->isNoReturn())
+      passOver(At, Obstacle::OtherFile);
+  } else if (Own && !Launch) {
     skip(*Own);
-  else
+  } else {
     runUnseenCode();
+  }
+  mayThrow();
   Now.IsReached &= !Callee || !Callee->isNoReturn();
   if (Callee && isStatus(Callee->getReturnType()))
     return Value::of(0);

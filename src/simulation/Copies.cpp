@@ -82,7 +82,7 @@ void Machine::checkCopy(const Call &C, const Value &To, const Value &From,
         Memory.Size.Number > 0 &&
         (IsRelative || (Count.integer() && Memory.Size.integer())) &&
         Count.Number > Memory.Size.Number - (IsRelative ? 0 : Own.Number) &&
-        Now.Doubt <= Memory.Born) {
+        Now.Path.Doubt <= Memory.Born) {
       What.Kind = Incident::SmallAllocation;
       std::tie(What.First, What.Second) =
           std::tuple(Memory.Size.Number, Count.Number);
@@ -149,7 +149,9 @@ void Machine::useInCopy(const Value &Own, const Value &Other,
     checkOrder(Use, Stream);
     open(Now.Streams, Use, Stream);
   }
-  if (Now.Mem.regionOf(Other.block()) == Region::Pinned) {
+  // The host may fill the source of an upload that it is holding back.
+  if (Now.Mem.regionOf(Other.block()) == Region::Pinned &&
+      !(Did.Writes && Now.MayHoldStream)) {
     Did.Writes = !Did.Writes;
     open(Now.Streams,
          Uses.emplace_back(Usage{

@@ -12,10 +12,10 @@ static Value real(double Number) {
                      : Value::of(llvm::bit_cast<int64_t>(Number), Value::Real);
 }
 
-/// An unknown value that is computed from \p A and \p B.
-static Value derived(const Value &A, const Value &B = {}) {
-  Value V;
+/// \p V, as a value that is computed from \p A and \p B.
+static Value derived(const Value &A, const Value &B = {}, Value V = {}) {
   V.IsPerThread = A.IsPerThread || B.IsPerThread;
+  V.IsInput = A.IsInput || B.IsInput;
   return V;
 }
 
@@ -24,14 +24,17 @@ std::optional<int64_t> Machine::constantAt(const Node &N) {
   if (Expr::EvalResult Result; IsNew && !N.expr()->isValueDependent() &&
                                N.type()->isIntegralOrEnumerationType() &&
                                N.expr()->EvaluateAsInt(Result, Ctx))
-    Entry->second = Result.Val.getInt().extOrTrunc(64).getExtValue();
+    Entry->second = Result.Val.getInt().extOrTrunc(64).getSExtValue();
   return Entry->second;
 }
 
-Value Machine::convert(const Value &V, QualType To) const {
+Value Machine::convert(const Value &V, QualType To) {
   Value New = V;
   if (To->isBooleanType()) {
-    New = V.truth() ? Value::of(*V.truth()) : derived(V);
+    New = V.truth()
+              ? Value::of(*V.truth())
+              : derived(V, {},
+                        Now.Mem.numbers().apply(BO_NE, V, Value::of(0), false));
     std::tie(New.Lacks, New.From) = std::tie(V.Lacks, V.From);
   } else if (const unsigned Width = Ctx.getIntWidth(To); Width > 64) {
     New = derived(V);
@@ -159,46 +162,53 @@ Value Machine::compute(BinaryOperatorKind Op, const Value &L, const Value &R,
   for (const Value &Each : {L, R})
     if (Op == BO_Sub && L.block() != R.block() && isPageable(Each))
       Now.Mem.setRegion(Each.block(), Region::Unknown);
-  if (Launch || !Type->isIntegerType())
+  if (!Type->isIntegerType())
     return derived(L, R);
-  if (!L.isSame(L) || !R.isSame(R))
-    return unknown();
-  const auto [Entry, IsNew] =
-      Results.try_emplace({Op, L.Id, L.Number, R.Id, R.Number});
-  return IsNew ? Entry->second = unknown() : Entry->second;
+  return derived(
+      L, R,
+      Operands->isIntegralOrEnumerationType()
+          ? Now.Mem.numbers().apply(Op, L, R, Operands->isUnsignedIntegerType())
+          : unknown());
 }
 
 Value Machine::choose(const Node &N,
                       llvm::function_ref<Value(const Node &)> Side) {
-  const unsigned Doubt = Now.Doubt;
+  const Conditions Before = Now.Path;
   State Other = branch(*N.Children[0]);
   const Value First = Side(*N.Children[1]);
   std::swap(Now, Other);
   const Value Second = Side(*N.Children[2]);
   const Value Both = !Other.IsReached ? Second
                      : !Now.IsReached ? First
-                                      : Now.Mem.join(First, Second);
-  rejoin(Other, Doubt, Frames.back().Jumps);
+                                      : Now.Mem.join(Second, First, &Other.Mem);
+  rejoin(Other, Before, Frames.back().Jumps);
   return Both;
 }
 
 Value Machine::evaluateBinary(const Node &N, const BinaryOperator &Op) {
   const Node &Left = *N.Children[0], &Right = *N.Children[1];
   if (Op.isLogicalOp()) {
-    const unsigned Doubt = Now.Doubt;
+    const Conditions Before = Now.Path;
     const State Fails = branch(N);
     Value V =
         Now.IsReached == Fails.IsReached ? Value() : Value::of(Now.IsReached);
-    V.IsPerThread = Launch && Now.Doubt == Doubt;
-    rejoin(Fails, Doubt, Frames.back().Jumps);
+    V.IsPerThread = Launch && Now.Path.Doubt == Before.Doubt;
+    rejoin(Fails, Before, Frames.back().Jumps);
     return V;
   }
   if (Op.isAssignmentOp()) {
-    Value New = evaluate(Right);
-    const Value Address = evaluate(Left);
-    if (Op.isCompoundAssignmentOp())
-      New = compute(BinaryOperator::getOpForCompoundAssignment(Op.getOpcode()),
-                    load(Address, Left.type(), Left), New, Left, Left.type());
+    Value Address;
+    const Value New = deferNeeds(
+        Frames.back().Addresses.lookup(Left.inner().variable()), [&] {
+          const Value Given = evaluate(Right);
+          Address = evaluate(Left);
+          return Op.isCompoundAssignmentOp()
+                     ? compute(BinaryOperator::getOpForCompoundAssignment(
+                                   Op.getOpcode()),
+                               load(Address, Left.type(), Left), Given, Left,
+                               Left.type())
+                     : Given;
+        });
     // The value of a bit-field is not kept, and that of its neighbours is lost.
     if (Left.expr()->refersToBitField())
       store(Address.moved(std::nullopt), Left.type(), {}, Left);
@@ -230,7 +240,10 @@ Value Machine::evaluateUnary(const Node &N, const UnaryOperator &Op) {
   case UO_Extension:
     return V;
   case UO_LNot:
-    return V.truth() ? Value::of(!*V.truth()) : derived(V);
+    return V.truth() ? Value::of(!*V.truth())
+                     : derived(V, {},
+                               Now.Mem.numbers().apply(BO_EQ, V, Value::of(0),
+                                                       false));
   case UO_Minus:
     return V.Kind == Value::Real
                ? real(-llvm::bit_cast<double>(V.Number))
@@ -332,6 +345,9 @@ Value Machine::evaluate(const Node &N) {
     initialise(Address, Type, Kept ? *N.Children[0] : N);
     return Address;
   }
+  if (const std::optional<Coordinate> Which =
+          Launch ? coordinateOf(*N.expr()) : std::nullopt)
+    return valueOf(*Which);
   if (N.isWrapper())
     return evaluate(*N.Children[0]);
   if (const auto *Cast = N.as<CastExpr>())
@@ -394,11 +410,11 @@ Value Machine::evaluate(const Node &N) {
     runUnseenCode();
     markAllSet();
   }
-  Now.IsReached &= !N.is<CXXThrowExpr>();
-  // This is how clang spells threadIdx.x and its kind.
-  Value V;
-  V.IsPerThread = N.is<PseudoObjectExpr>();
-  return V;
+  if (N.is<CXXThrowExpr>()) {
+    mayThrow();
+    Now.IsReached = false;
+  }
+  return {};
 }
 
 } // namespace cusym::simulation

@@ -15,12 +15,19 @@ static bool isLeaf(const Body &B) {
          !B.any(std::mem_fn(&Node::isRepeated));
 }
 
+bool Machine::matters(const Body &B) const {
+  return Mattering.contains(&B) || B.Declared == Side::Device ||
+         (Options.OrdinaryMemory && B.any([](const Node &N) {
+           return N.isCast(CK_LValueToRValue) && N.type()->isPointerType();
+         }));
+}
+
 Budget &Machine::budgetOf(const Body &B) {
   const auto [Entry, IsNew] = Budgets.try_emplace(&B);
   std::optional<Budget> &Own = Entry->second;
   // A leaf is part of its caller's work, however many others call it.
   if (!Own && (Frames.empty() || (IsNew && !isLeaf(B))))
-    Own = Budget::forFunction(Index.unfollowed(), B);
+    Own = Budget::forFunction(matters(B) ? Index.unfollowed() : Unlisted, B);
   return Own ? *Own : *Frames.back().Steps;
 }
 
@@ -38,7 +45,7 @@ void Machine::passOver(const Node &At, Obstacle What) const {
 }
 
 void Machine::giveUp(const Node &At, Obstacle What) {
-  if (!std::exchange(HasGivenUp, true))
+  if (!std::exchange(HasGivenUp, true) && matters(*At.In))
     Index.unfollowed().add(At, What);
   Now.IsReached = false;
 }
@@ -69,7 +76,7 @@ void Machine::doubtValue(const VarDecl &Var) {
   if (Now.IsReached && NeedsUpload &&
       !llvm::is_contained(Own.SureDevices, sureDevice(device())) &&
       (!Own.IsAnywhere || !Own.Devices.empty()) &&
-      (!Users.Writers.empty() || Now.Doubt))
+      (!Users.Writers.empty() || Now.Path.Doubt || Now.Path.MayBeEmpty))
     Undecided.insert({Launch->At, &Var});
 }
 
@@ -116,13 +123,11 @@ void Machine::noteUnreached() {
     return B.function() && B.function()->isMain();
   });
   BodySet Missed = Unfinished;
+  Missed.set_union(Unparsed.holders());
   for (const Body &B : Index.bodies())
     if (B.Live && !Entered.contains(&B) && hasHiddenCall(B, HasMain))
       Missed.insert(&B);
   addCallees(Missed, [](const CallEdge &) { return true; });
-  BodySet Mattering = Relevant;
-  for (const VariableUsers &Own : llvm::make_second_range(Variables))
-    Mattering.set_union(Own.Readers);
   for (const Body *B : Mattering)
     if (!Entered.contains(B) && Missed.contains(B) &&
         (B->function() || hasHiddenCall(*B, HasMain)))

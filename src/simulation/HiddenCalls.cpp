@@ -9,21 +9,8 @@ namespace cusym::simulation {
 bool Machine::mayAct(const Body &B) {
   if (Relevant.contains(&B) || !B.OnHost)
     return Relevant.contains(&B);
-  if (const auto [Known, IsNew] = Acts.try_emplace(&B, false); !IsNew)
-    return Known->second;
-  auto IsUnseen = [&](const Node &N) {
-    const std::optional<Call> C = Call::at(N);
-    if (!C || !C->Callee || !isLibrary(*C->Callee))
-      return Index.isIndirectCall(N);
-    const Library In = libraryOf(*C->Callee);
-    return In == Library::Standard ? runsUserMembers(*C) : !isPlain(*C, In);
-  };
-  BodySet Reached;
-  Reached.insert(&B);
-  addCallees(Reached, std::mem_fn(&CallEdge::isCall));
-  const bool Does = llvm::any_of(
-      Reached, [&](const Body *Each) { return Each->any(IsUnseen); });
-  return Acts[&B] = Does;
+  const Summary Own = summaryOf(B);
+  return Own.Unseen || Own.Does.Operations;
 }
 
 /// Whether \p Method copies, moves or destroys its object.

@@ -16,11 +16,36 @@ bool Machine::isUnset(const VarDecl &Var) {
          !IsLaunchDoubtful && !uses(Operation::GetDevice);
 }
 
+Value Machine::deferNeeds(const Value &Address,
+                          llvm::function_ref<Value()> Compute) {
+  const Block &Own = Blocks[Address.block()];
+  if (!Launch || Own.Where != Region::Private || !Own.Var ||
+      !Own.Var->getType()->isArithmeticType())
+    return Compute();
+  Needs Met;
+  const llvm::SaveAndRestore Collecting(Deferring, &Met);
+  Value V = Compute();
+  if (!Met.empty())
+    V.Deferred = &DeferredNeeds.emplace_back(std::move(Met));
+  return V;
+}
+
 /// Notes that the kernel uses \p V, if that is from a variable with no value.
 void Machine::need(const Value &V, Need How) {
-  if (!V.Lacks || !Launch || Now.Doubt)
+  if (!V.Lacks || !Launch || Now.Path.Doubt)
     return;
   const VarDecl &Var = *V.Lacks;
+  // A table that has no entries needs no value.
+  if (Now.Path.MayBeEmpty &&
+      (How == Need::AsPointer || Var.getType()->isArrayType()))
+    return;
+  if (Deferring && How != Need::AsPointer) {
+    if (llvm::none_of(*Deferring, [&](const auto &Old) {
+          return Old.first.Lacks == &Var && Old.second == How;
+        }))
+      Deferring->emplace_back(V, How);
+    return;
+  }
   const Settings &Own = Now.Variables[&Var];
   // Any other variable may be a counter, or a flag that starts clear.
   if (How != Need::AsPointer && F.spaceOf(Var) != MemorySpace::Constant &&
@@ -59,7 +84,8 @@ void Machine::useHostAddress(Incident::KindTy Kind, const Value &V,
     if (V.Via && Each.Did.At == V.Via->At && Each.Did.Calls == V.Via->Calls &&
         !Var && Blocks[Each.Block].Where == Region::Symbol)
       Var = Each.Var;
-  if (Now.Doubt || (!Var && (!Options.OrdinaryMemory || HostDoubt > Own.Born)))
+  if (Now.Path.Doubt ||
+      (!Var && (!Options.OrdinaryMemory || HostDoubt > Own.Born)))
     return;
   Incident What{Kind,
                 Var,
@@ -81,7 +107,7 @@ void Machine::touchOnDevice(const Value &Address, std::optional<int64_t> Size,
   const BlockId Id = Address.block();
   if (Id && isPageable(Address))
     useHostAddress(Incident::HostPointer, Address, At);
-  if (Blocks[Id].Where != Region::Symbol || Now.Doubt)
+  if (Blocks[Id].Where != Region::Symbol || Now.Path.Doubt)
     return;
   Step Did = *Launch;
   Did.Inside = &At;
@@ -123,6 +149,87 @@ void Machine::afterKernel(const Body *Kernel) {
   });
 }
 
+/// Takes the extents of the next launch from the arguments of \p C.
+void Machine::setExtents(const Call &C, ArrayRef<Value> Given) {
+  SmallVector<Value, 2> Shapes;
+  for (const auto &[Argument, Own] : llvm::zip(C.Args, Given))
+    if (isExtents(Argument->type()))
+      Shapes.push_back(Own);
+  Shapes.resize(2);
+  for (const int Level : {0, 1})
+    for (const int Axis : {0, 1, 2}) {
+      const Range Any{1, INT64_MAX},
+          Within = Any.meet(Now.Mem.numbers().rangeOf(
+                                Now.Mem.load(Shapes[Level].moved(4 * Axis), 4)))
+                       .value_or(Any);
+      Extents[Level][Axis] = unknown(Within);
+      Position[Level][Axis] =
+          unknown({0, Within.High - (Within.High < INT64_MAX)});
+    }
+}
+
+Value Machine::valueOf(Coordinate Which) {
+  Value V = (Which.IsExtent ? Extents : Position)[Which.IsInBlock][Which.Axis];
+  V.IsPerThread = true;
+  return V;
+}
+
+/// Gives \p Var, on the current device, the value that it must have there.
+void Machine::recallValue(const VarDecl &Var) {
+  const VariableUsers &Users = Variables.find(&Var)->second;
+  const Settings &Own = Now.Variables[&Var];
+  const Value Here = symbolAt(Var);
+  const Expr *Init = Var.getAnyInitializer();
+  // A number that nothing writes keeps its first value.
+  if (Expr::EvalResult First;
+      Init && Users.Writers.empty() && !Users.IsExposed &&
+      Var.getType()->isIntegralOrEnumerationType() &&
+      !Init->isValueDependent() && Init->EvaluateAsInt(First, Ctx))
+    Now.Mem.store(Here, bytesOf(Var.getType()),
+                  Value::of(First.Val.getInt().extOrTrunc(64).getSExtValue()));
+  // A kernel is meant for the one device that has a value at all.
+  if (Own.IsAnywhere || Own.Devices.size() != 1 || device() >= 0 ||
+      Own.Devices[0] == device() || isUnset(Var))
+    return;
+  if (const auto There = Symbols.find({&Var, Own.Devices[0]});
+      There != Symbols.end())
+    Now.Mem.copy(Here, Value::at(There->second),
+                 Blocks[There->second].Size.integer());
+}
+
+/// Whether \p N is a loop that goes on until other code changes some memory.
+static bool spins(const Node &N) {
+  const auto *For = N.as<ForStmt>();
+  if (!N.is<WhileStmt, DoStmt>() && !(For && !For->getInc()))
+    return false;
+  const Node *Work = N.is<DoStmt>() ? N.Children.front() : N.Children.back();
+  if (N.is<DoStmt>() && N.Children.back()->core().is<IntegerLiteral>())
+    return N.Children.back()->core().as<IntegerLiteral>()->getValue() != 0;
+  return N.any([&](const Node &Part) {
+    if (Part.isCast(CK_LValueToRValue))
+      return Part.Children[0]->type().isVolatileQualified();
+    // An atomic operation, or the user's own function for one.
+    const std::optional<Call> C = Call::at(Part);
+    return C && !Work->contains(Part) &&
+           ((C->Object && C->Callee && isLibrary(*C->Callee)) ||
+            llvm::any_of(C->Args, [](const Node *Each) {
+              return Each->type()->isPointerType();
+            }));
+  });
+}
+
+bool Machine::waitsForMemory(const Body &Kernel) {
+  const auto [Entry, IsNew] = Waits.try_emplace(&Kernel);
+  if (IsNew) {
+    BodySet Run;
+    Run.insert(&Kernel);
+    addCallees(Run, std::mem_fn(&CallEdge::isCall));
+    Entry->second =
+        llvm::any_of(Run, [](const Body *B) { return B->any(spins); });
+  }
+  return Entry->second;
+}
+
 void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
                         const Step &Did, BlockId Stream) {
   enqueue(Stream);
@@ -161,12 +268,14 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
   if (Kernel && Matters && Now.Captures.empty() && tick(Now.size() / 8)) {
     const State Before = Now;
     const auto Outer = std::tuple(Loops, OpenLoops, Widened, Testing);
-    HostDoubt = std::exchange(Now.Doubt, 0);
-    IsLaunchDoubtful = HostDoubt || Widened;
+    HostDoubt = std::exchange(Now.Path.Doubt, 0);
+    IsLaunchDoubtful = HostDoubt || Widened || (Thrown && Thrown->IsReached);
     Loops = OpenLoops = Widened = Testing = 0;
     Launch = &Did;
     // Another thread may have got to its store first.
     for (const auto &[Var, Own] : Variables) {
+      if (Own.Readers.contains(Kernel))
+        recallValue(*Var);
       Now.Variables[Var].IsAnywhere |= Own.DeviceWriters.contains(Kernel);
       if (Own.Storers.contains(Kernel))
         Now.Mem.store(symbolAt(*Var), std::nullopt, {});
@@ -178,6 +287,12 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     Launch = nullptr;
     std::tie(Loops, OpenLoops, Widened, Testing) = Outer;
     Now = Before;
+  }
+  // Such a kernel may wait for any other stream, or for the host.
+  if (Kernel && waitsForMemory(*Kernel)) {
+    KernelUses.clear();
+    Now.Streams.finishAll();
+    Now.MayHoldStream = true;
   }
   for (const Usage &Each : KernelUses) {
     Usage &Use = Uses.emplace_back(Each);
@@ -206,10 +321,10 @@ void Machine::launch(const Call &C) {
   const std::optional<Call> Setup = Shape ? Call::at(*Shape) : std::nullopt;
   const Value Function = evaluate(*C.At->Children[0]);
   const Node *Named = Setup ? Setup->arg(Role::Stream) : nullptr;
-  Value Stream;
+  Values Given;
   for (const Node *Each :
        Setup ? ArrayRef(Setup->Args) : ArrayRef<const Node *>())
-    Stream = evaluate(*Each);
+    Given.push_back(evaluate(*Each));
   const Values Arguments = pass(C, C.Callee);
   if (Launch || !Now.IsReached)
     return passOver(*C.At, Obstacle::DeviceLaunch);
@@ -221,7 +336,8 @@ void Machine::launch(const Call &C) {
   // Another file's kernel may write a variable that it shares.
   if (!Kernel && Ctx.getLangOpts().GPURelocatableDeviceCode)
     runUnseenCode();
-  runKernel(Kernel, Arguments, Did, Named ? streamOf(Stream) : 0);
+  setExtents(Setup.value_or(Call()), Given);
+  runKernel(Kernel, Arguments, Did, Named ? streamOf(Given.back()) : 0);
 }
 
 void Machine::launchByRuntime(const Call &C, ArrayRef<Value> Given) {
@@ -255,6 +371,7 @@ void Machine::launchByRuntime(const Call &C, ArrayRef<Value> Given) {
     Now.Mem.lose(Each);
   Step Did = stepAt(*C.At);
   Did.Stream = C.arg(Role::Stream);
+  setExtents(C, Given);
   runKernel(Kernel, Arguments, Did, streamOf(Argument(Role::Stream)));
 }
 

@@ -62,13 +62,15 @@ static bool hasPolicy(const Call &C) {
   return false;
 }
 
-/// Whether \p C makes one of CUDA's vectors from its members, as make_int2
-/// does.
+/// Whether \p C makes one of CUDA's vectors from its members, as make_int2 and
+/// the constructor of dim3 do.
 static bool makesVector(const Call &C) {
   const RecordDecl *Vector = C.At->type()->getAsRecordDecl();
-  return Vector && Vector->getIdentifier() && C.Callee->getIdentifier() &&
-         C.Callee->hasAttr<CUDADeviceAttr>() &&
-         C.Callee->getName() == ("make_" + Vector->getName()).str() &&
+  return Vector && Vector->getIdentifier() &&
+         (C.Callee->getIdentifier()
+              ? C.Callee->hasAttr<CUDADeviceAttr>() &&
+                    C.Callee->getName() == ("make_" + Vector->getName()).str()
+              : C.At->is<CXXConstructExpr>() && isExtents(C.At->type())) &&
          std::equal(Vector->field_begin(), Vector->field_end(), C.Args.begin(),
                     C.Args.end(),
                     [](const FieldDecl *Field, const Node *Given) {
@@ -93,12 +95,26 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
   const Library In = libraryOf(*C.Callee);
   const bool IsPlain = isPlain(C, In), Prints = C.has(Trait::Prints);
   const bool IsOfGpu = In == Library::Cuda || In == Library::Gpu;
-  const bool UsesPointers =
-      Launch || In == Library::C ||
-      (In == Library::Standard && isAlgorithm(C.Callee) && !hasPolicy(C));
+  // A kernel's view or algorithm follows its pointer only if it has a length.
+  const bool TakesLength =
+      Launch && (C.At->is<CXXConstructExpr>() || isAlgorithm(C.Callee));
+  std::optional<int64_t> Length;
+  for (const auto &[Argument, Own] : llvm::zip(C.Args, Given))
+    if (TakesLength && !Length && Argument->type()->isIntegerType())
+      Length = Own.integer();
+  const llvm::SaveAndRestore Unsure(
+      Now.Path.MayBeEmpty, Now.Path.MayBeEmpty || (TakesLength && !Length));
+  const bool UsesPointers = (Launch && Length != 0) || In == Library::C ||
+                            (!Launch && In == Library::Standard &&
+                             isAlgorithm(C.Callee) && !hasPolicy(C));
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   Value Result = Launch ? Value() : unknown();
   Result.IsPerThread = Launch && Given.empty();
+  // A file, or a variable of the environment, may or may not be there.
+  Result.IsInput =
+      !Launch && (C.has(Trait::Scans) ||
+                  (Method && hasTrait(Method->getParent(), Trait::Stream)) ||
+                  (In == Library::C && C.At->type()->isPointerType()));
   bool MayCall = !Launch && In == Library::Standard && runsUserMembers(C);
   auto Use = [&](const Node &Argument, Value Own, QualType Type, int Position) {
     const bool IsObject =
@@ -111,6 +127,7 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
              !Type.isConstQualified())
       Now.Mem.store(Own, bytesOf(Type), {}, Type->isArithmeticType());
     Result.IsPerThread |= Own.IsPerThread;
+    Result.IsInput |= Own.IsInput;
     if (namesStandardFunction(Argument))
       return;
     MayCall |= hasTrait(Type, Trait::Callable) || Type->isFunctionPointerType();
@@ -180,6 +197,9 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
     passOver(*C.At,
              MayCall ? Obstacle::CalledByLibrary : Obstacle::UnknownLibrary);
     runUnseenCode();
+    // The driver can have a stream wait for a value in memory.
+    Now.MayHoldStream |=
+        In == Library::Cuda && !C.Args.empty() && isStream(C.Args[0]->type());
   } else if (!IsPlain && (In == Library::System || In == Library::Standard)) {
     synchroniseUnseen();
   } else if (!IsPlain &&
@@ -197,13 +217,45 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
   // A library's call is taken to succeed.
   if (IsOfGpu && C.At->type()->isEnumeralType())
     return Value::of(0);
-  return C.At->type()->isIntegerType() && C.At->expr()->isPRValue() ? Result
-                                                                    : Value();
+  if (!C.At->type()->isIntegerType() || !C.At->expr()->isPRValue())
+    std::tie(Result.Id, Result.Number, Result.IsPerThread) =
+        std::tuple(0, 0, false);
+  return Result;
+}
+
+/// The result of min() or max() on two integers.
+std::optional<Value> Machine::callExtremum(const Call &C,
+                                           ArrayRef<Value> Given) {
+  const QualType Type = C.At->type();
+  if (Launch || !C.has(Trait::Chooses) || Given.size() != 2 ||
+      !Type->isIntegerType() || !C.Args[1]->type()->isIntegerType())
+    return std::nullopt;
+  const Value L = valueOf(*C.Args[0], Given[0]),
+              R = valueOf(*C.Args[1], Given[1]);
+  const Range A = Now.Mem.numbers().rangeOf(L),
+              B = Now.Mem.numbers().rangeOf(R);
+  const Range Within =
+      C.Callee->getName().ends_with("min")
+          ? Range{std::min(A.Low, B.Low), std::min(A.High, B.High)}
+          : Range{std::max(A.Low, B.Low), std::max(A.High, B.High)};
+  const bool MayWrap =
+      Type->isUnsignedIntegerType() && (A.High < 0 || B.High < 0);
+  Value Result = MayWrap          ? unknown()
+                 : Within.exact() ? Value::of(Within.Low)
+                                  : unknown(Within);
+  Result.IsInput = L.IsInput || R.IsInput;
+  if (C.At->expr()->isPRValue())
+    return Result;
+  const Value Address = temporary(Type, nullptr);
+  Now.Mem.store(Address, bytesOf(Type), Result);
+  return Address;
 }
 
 Value Machine::callLibrary(const Call &C, const Value &Object,
                            ArrayRef<Value> Given, const Value &Into) {
   tick(4);
+  if (C.has(Trait::MayThrow))
+    mayThrow();
   if (const RuntimeFunction *Api = C.api();
       Api && !Launch && Given.size() >= Api->Roles.size())
     return callRuntime(C, Given);
@@ -227,6 +279,8 @@ Value Machine::callLibrary(const Call &C, const Value &Object,
     return Into;
   }
   std::optional<Value> Result = callC(C, Given);
+  if (!Result)
+    Result = callExtremum(C, Given);
   if (const Library In = libraryOf(*C.Callee);
       In == Library::Standard || In == Library::System)
     for (const auto Model : {&Machine::callSequence, &Machine::callPointerLike,

@@ -7,8 +7,8 @@ namespace cusym::simulation {
 
 Machine::Machine(const Facts &F, const SimulationOptions &Options)
     : F(F), Options(Options), Index(F.index()), Ctx(F.context()),
-      Variables(findUsers(F)), Blocks{{Region::Unknown}},
-      Now(Memory(Blocks, Globals)) {
+      Unparsed(F, Options.Errors), Variables(findUsers(F, Unparsed)),
+      Blocks{{Region::Unknown}}, Now(Memory(Blocks, Globals, Unknowns)) {
   for (const Call &C : Index.runtimeCalls()) {
     Operations.insert(static_cast<int>(C.api()->Does));
     RelevantCalls.insert(C.At);
@@ -16,6 +16,9 @@ Machine::Machine(const Facts &F, const SimulationOptions &Options)
   }
   addCallers(Relevant, [](const CallEdge &E) { return E.At->In->OnHost; });
   addCallsLeadingTo(RelevantCalls);
+  Mattering = Relevant;
+  for (const VariableUsers &Own : llvm::make_second_range(Variables))
+    Mattering.set_union(Own.Readers);
 }
 
 std::vector<Incident> Machine::run() {
@@ -25,11 +28,16 @@ std::vector<Incident> Machine::run() {
         return (Own.StartsUnset || Own.IsImported) && !Own.Readers.empty();
       }))
     return {};
-  if (Options.HasErrors) {
+  if (Options.HasErrors &&
+      (Options.Errors.empty() ||
+       llvm::any_of(Options.Errors, std::mem_fn(&SourceLocation::isInvalid)))) {
     for (const Body *B : Relevant)
       Index.unfollowed().add(*B, Obstacle::FileHasErrors);
     return {};
   }
+  for (const Body *B : Unparsed.holders())
+    Index.unfollowed().add(*B, Obstacle::Error);
+  OrderMatters = dependsOnOrderOfEvents(F);
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&
@@ -55,7 +63,7 @@ std::vector<Incident> Machine::run() {
 
 void Machine::runEntry(const Body &Entry) {
   const bool IsMain = Entry.function()->isMain();
-  Now = State(Memory(Blocks, Globals));
+  Now = State(Memory(Blocks, Globals, Unknowns));
   Now.Device = Value::of(0);
   HasThreads = AreThreadsOrdered = false;
   LastUploads.clear();
@@ -81,7 +89,10 @@ void Machine::runEntry(const Body &Entry) {
         IsMain && Init && Init->In->OnHost &&
         !Var->hasConstantInitialization()) {
       Entered.insert(Init->In);
-      inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
+      if (Unparsed.of(*Init).isValid())
+        runUnseenCode();
+      else
+        inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
     }
   enter(Entry, {}, {}, nullptr, {});
   if (std::exchange(HasGivenUp, false))
@@ -89,16 +100,9 @@ void Machine::runEntry(const Body &Entry) {
 }
 
 State Machine::nowhere() {
-  State None(Memory(Blocks, Globals));
+  State None(Memory(Blocks, Globals, Unknowns));
   None.IsReached = false;
   return None;
-}
-
-Value Machine::unknown() {
-  Value V;
-  V.Id = ++Counter;
-  V.Number = 1;
-  return V;
 }
 
 BlockId Machine::allocate(Region Where, const Node *Origin, Value Size,
@@ -129,8 +133,9 @@ Value Machine::globalAt(const VarDecl &Var) {
   constexpr unsigned LargestInitialiser = 200;
   const bool IsPlain = Space == MemorySpace::Host && !isLibrary(Var);
   const bool IsKnown =
-      IsPlain && Definition &&
+      IsPlain && Definition && !Definition->isInvalidDecl() &&
       (!Init || (Definition->hasConstantInitialization() &&
+                 Unparsed.of(*Init).isInvalid() &&
                  Init->Last - Init->First < LargestInitialiser));
   const std::optional<int64_t> Size = bytesOf(Var.getType());
   const BlockId Id =
@@ -201,7 +206,9 @@ void Machine::note(Candidate New) {
 
 /// Whether no undecided test since \p Id was made could have led elsewhere.
 /// Such a test may well ask where that memory is.
-bool Machine::isSure(BlockId Id) const { return Now.Doubt <= Blocks[Id].Born; }
+bool Machine::isSure(BlockId Id) const {
+  return Now.Path.Doubt <= Blocks[Id].Born;
+}
 
 bool Machine::isPageable(const Value &Pointer) const {
   const Block &Own = Blocks[Pointer.block()];
@@ -212,39 +219,6 @@ bool Machine::isPageable(const Value &Pointer) const {
        (Own.Var->isExternallyVisible() || uses(Operation::Register)));
   return cusym::isPageable(Now.Mem.regionOf(Pointer.block())) &&
          !(IsShared && Now.HasRunUnseenCode);
-}
-
-void Machine::runUnseenCode() {
-  if (Launch)
-    return Now.Mem.forgetLost();
-  Now.Mem.forgetGlobals();
-  Now.Mem.forgetLost();
-  afterKernel(nullptr);
-  Now.Mem.forget(
-      [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
-  for (auto &[Var, Own] : Now.Variables) {
-    Own.IsAnywhere |= Variables.find(Var)->second.HasHiddenWriter;
-    Own.Upload = nullptr;
-  }
-  Now.Device = {};
-  Now.Choice = nullptr;
-  Now.Streams.finishAll();
-  Now.HasRunUnseenCode = true;
-  AreThreadsOrdered |= HasThreads;
-  if (!Now.Captures.empty())
-    Now.Captures = {{0, {0, nullptr}}};
-  tick(Now.size() / 8);
-}
-
-/// Takes it that \p B has run, in any way.
-void Machine::skip(const Body &B) {
-  Unfinished.insert(&B);
-  runUnseenCode();
-  for (const auto &[Var, Own] : Variables) {
-    Now.Variables[Var].IsAnywhere |= Own.Writers.contains(&B);
-    if (Own.Readers.contains(&B) && Now.Variables[Var].mayBeSetOn(-1))
-      ReadWhenSet.insert(Var);
-  }
 }
 
 } // namespace cusym::simulation

@@ -3,9 +3,12 @@
 #ifndef CUSYM_SIMULATION_MACHINE_H
 #define CUSYM_SIMULATION_MACHINE_H
 
+#include "cusym/facts/OtherFiles.h"
+#include "cusym/runtime/Grid.h"
 #include "simulation/State.h"
 #include "simulation/Users.h"
 #include "clang/AST/ASTContext.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include <set>
 
 namespace cusym::simulation {
@@ -66,11 +69,21 @@ private:
     bool AsksOthers = false;
   };
   using Values = llvm::SmallVector<Value, 4>;
+  /// What a function may do, with all that it calls.
+  struct Summary {
+    CallEffects Does;
+    /// Set if it may run unseen code, and so do anything.
+    std::optional<Obstacle> Unseen;
+  };
+  /// What the outcome of a test decides.
+  enum class Decides { Branch, EarlyReturn, FirstPass, NextPass };
 
   // Machine.cpp
   void runEntry(const Body &Entry);
   State nowhere();
-  Value unknown();
+  Value unknown(const Range &Within = {}) {
+    return Now.Mem.numbers().make(Within);
+  }
   BlockId allocate(Region Where, const Node *Origin, Value Size = {},
                    bool IsZero = false);
   Value temporary(clang::QualType Type, const Node *Origin,
@@ -83,10 +96,24 @@ private:
   void note(Candidate New);
   bool isSure(BlockId Id) const;
   bool isPageable(const Value &Pointer) const;
+
+  // SteppingOver.cpp
+  /// Forgets what \p Does may change of the devices, the streams and the
+  /// device variables. Returns whether that may hide a fault.
+  bool stepOver(const CallEffects &Does);
   void runUnseenCode();
+  /// Takes it that \p B has run, in any way.
   void skip(const Body &B);
+  /// Steps over \p Text, if there is any, which did not parse.
+  void skipUnparsed(clang::SourceRange Text);
+  /// What another file's \p Function may do, if that is known and worth asking.
+  std::optional<CallEffects> effectsOf(const clang::FunctionDecl *Function);
+  Summary summaryOf(const Body &B);
+  Summary ownSummaryOf(const Body &B);
 
   // GivingUp.cpp
+  /// Whether a fault may be missed if \p B is not run.
+  bool matters(const Body &B) const;
   Budget &budgetOf(const Body &B);
   /// Charges the running function, and returns whether the path goes on.
   bool tick(size_t Steps = 1);
@@ -122,8 +149,11 @@ private:
   unsigned passesOf(const Node &Loop);
   void declare(const Node &N);
   /// Goes on where \p Test holds, and returns the state where it does not.
-  State branch(const Node &Test, bool IsLoopTest = false);
-  void rejoin(const State &Other, unsigned DoubtBefore, unsigned JumpsBefore);
+  State branch(const Node &Test, Decides What = Decides::Branch);
+  void noteUndecidedTest(const Node &Test, const Value &V, Decides What);
+  void rejoin(const State &Other, Conditions Before, unsigned JumpsBefore);
+  void executeTry(const Node &N);
+  void mayThrow();
   void jump(Target &To);
   void unwind(size_t ToScopes);
   void inScope(llvm::function_ref<void()> Run);
@@ -143,7 +173,7 @@ private:
                 clang::QualType Element, int64_t Sign = 1);
   /// The size of \p Count objects of \p Type.
   Value bytesFor(const Value &Count, clang::QualType Type) const;
-  Value convert(const Value &V, clang::QualType To) const;
+  Value convert(const Value &V, clang::QualType To);
   std::optional<int64_t> constantAt(const Node &N);
 
   // Objects.cpp
@@ -196,6 +226,7 @@ private:
   Value callLibrary(const Call &C, const Value &Object,
                     llvm::ArrayRef<Value> Given, const Value &Into);
   std::optional<Value> callC(const Call &C, llvm::ArrayRef<Value> Given);
+  std::optional<Value> callExtremum(const Call &C, llvm::ArrayRef<Value> Given);
   Value callUnlisted(const Call &C, const Value &Object,
                      llvm::ArrayRef<Value> Given, const Value &Into);
   Value valueOf(const Node &Argument, const Value &Given);
@@ -249,6 +280,8 @@ private:
   Value symbolOf(const Call &C, llvm::ArrayRef<Value> Given);
   void markSet(const clang::VarDecl &Var, int64_t Device);
   void markAllSet();
+  /// Forgets the values of the device variables that \p Matches.
+  void forgetSymbols(llvm::function_ref<bool(const clang::VarDecl &)> Matches);
 
   // Copies.cpp
   void copy(const Call &C, llvm::ArrayRef<Value> Given);
@@ -279,22 +312,33 @@ private:
   void runKernel(const Body *Kernel, llvm::ArrayRef<Value> Arguments,
                  const Step &Did, BlockId Stream);
   void afterKernel(const Body *Kernel);
+  void setExtents(const Call &C, llvm::ArrayRef<Value> Given);
+  Value valueOf(Coordinate Which);
+  void recallValue(const clang::VarDecl &Var);
+  bool waitsForMemory(const Body &Kernel);
   void touchOnDevice(const Value &Address, std::optional<int64_t> Size,
                      bool Writes, const Node &At);
   bool isUnset(const clang::VarDecl &Var);
-  enum class Need { AsTerm, AsValue, AsPointer };
   void need(const Value &V, Need How);
+  /// Calls \p Compute for a value that goes to \p Address. If that is a local
+  /// of a kernel, what the value needs is put off until the local is read.
+  Value deferNeeds(const Value &Address, llvm::function_ref<Value()> Compute);
   void useHostAddress(Incident::KindTy Kind, const Value &V, const Node &At);
 
   const Facts &F;
   const SimulationOptions &Options;
   const CodeIndex &Index;
   clang::ASTContext &Ctx;
+  const UnparsedText Unparsed;
   const Users Variables;
   /// The bodies that lead to a call of the runtime, and the calls in them that
   /// do.
   BodySet Relevant;
   llvm::DenseSet<const Node *> RelevantCalls;
+  /// Those bodies, and all that lead to a device variable.
+  BodySet Mattering;
+  /// What dependsOnOrderOfEvents() says.
+  bool OrderMatters = false;
   llvm::SmallDenseSet<int> Operations;
   bool uses(Operation What) const {
     return Operations.contains(static_cast<int>(What));
@@ -302,6 +346,7 @@ private:
 
   std::deque<Block> Blocks;
   std::vector<BlockId> Globals;
+  simulation::Unknowns Unknowns;
   llvm::DenseMap<const void *, BlockId> Named;
   std::map<std::pair<const clang::VarDecl *, int64_t>, BlockId> Symbols;
   /// The look-up of each of those that has had one.
@@ -322,6 +367,13 @@ private:
   /// The launch that is running, and what it uses.
   const Step *Launch = nullptr;
   std::vector<Usage> KernelUses;
+  /// Its extents and its thread's position, in the grid and then in the block.
+  Value Extents[2][3], Position[2][3];
+  /// Where needs are collected while a value for a local is computed.
+  Needs *Deferring = nullptr;
+  std::deque<Needs> DeferredNeeds;
+  /// The paths that an exception has taken to a handler that calls CUDA.
+  State *Thrown = nullptr;
   /// The blocks that its arguments point to.
   llvm::SmallVector<std::pair<const Node *, BlockId>, 4> Passed;
   unsigned HostDoubt = 0;
@@ -330,10 +382,12 @@ private:
   /// How many loops are running: all, those with no counter, and those that
   /// stand for many passes at once. And how many tests are.
   unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
-  /// The source of new numbers and times.
+  /// The source of times.
   unsigned Counter = 1;
   /// None for a function that draws on its caller's.
   std::map<const Body *, std::optional<Budget>> Budgets;
+  /// Takes the notes of the budgets of functions that do not matter.
+  Unfollowed Unlisted;
   /// Whether the innermost function was given up, and is being left.
   bool HasGivenUp = false;
   /// Whether threads were started, and may be ordered in a way that is not
@@ -347,12 +401,10 @@ private:
   llvm::DenseSet<const Body *> Entered;
   /// The bodies that were given up, or stepped over, at least once.
   BodySet Unfinished;
-  /// What mayAct() has said of each body.
-  llvm::DenseMap<const Body *, bool> Acts;
+  /// Of each body with all that it calls, and of its own code alone.
+  llvm::DenseMap<const Body *, Summary> Summaries, OwnSummaries;
+  llvm::DenseMap<const Body *, bool> Waits;
   llvm::DenseMap<const Node *, unsigned> Passes;
-  /// The unknown result of each operation on two numbers that was met.
-  std::map<std::tuple<int, unsigned, int64_t, unsigned, int64_t>, Value>
-      Results;
   llvm::DenseMap<const clang::Stmt *, std::optional<int64_t>> Literals;
   /// The variables that were uploaded, and that a kernel read with a value.
   llvm::DenseSet<const clang::VarDecl *> Uploaded, ReadWhenSet;

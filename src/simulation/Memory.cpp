@@ -30,7 +30,10 @@ const Contents *Memory::find(BlockId Id) const {
   if (const auto It = Known.find(Id); It != Known.end())
     return It->second.get();
   const Block &Own = (*Blocks)[Id];
-  return HasInitialGlobals || Own.IsConstant ? Own.Initial.get() : nullptr;
+  return Own.Initial && (Own.IsConstant || Untouched == AllGlobals ||
+                         (Untouched == InternalGlobals && Own.isInternal()))
+             ? Own.Initial.get()
+             : nullptr;
 }
 
 Region Memory::regionOf(BlockId Id) const {
@@ -124,7 +127,7 @@ void Memory::store(const Value &Address, std::optional<int64_t> Size,
   clear(In, {Address.offset(), Size}, IsNumber && !IsExact);
   if (IsExact && !isFull(Address.block())) {
     if (New.Kind != Value::Unknown || New.Id || New.IsPerThread || New.Lacks ||
-        In.IsZero)
+        New.IsInput || New.Deferred || In.IsZero)
       In.Cells[Address.Number] = {Size.value_or(0), New};
   } else {
     In.IsZero = false;
@@ -200,7 +203,7 @@ void Memory::forgetLost(bool KeepsPointers) {
     return (*Blocks)[Id].IsLost && !(*Blocks)[Id].IsConstant;
   };
   for (const BlockId Id : *Globals)
-    if (IsLost(Id) && !Known.contains(Id) && HasInitialGlobals)
+    if (IsLost(Id) && !Known.contains(Id) && find(Id))
       writable(Id);
   if (!KeepsPointers)
     return forget(IsLost);
@@ -212,18 +215,21 @@ void Memory::forgetLost(bool KeepsPointers) {
       clear(writable(Id), {}, /*KeepsPointers=*/true);
 }
 
-void Memory::forgetGlobals() {
+void Memory::forgetGlobals(bool OnlyExternal) {
+  auto MayChange = [&](BlockId Id) {
+    const Block &Own = (*Blocks)[Id];
+    return Own.Initial && !Own.IsConstant &&
+           !(OnlyExternal && Own.isInternal());
+  };
   for (const BlockId Id : *Globals)
-    if (const Contents *In = find(Id); In && !(*Blocks)[Id].IsConstant)
+    if (const Contents *In = find(Id); In && MayChange(Id))
       for (const Contents::Cell &Each : llvm::make_second_range(In->Cells))
         lose(Each.Holds);
-  forget([&](BlockId Id) {
-    return (*Blocks)[Id].Initial && !(*Blocks)[Id].IsConstant;
-  });
-  HasInitialGlobals = false;
+  forget(MayChange);
+  Untouched = std::min(Untouched, OnlyExternal ? InternalGlobals : NoGlobals);
 }
 
-Value Memory::join(const Value &A, const Value &B) {
+Value Memory::join(const Value &A, const Value &B, const Memory *Other) {
   Value Both = A;
   if (A.block() && A.block() == B.block()) {
     Both.HasOffset &= B.HasOffset && A.Number == B.Number;
@@ -234,13 +240,18 @@ Value Memory::join(const Value &A, const Value &B) {
   } else if (A.key() != B.key()) {
     lose(A);
     lose(B);
-    Both = {};
+    const Range Within =
+        Other ? Integers.rangeOf(A).join(Other->Integers.rangeOf(B)) : Range();
+    Both = Within == Range() || A.Lacks || B.Lacks ? Value()
+                                                   : Integers.make(Within);
   }
   Both.IsPerThread = A.IsPerThread || B.IsPerThread;
+  Both.IsInput = A.IsInput || B.IsInput;
+  Both.Deferred = B.Deferred ? B.Deferred : A.Deferred;
   return Both;
 }
 
-bool Memory::join(BlockId Id, const Contents &Theirs) {
+bool Memory::join(BlockId Id, const Contents &Theirs, const Memory *Ranges) {
   const Contents *Mine = find(Id);
   Contents Both(regionOf(Id) == Theirs.Where ? Theirs.Where : Region::Unknown,
                 Mine && Mine->IsZero && Theirs.IsZero);
@@ -263,8 +274,8 @@ bool Memory::join(BlockId Id, const Contents &Theirs) {
       const Value Rival = IsAligned ? Met.begin()->second.Holds
                           : Met.empty() && Other.IsZero ? Value::of(0)
                                                         : Value();
-      const Value New = join(Cell.Holds, Rival),
-                  Old = IsMine ? Cell.Holds : Rival;
+      const Value Old = IsMine ? Cell.Holds : Rival,
+                  New = join(Old, IsMine ? Rival : Cell.Holds, Ranges);
       Changed |= New.key() != Old.key();
       if (IsAligned || Met.empty())
         Both.Cells[Offset] = {Cell.Size, New};
@@ -276,21 +287,23 @@ bool Memory::join(BlockId Id, const Contents &Theirs) {
   return Changed;
 }
 
-bool Memory::join(const Memory &Other) {
+bool Memory::join(const Memory &Other, bool Widens) {
   llvm::SmallSetVector<BlockId, 8> Differing;
   for (const Memory *Side : {static_cast<const Memory *>(this), &Other})
     for (const auto &[Id, Own] : Side->Known)
       if (find(Id) != Other.find(Id))
         Differing.insert(Id);
-  bool Changed = HasInitialGlobals && !Other.HasInitialGlobals;
+  bool Changed = Other.Untouched < Untouched;
   for (const BlockId Id : Differing) {
     const Contents *Theirs = Other.find(Id);
-    Changed |= join(Id, Theirs ? *Theirs : Contents(Other.regionOf(Id)));
+    Changed |= join(Id, Theirs ? *Theirs : Contents(Other.regionOf(Id)),
+                    Widens ? nullptr : &Other);
     if (regionOf(Id) == Region::Unknown &&
         (*Blocks)[Id].Where != Region::Unknown && !(*Blocks)[Id].Initial)
       Known.erase(Id);
   }
-  HasInitialGlobals &= Other.HasInitialGlobals;
+  Untouched = std::min(Untouched, Other.Untouched);
+  Integers.join(Other.Integers);
   return Changed;
 }
 

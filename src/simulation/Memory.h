@@ -2,6 +2,7 @@
 #ifndef CUSYM_SIMULATION_MEMORY_H
 #define CUSYM_SIMULATION_MEMORY_H
 
+#include "cusym/facts/Range.h"
 #include "cusym/simulation/Simulation.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
@@ -10,12 +11,17 @@ namespace cusym::simulation {
 /// The number of a block. None has the number 0.
 using BlockId = unsigned;
 
+struct Needs;
+
 struct Value {
   enum KindTy : uint8_t { Unknown, Integer, Real, Pointer, Function, VTable };
 
   KindTy Kind = Unknown;
   /// Whether it differs from one thread of a kernel to the next.
   bool IsPerThread = false;
+  /// Whether it comes from the program's input, so that some run has any value.
+  /// Another unknown value may be the same in every run.
+  bool IsInput = false;
   /// Whether Number is a pointer's offset, and not only that of one thread.
   bool HasOffset = true;
   /// Whether the host took this address of a function or a vtable.
@@ -33,6 +39,9 @@ struct Value {
   const Node *From = nullptr;
   /// The copy that took it to the device.
   const Step *Via = nullptr;
+  /// In a kernel's local: what it was computed from. That is needed only if the
+  /// local is read.
+  const Needs *Deferred = nullptr;
 
   static Value of(int64_t Number, KindTy Kind = Integer) {
     Value V;
@@ -48,6 +57,10 @@ struct Value {
   BlockId block() const { return Kind == Pointer ? Id : 0; }
   std::optional<int64_t> integer() const {
     return Kind == Integer ? std::optional(Number) : std::nullopt;
+  }
+  /// Whether it is an integer that is known, or at least known again.
+  bool isNumber() const {
+    return Kind == Integer ? Id == 0 : Kind == Unknown && Id != 0;
   }
   std::optional<int64_t> offset() const {
     return Kind == Pointer && HasOffset ? std::optional(Number) : std::nullopt;
@@ -65,6 +78,58 @@ struct Value {
   bool isSame(const Value &V) const {
     return (Kind != Unknown || Id) && HasOffset && key() == V.key();
   }
+};
+
+/// How a kernel uses a value.
+enum class Need { AsTerm, AsValue, AsPointer };
+struct Needs : llvm::SmallVector<std::pair<Value, Need>, 0> {};
+
+/// The Id and the Number of a Value that is a number.
+using Term = std::pair<unsigned, int64_t>;
+
+/// What all paths know of the unknown integers.
+struct Unknowns {
+  struct Definition {
+    Range Within;
+    /// The operation whose result it is, if any.
+    std::optional<clang::BinaryOperatorKind> Op = std::nullopt;
+    Term L = {}, R = {};
+    bool IsUnsigned = false;
+  };
+
+  Unknowns() : Definitions(1) {}
+
+  /// By their Ids. None has the Id 0.
+  std::vector<Definition> Definitions;
+  std::map<std::tuple<clang::BinaryOperatorKind, Term, Term, bool>, Value>
+      Results;
+};
+
+/// What one path knows of them, from the tests that it has passed.
+class Numbers {
+public:
+  explicit Numbers(Unknowns &All) : All(&All) {}
+
+  Value make(const Range &Within = {});
+  /// The same operation on the same numbers always has the same result.
+  Value apply(clang::BinaryOperatorKind Op, const Value &L, const Value &R,
+              bool IsUnsigned);
+  Range rangeOf(const Value &V) const;
+  /// Whether the outcome of \p Test would be known if it were made again.
+  bool isRepeatable(const Value &Test) const {
+    return Test.isNumber() && All->Definitions[Test.Id].Op;
+  }
+  /// Notes how \p Test turned out. Returns false if it cannot have.
+  bool assume(const Value &Test, bool Holds);
+  void join(const Numbers &Other);
+
+private:
+  Range rangeOf(Term T, unsigned Depth) const;
+  bool narrow(Term T, const Range &To);
+
+  Unknowns *All;
+  using Ranges = llvm::DenseMap<unsigned, Range>;
+  Ranges Narrowed;
 };
 
 /// Bytes of a block, where they are known.
@@ -113,14 +178,19 @@ struct Block {
   const clang::VarDecl *Lacks = nullptr;
   /// When the host last wrote it, and when the device last may have.
   unsigned HostWrote = 0, DeviceWrote = 0;
+
+  /// For a global: whether other files cannot name it.
+  bool isInternal() const { return Var && !Var->isExternallyVisible(); }
 };
 
 /// The memory on one path. Copies share the contents that neither changes.
 class Memory {
 public:
-  Memory(std::deque<Block> &Blocks, std::vector<BlockId> &Globals)
-      : Blocks(&Blocks), Globals(&Globals) {}
+  Memory(std::deque<Block> &Blocks, std::vector<BlockId> &Globals,
+         Unknowns &All)
+      : Blocks(&Blocks), Globals(&Globals), Integers(All) {}
 
+  Numbers &numbers() { return Integers; }
   BlockId add(Block New, bool IsZero = false);
   /// Makes the present contents of \p Id those that it has until it is written.
   void makeInitial(BlockId Id);
@@ -151,23 +221,28 @@ public:
   void forget(llvm::function_ref<bool(BlockId)> Matches);
   /// The same for all that an unknown pointer may lead to, and for all globals.
   void forgetLost(bool KeepsPointers = false);
-  void forgetGlobals();
+  /// \p OnlyExternal spares those that other files cannot name.
+  void forgetGlobals(bool OnlyExternal = false);
   /// Keeps what holds in \p Other too. Returns whether anything was given up.
-  bool join(const Memory &Other);
-  /// A value that stands for both.
-  Value join(const Value &A, const Value &B);
+  /// \p Widens gives up the range of a number that differs, so that a loop
+  /// settles.
+  bool join(const Memory &Other, bool Widens);
+  /// A value that stands for both. With \p Other, the memory that \p B is from,
+  /// it keeps their range.
+  Value join(const Value &A, const Value &B, const Memory *Other = nullptr);
 
 private:
   const Contents *find(BlockId Id) const;
   Contents &writable(BlockId Id);
   void clear(Contents &In, Extent Bytes, bool KeepsPointers);
-  bool join(BlockId Id, const Contents &Theirs);
+  bool join(BlockId Id, const Contents &Theirs, const Memory *Ranges);
 
   std::deque<Block> *Blocks;
   std::vector<BlockId> *Globals;
   llvm::DenseMap<BlockId, llvm::IntrusiveRefCntPtr<Contents>> Known;
-  /// Whether a global that is not in Known has its initial contents.
-  bool HasInitialGlobals = true;
+  Numbers Integers;
+  /// Which of the globals that are not in Known have their initial contents.
+  enum { NoGlobals, InternalGlobals, AllGlobals } Untouched = AllGlobals;
 };
 
 } // namespace cusym::simulation

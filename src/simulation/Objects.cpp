@@ -71,7 +71,8 @@ void Machine::initialiseClosure(const Value &Address, const Node &Lambda) {
 void Machine::initialise(const Value &Address, QualType Type,
                          const Node &Init) {
   if (Type->isReferenceType() || !(Type->isRecordType() || Type->isArrayType()))
-    return Now.Mem.store(Address, bytesOf(Type), evaluate(Init),
+    return Now.Mem.store(Address, bytesOf(Type),
+                         deferNeeds(Address, [&] { return evaluate(Init); }),
                          Type->isArithmeticType());
   const auto *List = Init.as<InitListExpr>();
   const auto *Construct = Init.as<CXXConstructExpr>();

@@ -39,11 +39,8 @@ Value Machine::symbolOf(const Call &C, ArrayRef<Value> Given) {
     passOver(*C.At, Obstacle::UnknownSymbol);
   // It may be any variable; or the call fails, and draws a report of its own.
   if (!C.performs(Operation::Download) &&
-      !(Var && F.spaceOf(*Var) == MemorySpace::Managed)) {
+      !(Var && F.spaceOf(*Var) == MemorySpace::Managed))
     markAllSet();
-    Now.Mem.forget(
-        [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
-  }
   return {};
 }
 
@@ -63,6 +60,13 @@ void Machine::markSet(const VarDecl &Var, int64_t Device) {
 void Machine::markAllSet() {
   for (Settings &Own : llvm::make_second_range(Now.Variables))
     Own.IsAnywhere = true;
+  forgetSymbols([](const VarDecl &) { return true; });
+}
+
+void Machine::forgetSymbols(llvm::function_ref<bool(const VarDecl &)> Matches) {
+  Now.Mem.forget([&](BlockId Id) {
+    return Blocks[Id].Where == Region::Symbol && Matches(*Blocks[Id].Var);
+  });
 }
 
 void Machine::resetDevice(const Node &At) {
@@ -72,8 +76,7 @@ void Machine::resetDevice(const Node &At) {
     llvm::erase(Own.Devices, Device);
     llvm::erase(Own.SureDevices, sureDevice(Device));
   }
-  Now.Mem.forget(
-      [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
+  forgetSymbols([](const VarDecl &) { return true; });
   Now.Streams.finishAll();
   LastUploads.clear();
 }
@@ -186,6 +189,7 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
       Now.Mem.forgetLost();
     } else {
       passOver(*C.At, Obstacle::Construct);
+      Now.MayHoldStream |= Api.Does == Operation::CallBack;
       runUnseenCode();
     }
   }

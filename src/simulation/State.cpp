@@ -71,14 +71,14 @@ bool Order::join(const Order &Other) {
   return Changed;
 }
 
-bool State::join(const State &Other) {
+bool State::join(const State &Other, bool Widens) {
   if (!Other.IsReached)
     return false;
   if (!IsReached) {
     *this = Other;
     return true;
   }
-  bool Changed = Mem.join(Other.Mem);
+  bool Changed = Mem.join(Other.Mem, Widens);
   const Value Old = std::exchange(Device, Mem.join(Device, Other.Device));
   Changed |= Old.key() != Device.key();
   if (!Choice || !Device.isSame(Other.Device))
@@ -93,7 +93,10 @@ bool State::join(const State &Other) {
     Captures = {{0, {0, nullptr}}};
   }
   HasRunUnseenCode |= Other.HasRunUnseenCode;
-  Doubt = std::max(Doubt, Other.Doubt);
+  MayHoldStream |= Other.MayHoldStream;
+  Path.Doubt = std::max(Path.Doubt, Other.Path.Doubt);
+  Path.MayBeEmpty |= Other.Path.MayBeEmpty;
+  Path.HasUnrecordedTest |= Other.Path.HasUnrecordedTest;
   Locks = std::max(Locks, Other.Locks);
   Lock = std::max(Lock, Other.Lock);
   return Changed;

@@ -76,14 +76,22 @@ private:
   std::vector<Entry> Open;
 };
 
+/// What the undecided tests on a path leave open.
+struct Conditions {
+  /// The number of the last test that could have led elsewhere, or 0.
+  unsigned Doubt = 0;
+  /// Whether a kernel gets here only if a count that may be zero is not.
+  bool MayBeEmpty = false;
+  /// Whether one is a test of a size that would not be known again.
+  bool HasUnrecordedTest = false;
+};
+
 struct State {
   explicit State(Memory Mem) : Mem(std::move(Mem)) {}
 
   /// False where no path gets to.
   bool IsReached = true;
-  /// The number of the last test of something unknown that could have led
-  /// elsewhere, or 0.
-  unsigned Doubt = 0;
+  Conditions Path;
   Memory Mem;
 
   /// The current device, and the call that chose it.
@@ -93,6 +101,8 @@ struct State {
   bool HasRunUnseenCode = false;
 
   Order Streams, Threads;
+  /// Whether a stream may be waiting for something that the host has yet to do.
+  bool MayHoldStream = false;
   /// The open captures by their streams, each with its graph and its start.
   std::map<BlockId, std::pair<BlockId, const Step *>> Captures;
   /// How many locks the thread holds, and a number for the outermost or 0.
@@ -101,7 +111,8 @@ struct State {
   /// A measure of what it costs to copy or to join.
   size_t size() const { return Mem.size() + Variables.size(); }
   /// Keeps what holds in \p Other too. Returns whether anything was given up.
-  bool join(const State &Other);
+  /// \p Widens is for the head of a loop.
+  bool join(const State &Other, bool Widens = false);
 };
 
 } // namespace cusym::simulation

@@ -36,48 +36,91 @@ void Machine::jump(Target &To) {
   ++Frames.back().Jumps;
 }
 
-State Machine::branch(const Node &Test, bool IsLoopTest) {
+/// Some thread passes any test of its position, and some run any test of a size
+/// or of the input. Any other test, such as that of a flag, may be just what
+/// keeps a wrong path from being taken.
+void Machine::noteUndecidedTest(const Node &Test, const Value &V,
+                                Decides What) {
+  Conditions &Path = Now.Path;
+  const auto *Op = Test.as<BinaryOperator>();
+  const bool IsOfSize = Op && Op->isRelationalOp();
+  const bool IsOfNumber = !Test.Children.empty() && [&] {
+    const QualType Type = Test.Children[0]->core().type();
+    return Type->isIntegerType() && !Type->isBooleanType() &&
+           !Type->isEnumeralType();
+  }();
+  if (What == Decides::NextPass || (Launch && V.IsPerThread))
+    return;
+  if (What == Decides::FirstPass) {
+    Path.MayBeEmpty |= Launch && !V.IsInput;
+  } else if (What == Decides::EarlyReturn && V.IsInput && !Path.Doubt &&
+             !Path.HasUnrecordedTest && (!Launch || IsOfNumber)) {
+    return;
+  } else if (What == Decides::EarlyReturn && Launch && IsOfSize) {
+    Path.MayBeEmpty = true;
+  } else if (Launch || Widened || !IsOfSize || Path.HasUnrecordedTest) {
+    Path.Doubt = ++Counter;
+  } else {
+    Path.HasUnrecordedTest = !Now.Mem.numbers().isRepeatable(V);
+  }
+}
+
+State Machine::branch(const Node &Test, Decides What) {
   const Node &N = Test.inner();
   const auto *Op = N.as<BinaryOperator>();
   if (const Node *Operand = N.operandOf(UO_LNot))
-    return std::exchange(Now, branch(*Operand, IsLoopTest));
+    return std::exchange(Now, branch(*Operand, What));
   if (Op && Op->isLogicalOp()) {
     const bool IsOr = Op->getOpcode() == BO_LOr;
-    State Decided = branch(*N.Children[0], IsLoopTest);
+    State Decided = branch(*N.Children[0], What);
     if (IsOr)
       std::swap(Now, Decided);
-    State Fails = branch(*N.Children[1], IsLoopTest);
+    State Fails = branch(*N.Children[1], What);
     (IsOr ? Now : Fails).join(Decided);
     return Fails;
   }
   Value V;
+  const llvm::SaveAndRestore<Needs *> NeededNow(Deferring, nullptr);
   ++Testing;
   inScope([&] { V = evaluate(N); });
   --Testing;
   if (!Now.IsReached || V.truth())
     return V.truth() == false ? std::exchange(Now, nowhere()) : nowhere();
-  // Some thread passes any test of its position, and some run any test of a
-  // size. A test of a flag may be just what keeps a wrong path from being
-  // taken.
-  if (!IsLoopTest &&
-      (Launch ? !V.IsPerThread : Widened || !Op || !Op->isRelationalOp()))
-    Now.Doubt = ++Counter;
+  Numbers IfTrue = Now.Mem.numbers(), IfFalse = IfTrue;
+  const bool MayHold = IfTrue.assume(V, true),
+             MayFail = IfFalse.assume(V, false);
+  if (MayHold != MayFail)
+    return MayFail ? std::exchange(Now, nowhere()) : nowhere();
+  noteUndecidedTest(N, V, What);
   tick(Now.size() / 8);
-  return Now;
+  State Fails = Now;
+  // What a loop waits for may change where that is not seen.
+  if (MayHold && What != Decides::FirstPass && What != Decides::NextPass) {
+    Now.Mem.numbers() = std::move(IfTrue);
+    Fails.Mem.numbers() = std::move(IfFalse);
+  }
+  return Fails;
 }
 
 /// Where both sides of a test meet, it no longer matters which was taken.
-void Machine::rejoin(const State &Other, unsigned DoubtBefore,
+void Machine::rejoin(const State &Other, Conditions Before,
                      unsigned JumpsBefore) {
   Now.join(Other);
   if (Frames.back().Jumps == JumpsBefore)
-    Now.Doubt = DoubtBefore;
+    Now.Path = Before;
+}
+
+static bool endsWithReturn(const Stmt *S) {
+  const auto *Block = dyn_cast_or_null<CompoundStmt>(S);
+  return Block ? endsWithReturn(Block->body_back())
+               : isa_and_nonnull<ReturnStmt>(S);
 }
 
 void Machine::executeIf(const Node &N) {
   const auto &If = *N.as<IfStmt>();
   const Node *Test = N.child(If.getCond());
-  const unsigned Doubt = Now.Doubt, Jumps = Frames.back().Jumps;
+  const Conditions Before = Now.Path;
+  const unsigned Jumps = Frames.back().Jumps;
   auto Run = [&](const Stmt *Part) {
     if (const Node *Own = Part ? N.child(Part) : nullptr)
       execute(*Own);
@@ -86,11 +129,49 @@ void Machine::executeIf(const Node &N) {
   Run(If.getConditionVariableDeclStmt());
   if (!Test)
     return Run(If.isNegatedConsteval() ? If.getThen() : If.getElse());
-  State Other = branch(*Test);
+  // In a device function, it may guard a part of the kernel that is optional.
+  const bool ReturnsEarly = !If.getElse() && endsWithReturn(If.getThen()) &&
+                            !(Launch && Frames.back().Site);
+  State Other =
+      branch(*Test, ReturnsEarly ? Decides::EarlyReturn : Decides::Branch);
   inScope([&] { Run(If.getThen()); });
   std::swap(Now, Other);
   inScope([&] { Run(If.getElse()); });
-  rejoin(Other, Doubt, Jumps);
+  rejoin(Other, Before, Jumps);
+}
+
+void Machine::mayThrow() {
+  if (Thrown && !Launch && tick(Now.size() / 16))
+    Thrown->join(Now);
+}
+
+/// A handler that calls CUDA is run from all that may hold where an exception
+/// is thrown. The destructors on the way there are not followed.
+void Machine::executeTry(const Node &N) {
+  SmallVector<const Node *, 2> Handlers;
+  for (const Node *Each : llvm::drop_begin(N.Children))
+    if (Each->any(
+            [&](const Node &Part) { return RelevantCalls.contains(&Part); })) {
+      passOver(*Each, Obstacle::Handler);
+      Handlers.push_back(Each);
+    }
+  State Caught = nowhere();
+  const Conditions Before = Now.Path;
+  const auto Locks = std::pair(Now.Locks, Now.Lock);
+  State *Outer = std::exchange(Thrown, Handlers.empty() ? Thrown : &Caught);
+  execute(*N.Children[0]);
+  Thrown = Outer;
+  for (const Node *Handler : Handlers) {
+    if (!Caught.IsReached || HasGivenUp)
+      return;
+    State Other = std::exchange(Now, Caught);
+    std::tie(Now.Locks, Now.Lock) = Locks;
+    Now.Path.Doubt = ++Counter;
+    runUnseenCode();
+    execute(*Handler->Children.back());
+    Now.Path = Before;
+    Now.join(Other);
+  }
 }
 
 void Machine::executeSwitch(const Node &N) {
@@ -101,9 +182,10 @@ void Machine::executeSwitch(const Node &N) {
       V = evaluate(*Part);
     else
       execute(*Part);
-  const unsigned Doubt = Now.Doubt, Jumps = Frames.back().FarJumps;
+  const Conditions Before = Now.Path;
+  const unsigned Jumps = Frames.back().FarJumps;
   if (!V.integer() && !V.IsPerThread)
-    Now.Doubt = ++Counter;
+    Now.Path.Doubt = ++Counter;
   const SwitchCase *Default = nullptr;
   bool IsTaken = false;
   for (const SwitchCase *Each = Switch.getSwitchCaseList(); Each;
@@ -112,9 +194,11 @@ void Machine::executeSwitch(const Node &N) {
     const bool IsKnown = Case && V.integer() && !Case->getRHS();
     if (!Case)
       Default = Each;
-    else if (!IsKnown ||
-             Case->getLHS()->EvaluateKnownConstInt(Ctx).tryExtValue() ==
-                 V.Number)
+    else if (Case->getRHS() || Now.Mem.numbers().rangeOf(V).contains(
+                                   Case->getLHS()
+                                       ->EvaluateKnownConstInt(Ctx)
+                                       .extOrTrunc(64)
+                                       .getSExtValue()))
       IsTaken |=
           Frames.back().Labels.insert_or_assign(Each, Now).second && IsKnown;
   }
@@ -129,7 +213,7 @@ void Machine::executeSwitch(const Node &N) {
   Frames.back().Break = Outer;
   Now.join(Break.Arrived);
   if (Frames.back().FarJumps == Jumps)
-    Now.Doubt = Doubt;
+    Now.Path = Before;
 }
 
 /// How many passes of \p Loop are worth running one by one.
@@ -150,8 +234,8 @@ unsigned Machine::passesOf(const Node &Loop) {
 /// that is made more general until it holds at the start of each.
 void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
                           const Stmt *Advance, ArrayRef<const Stmt *> Parts) {
-  const unsigned Doubt = Now.Doubt, Jumps = Frames.back().FarJumps,
-                 WidenedBefore = Widened;
+  const Conditions Before = Now.Path;
+  const unsigned Jumps = Frames.back().FarJumps, WidenedBefore = Widened;
   const bool IsOpen = !Advance && N.Children.back()->isRepeated();
   Target Break{nowhere(), Scopes.size()}, Continue = Break;
   Target *OuterBreak = std::exchange(Frames.back().Break, &Break),
@@ -164,7 +248,7 @@ void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
   OpenLoops += IsOpen;
   std::optional<State> Head;
   for (unsigned Pass = 0, Single = passesOf(N); tick(); ++Pass) {
-    if (Head && !Head->join(Now))
+    if (Head && !Head->join(Now, /*Widens=*/true))
       break;
     if (Head) {
       Now = *Head;
@@ -177,7 +261,8 @@ void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
       Run(Variable);
       Continue.Scopes = Scopes.size();
       if (Test && (Pass > 0 || !N.is<DoStmt>())) {
-        State Out = branch(*N.child(Test), /*IsLoopTest=*/true);
+        State Out = branch(*N.child(Test),
+                           Pass == 0 ? Decides::FirstPass : Decides::NextPass);
         // A loop of unknown length is taken to run at least once.
         if (Pass > 0 || Head || !Now.IsReached) {
           std::swap(Now, Out);
@@ -193,7 +278,7 @@ void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
     if (Break.Arrived.IsReached)
       Single = std::min(Single, 2U);
     if (Frames.back().FarJumps == Jumps)
-      Now.Doubt = Doubt;
+      Now.Path = {Before.Doubt, Now.Path.MayBeEmpty, Before.HasUnrecordedTest};
   }
   Widened = WidenedBefore;
   Loops -= IsOpen || Advance;
@@ -202,13 +287,17 @@ void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
   Frames.back().Continue = OuterContinue;
   Now = std::move(Break.Arrived);
   if (Frames.back().FarJumps == Jumps)
-    Now.Doubt = Doubt;
+    Now.Path = Before;
 }
 
 void Machine::executeBlock(const Node &N) {
   inScope([&] {
+    bool IsWhole = Unparsed.atEndOf(N).isInvalid();
     for (const Node *Part :
          N.is<CompoundStmt>() ? N.Children : SmallVector<const Node *, 2>{&N}) {
+      skipUnparsed(Unparsed.before(*Part));
+      IsWhole &=
+          Unparsed.before(*Part).isInvalid() && Unparsed.of(*Part).isInvalid();
       for (; Part->is<SwitchCase, LabelStmt>(); Part = Part->Children.back()) {
         if (const auto Waiting = Frames.back().Labels.extract(Part->S))
           Now.join(Waiting.mapped());
@@ -216,6 +305,10 @@ void Machine::executeBlock(const Node &N) {
       }
       execute(*Part);
     }
+    skipUnparsed(Unparsed.atEndOf(N));
+    // What did not parse may have made an object with a destructor.
+    if (!IsWhole && Now.IsReached)
+      runUnseenCode();
   });
 }
 
@@ -276,7 +369,10 @@ void Machine::execute(const Node &N) {
     if (const Node *Child = Part ? N.child(Part) : nullptr)
       execute(*Child);
   };
-  if (N.is<Expr>()) {
+  if (const SourceRange Text = Unparsed.of(N); Text.isValid()) {
+    skipUnparsed(Text);
+  } else if (N.is<Expr>()) {
+    const llvm::SaveAndRestore<Needs *> NeededNow(Deferring, nullptr);
     inScope([&] { evaluate(N); });
   } else if (N.is<CompoundStmt, SwitchCase, LabelStmt>()) {
     executeBlock(N);
@@ -333,11 +429,9 @@ void Machine::execute(const Node &N) {
         .first->second.join(std::exchange(Now, nowhere()));
     ++Own.Jumps;
     ++Own.FarJumps;
-  } else if (N.is<CXXTryStmt, AttributedStmt>()) {
-    for (const Node *Handler : llvm::drop_begin(N.Children))
-      if (Handler->any(
-              [&](const Node &Part) { return RelevantCalls.contains(&Part); }))
-        passOver(*Handler, Obstacle::Handler);
+  } else if (N.is<CXXTryStmt>()) {
+    executeTry(N);
+  } else if (N.is<AttributedStmt>()) {
     execute(*N.Children[0]);
   } else if (!N.is<NullStmt, AsmStmt>()) {
     giveUp(N, N.is<GotoStmt, IndirectGotoStmt>() ? Obstacle::Jump

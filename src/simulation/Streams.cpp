@@ -146,6 +146,7 @@ bool Machine::callStreams(const Call &C, ArrayRef<Value> Given) {
     if (!Event)
       enqueue(Stream);
     Now.Streams.finish(Event ? Event : Stream);
+    Now.MayHoldStream &= Api.has(Role::Stream) || Api.has(Role::Event);
     return true;
   case Operation::BeginCapture:
     Now.Captures[Stream] = {allocate(Region::Handle, C.At), &stepAt(*C.At)};

@@ -17,8 +17,10 @@ static bool hasValue(const VarDecl &Var) {
                        Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));
 }
 
-static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
+static VariableUsers usersOf(const VarDecl &Var, const Facts &F,
+                             const UnparsedText &Unparsed) {
   VariableUsers Own;
+  bool Escapes = false;
   Own.StartsUnset = isDefinedHere(Var) && !hasValue(Var) && !isLibrary(Var) &&
                     !Var.getType().isConstQualified();
   Own.IsImported = !isDefinedHere(Var) && !isLibrary(Var) &&
@@ -36,7 +38,7 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
     if (Ref->In->Declared == Side::Host)
       continue;
     // The initialiser of another variable lets any code use the address.
-    Own.StartsUnset &= Ref->In->function() != nullptr;
+    Escapes |= !Ref->In->function();
     Own.Readers.insert(Ref->In);
     const Access A = accessTo(widestPart(*Ref));
     if (F.spaceOf(Var) == MemorySpace::Device && A.mayChange())
@@ -46,10 +48,10 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
   }
   // Any other use of its shadow draws a report of its own, or may be an upload.
   for (const Use *U : F.usesOf(Var))
-    Own.StartsUnset &= !U->Ends.Escapes && !U->Ends.Sinks.empty() &&
-                       llvm::all_of(U->Ends.Sinks, [](const Sink &End) {
-                         return End.Kind == Sink::Symbol;
-                       });
+    Escapes |= U->Ends.Escapes || U->Ends.Sinks.empty() ||
+               llvm::any_of(U->Ends.Sinks, [](const Sink &End) {
+                 return End.Kind != Sink::Symbol;
+               });
   Own.Writers.set_union(Own.DeviceWriters);
   for (BodySet *Each :
        {&Own.Readers, &Own.DeviceWriters, &Own.Storers, &Own.Writers})
@@ -64,15 +66,22 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
                          return E.Kind != CallEdge::Direct && E.At->In->Live;
                        }));
   });
+  Escapes |= Unparsed.maySet(Var, Own.Writers);
+  Own.StartsUnset &= !Escapes;
+  Own.IsExposed = Escapes || Own.HasHiddenWriter || !isDefinedHere(Var) ||
+                  isLibrary(Var) || isLinkedAcrossFiles(Var) ||
+                  llvm::any_of(Own.Writers, [](const Body *B) {
+                    return B->Exported && !B->isMain();
+                  });
   return Own;
 }
 
-Users findUsers(const Facts &F) {
+Users findUsers(const Facts &F, const UnparsedText &Unparsed) {
   Users All;
   for (const VarDecl *Var : F.variables())
     if (F.spaceOf(*Var) == MemorySpace::Device ||
         F.spaceOf(*Var) == MemorySpace::Constant)
-      All.insert({Var, usersOf(*Var, F)});
+      All.insert({Var, usersOf(*Var, F, Unparsed)});
   return All;
 }
 

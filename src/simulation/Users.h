@@ -2,7 +2,7 @@
 #ifndef CUSYM_SIMULATION_USERS_H
 #define CUSYM_SIMULATION_USERS_H
 
-#include "cusym/facts/Facts.h"
+#include "simulation/Unparsed.h"
 
 namespace cusym::simulation {
 
@@ -19,11 +19,14 @@ struct VariableUsers {
   bool IsImported = false;
   /// Whether a writer may run with no call of it in sight.
   bool HasHiddenWriter = false;
+  /// Whether unseen code can set it: by such a writer, by one that other files
+  /// can call, by its name or through an address that has escaped.
+  bool IsExposed = false;
 };
 
 /// For each __device__ and __constant__ variable that the code names.
 using Users = llvm::MapVector<const clang::VarDecl *, VariableUsers>;
-Users findUsers(const Facts &F);
+Users findUsers(const Facts &F, const UnparsedText &Unparsed);
 
 enum class Setters {
   AllSeen,

@@ -463,3 +463,211 @@ TEST(Simulation, DestroysMembersAndBasesOfAnyNumber) {
     })")
       .expectReports();
 }
+
+TEST(Simulation, ATestLimitsTheNumberThatItTests) {
+  auto With = [](const std::string &Limit, const std::string &Mark) {
+    return withKernel(R"(
+      #include <algorithm>
+      int main() {
+        int count = 0;
+        cudaGetDeviceCount(&count);
+        )" + Limit + Mark +
+                      R"(cudaMemcpyToSymbol(gain, &count, 4);
+        for (int d = 0; d < count; ++d) {
+          cudaSetDevice(d);
+          amplify<<<1, 1>>>(out);
+        }
+      })");
+  };
+  for (const char *Limit :
+       {"if (count > 1) count = 1;", "count = count >= 2 ? 1 : count;",
+        "count = std::min(count, 1);", "if (count != 1) return 1;"})
+    With(Limit, "").expectReports();
+  With("if (count > 2) count = 2;", "$wrong_device^").expectReports();
+}
+
+TEST(Simulation, ATestThatIsRepeatedTurnsOutAsBefore) {
+  auto With = [](const std::string &First, const std::string &Second,
+                 const std::string &Mark) {
+    return withKernel("static void drop(void *p, int n, int most) { if (" +
+                      Second + ") cudaFreeHost(p); else " + Mark +
+                      R"(free(p); }
+      void run(int n, int most) {
+        void *p;
+        if ()" + First +
+                      R"() { cudaMallocHost(&p, n); drop(p, n, most); }
+        else drop(malloc(n), n, most);
+      })");
+  };
+  With("n >= 1024", "n * 4 > 4092", "").expectReports();
+  With("n > most", "!(most >= n)", "").expectReports();
+  With("n * 0.5 > most", "n * 0.5 > most", "").expectReports();
+  With("n >= 1024", "n >= 2048", "$memory_wrong_free^").expectReports();
+}
+
+TEST(NeverSet, OnlyTheThreadsOfTheLaunchCount) {
+  auto With = [](const std::string &Shape, const std::string &Mark) {
+    return Snippet(R"(
+      __device__ int *spill;
+      __global__ void k(int *p) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        const int from = blockDim.x - 1 - threadIdx.x;
+        p[i] = i < 64 ? 0 : spill[i - 64];
+        if (from >= 64 || threadIdx.y > 0) *spill = 1;
+      }
+      void run(int *p) { )" +
+                   Mark + "k<<<" + Shape + ">>>(p); }");
+  };
+  With("1, 64", "").expectReports();
+  With("dim3(2, 5), 32", "").expectReports();
+  With("3, 32", "$never_set^").expectReports();
+  With("1, dim3(8, 2)", "$never_set^").expectReports();
+}
+
+TEST(NeverSet, ATableThatMayBeEmptyNeedsNoValue) {
+  auto With = [](const std::string &Work, const std::string &Count,
+                 const std::string &Mark) {
+    return Snippet(R"(
+      #include <cstdlib>
+      __constant__ const int *table;
+      __constant__ int entries = 0;
+      int counted();
+      __global__ void k(int *p, int n) { )" +
+                   Work + " }\nint main(int, char **argv) { " + Mark +
+                   "k<<<1, 8>>>(nullptr, " + Count + "); }");
+  };
+  for (const char *Work : {"for (int i = 0; i < n; ++i) *p += table[i];",
+                           "if (n <= 0) return; *p = *table;"}) {
+    With(Work, "counted()", "").expectReports();
+    With(Work, "atoi(argv[1])", "$never_set^").expectReports();
+    With(Work, "4", "$never_set^").expectReports();
+  }
+  With("if (threadIdx.x < entries) *p = *table;", "4", "").expectReports();
+}
+
+TEST(NeverSet, AViewFollowsItsPointerOnlyIfItHasALength) {
+  auto With = [](const std::string &Length, const std::string &Mark) {
+    return Snippet(R"(
+      #include <view.h>
+      __constant__ const int *table;
+      __global__ void k(int *p) { *p = view(table, )" +
+                   Length + ").sum(); }\nvoid run(int *p) { " + Mark +
+                   "k<<<1, 8>>>(p); }")
+        .systemHeader("view.h", R"(struct view {
+          __device__ view(const int *, int);
+          __device__ int sum() const;
+        };)");
+  };
+  With("0", "").expectReports();
+  With("*p", "").expectReports();
+  With("4", "$never_set^").expectReports();
+}
+
+TEST(NeverSet, AResultThatIsNotUsedNeedsNothing) {
+  for (const std::string Work :
+       {"const int a = *p * gain, b = a + 1; *p = scale ? b : 0;",
+        "int a = *p * gain; if (!scale) a = 0; *p = a;",
+        "int a = 0; for (int i = 0; i < 8; ++i) a += gain; if (scale) *p = a;"})
+    for (const std::string Launch :
+         {"k<<<1, 1>>>(out, false);", "$never_set^k<<<1, 1>>>(out, true);"})
+      withKernel("__global__ void k(int *p, bool scale) {" + Work +
+                 "} int main() {" + Launch + "}")
+          .expectReports();
+}
+
+TEST(NeverSet, AHandlerMayUploadWhatAFirstAttemptLacks) {
+  auto With = [](const std::string &Code) {
+    return Snippet(R"(
+      #include <map>
+      static __device__ int *weights;
+      static __global__ void k(int *p) { *p = *weights; }
+      static std::map<int, int> loaded;
+      static void load() {
+        int *p;
+        cudaMalloc(&p, 4);
+        cudaMemcpyToSymbol(weights, &p, sizeof p);
+      }
+      static void run() { k<<<1, loaded.at(0)>>>(nullptr); }
+      int main() { )" +
+                   Code + "}");
+  };
+  With("try { run(); } catch (...) { load(); run(); }").expectReports();
+  With("try { loaded.at(1); } catch (...) { load(); } run();").expectReports();
+  With("try { $never_set^k<<<1, 1>>>(nullptr); } catch (...) { load(); }")
+      .expectReports();
+}
+
+TEST(StreamOrder, AKernelMayWaitForAFlag) {
+  auto With = [](const std::string &Wait, const std::string &Mark) {
+    return withKernel(
+        R"(
+      __device__ int ready;
+      __global__ void consume(int *p) { )" +
+        Wait + R"( *p = gain; }
+      int main(int argc, char **) {
+        cudaStream_t a, b;
+        cudaStreamCreate(&a);
+        cudaStreamCreate(&b);
+        )" +
+        Mark +
+        R"(cudaMemcpyToSymbolAsync(gain, &argc, 4, 0, cudaMemcpyDefault, a);
+        cudaMemcpyToSymbolAsync(ready, &argc, 4, 0, cudaMemcpyDefault, a);
+        consume<<<1, 1, 0, b>>>(out);
+      })");
+  };
+  With("while (!*(volatile int *)&ready) {}", "").expectReports();
+  With("do {} while (atomicAdd(&ready, 0) == 0);", "").expectReports();
+  With("while (clock64() < 1000) {}", "$stream_order^").expectReports();
+}
+
+TEST(StreamOrder, AHostFunctionMayHoldAnUploadBack) {
+  withKernel(R"(
+    void gate(void *);
+    int main() {
+      cudaStream_t s;
+      int *pinned;
+      cudaStreamCreate(&s);
+      cudaMallocHost(&pinned, 4);
+      cudaLaunchHostFunc(s, gate, nullptr);
+      cudaMemcpyToSymbolAsync(gain, pinned, 4, 0, cudaMemcpyDefault, s);
+      *pinned = 1;
+      cudaDeviceSynchronize();
+      $stream_order^cudaMemcpyToSymbolAsync(gain, pinned, 4, 0, cudaMemcpyDefault, s);
+      *pinned = 2;
+    })")
+      .expectReports();
+}
+
+TEST(Memory, AnEarlyReturnOnTheInputHidesNothing) {
+  auto With = [](const std::string &Test, const std::string &Mark) {
+    return withKernel(R"(
+      #include <cstdio>
+      int main(int argc, char **argv) {
+        int *host = new int[4];
+        cudaPointerAttributes is;
+        cudaPointerGetAttributes(&is, host);
+        if ()" + Test +
+                      ") return 1; fill<<<1, 4>>>(" + Mark + "host, 4); }");
+  };
+  With("argc != 2", "$memory_host_pointer^").expectReports();
+  With("!fopen(argv[1], \"r\")", "$memory_host_pointer^").expectReports();
+  With("is.type == cudaMemoryTypeUnregistered", "").expectReports();
+}
+
+TEST(HostPointer, UnseenCodeChangesOnlyTheVariablesThatItCanReach) {
+  auto With = [](const std::string &Setter, const std::string &Mark) {
+    return withKernel(R"(
+      static __device__ int *table;
+      __global__ void k(int *p) { *p = *table; }
+      )" + Setter + R"(
+      int main() {
+        int *host = new int[4];
+        )" + Mark + R"(cudaMemcpyToSymbol(table, &host, sizeof host);
+        unseen();
+        k<<<1, 1>>>(nullptr);
+      })");
+  };
+  With("", "$host_pointer^").expectReports();
+  With("void set(int *p) { cudaMemcpyToSymbol(table, &p, sizeof p); }", "")
+      .expectReports();
+}

@@ -133,10 +133,17 @@ struct SimulationOptions {
   /// Whether other code may call this file's functions for several streams at
   /// once.
   bool ConcurrentCallers = false;
-  /// Whether the file has errors. One may have dropped just the wait or the
-  /// upload that matters, so nothing is run.
+  /// Whether the file has errors, and where they are, missing headers included.
+  /// One may have dropped just the wait or the upload that matters, so nothing
+  /// is run unless all their places are known.
   bool HasErrors = false;
+  std::vector<clang::SourceLocation> Errors = {};
 };
+
+/// Whether the order of events can matter for a device variable of this file:
+/// it queues symbol copies, launches in streams, chooses or resets the device,
+/// captures, or starts threads.
+bool dependsOnOrderOfEvents(const Facts &F);
 
 class Simulation {
 public:
