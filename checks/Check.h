@@ -7,7 +7,7 @@
 //         .fix([&](const Survey &S) { return rewriteAccess(At, S); });
 //   }
 //
-// A check about the order of events reads a Simulation instead. A check sees no
+// A check about the order of events observes a Simulation instead. It sees no
 // other check, and no configuration. The engine merges what a template or a
 // macro repeats, and decides what is shown.
 #ifndef CUSYM_CHECKS_CHECK_H
@@ -109,13 +109,18 @@ private:
   std::deque<Report> &All;
 };
 
-#define CHECK(Name, Function, Input) void Function(const Input &, Reporter &);
+/// A check reads the facts, or subscribes to the simulation before that runs.
+template <class T>
+using CheckInput = std::conditional_t<std::is_same_v<T, Facts>, const T, T>;
+
+#define CHECK(Name, Function, Input)                                           \
+  void Function(CheckInput<Input> &, Reporter &);
 #include "checks/Checks.def"
 
 struct Check {
   llvm::StringLiteral Name;
   std::variant<void (*)(const Facts &, Reporter &),
-               void (*)(const Simulation &, Reporter &)>
+               void (*)(Simulation &, Reporter &)>
       Run;
 
   /// Whether it is about ordinary pointers, and so runs only if it is named.

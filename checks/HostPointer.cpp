@@ -3,42 +3,52 @@
 #include "checks/Paths.h"
 
 namespace cusym {
+namespace {
 
-static std::string faultOf(const Incident &What) {
-  const std::string Kernel = nameOf(What.Now);
-  switch (What.Kind) {
-  case Incident::HostVTable:
-    return "the host's table of virtual functions, and " + Kernel +
-           " calls one of them; the kernel crashes";
-  case Incident::HostFunction:
-    return "a function's host address, and " + Kernel +
-           " calls it; the kernel crashes";
-  default:
-    return ("a pointer to " + nameOf(What.Where) + ", and " + Kernel +
-            " follows it" + UnlessShared)
-        .str();
-  }
+class HostPointer : public HostAddressCheck {
+public:
+  using HostAddressCheck::HostAddressCheck;
+
+private:
+  void onHostAddress(const Value &Address, const Node &At) override;
+
+  llvm::DenseSet<std::pair<const Node *, const clang::VarDecl *>> Seen;
+};
+
+} // namespace
+
+void HostPointer::onHostAddress(const Value &Address, const Node &At) {
+  const Step *Upload = Address.Via;
+  const Step &Launch = S.runningLaunch().Did;
+  if (!Upload || !Upload->Target || isMeantToFail(*Launch.At, F) ||
+      !Seen.insert({Upload->At, Upload->Target}).second || mayBeShared(Address))
+    return;
+  const Block &Memory = S.block(Address.block());
+  const bool IsTable = Address.Kind == Value::VTable;
+  const std::string Kernel = nameOf(Launch);
+  const std::string Fault =
+      Address.block() ? ("a pointer to " + nameOf(Memory.Where) + ", and " +
+                         Kernel + " follows it" + UnlessShared)
+                            .str()
+      : IsTable       ? "the host's table of virtual functions, and " + Kernel +
+                            " calls one of them; the kernel crashes"
+                      : "a function's host address, and " + Kernel +
+                            " calls it; the kernel crashes";
+  Report &Made = reportAt(*Upload->At, Upload->Target,
+                          "upload to " + described(*Upload->Target, F) +
+                              " holds " + Fault);
+  noteCalls(Made, *Upload);
+  if (Address.block())
+    noteOrigin(Made, Memory.Origin, Memory.Var);
+  else if (Address.From)
+    Made.note(*Address.From, IsTable ? "the host makes the object here"
+                                     : "the host takes the address here");
+  noteStep(Made, Launch, "the kernel is launched here")
+      .note(At, "it uses the address here");
 }
 
-void checkHostPointer(const Simulation &S, Reporter &R) {
-  for (const Incident &What : S.incidents()) {
-    if (What.Kind < Incident::HostPointer ||
-        What.Kind > Incident::HostFunction || !What.Var)
-      continue;
-    Report &Made = reportAt(*What.Before.At, What,
-                            "upload to " + described(*What.Var, S.facts()) +
-                                " holds " + faultOf(What),
-                            R);
-    noteCalls(Made, What.Before);
-    if (What.Kind == Incident::HostPointer)
-      noteOrigin(Made, What);
-    else if (What.Cause)
-      Made.note(*What.Cause, What.Kind == Incident::HostVTable
-                                 ? "the host makes the object here"
-                                 : "the host takes the address here");
-    noteStep(Made, What.Now, "the kernel is launched here")
-        .note(*What.Now.Inside, "it uses the address here");
-  }
+void checkHostPointer(Simulation &S, Reporter &R) {
+  S.subscribe(std::make_unique<HostPointer>(S, R));
 }
 
 } // namespace cusym

@@ -2,18 +2,33 @@
 #include "checks/Paths.h"
 
 namespace cusym {
+namespace {
 
-void checkMemoryHostAccess(const Simulation &S, Reporter &R) {
-  for (const Incident &What : S.incidents())
-    if (What.Kind == Incident::HostAccess)
-      noteOrigin(
-          noteCalls(reportAt(*What.Now.At, What,
-                             std::string("host code ") +
-                                 (What.Now.Writes ? "writes to" : "reads") +
-                                 " device memory; the program crashes",
-                             R),
-                    What.Now),
-          What);
+class MemoryHostAccess : public PathCheck {
+public:
+  using PathCheck::PathCheck;
+
+private:
+  void onHostAccess(const Access &Event) override {
+    const BlockId Id = Event.Address.block();
+    if (S.block(Id).Where != Region::Device ||
+        S.regionOf(Id) != Region::Device || !S.isSure(Id) ||
+        !Reported.insert(&Event.At).second)
+      return;
+    Report &Made = reportAt(Event.At, nullptr,
+                            std::string("host code ") +
+                                (Event.Writes ? "writes to" : "reads") +
+                                " device memory; the program crashes");
+    noteOrigin(noteCalls(Made, S.stepAt(Event.At)), S.block(Id).Origin);
+  }
+
+  llvm::DenseSet<const Node *> Reported;
+};
+
+} // namespace
+
+void checkMemoryHostAccess(Simulation &S, Reporter &R) {
+  S.subscribe(std::make_unique<MemoryHostAccess>(S, R));
 }
 
 } // namespace cusym

@@ -6,15 +6,48 @@
 using namespace clang;
 
 namespace cusym {
+namespace {
 
-static Proposal addSizeOf(const Incident &What, const Survey &S) {
-  const Call Allocation = Call::at(*What.Cause).value_or(Call());
+struct OversizedCopy {
+  Step Copy;
+  const Node *Allocation;
+  /// In bytes, or as multiples of one unknown number if they are relative.
+  int64_t Allocated, Copied;
+  bool IsRelative;
+  /// Whether the other side shows that the copy has the size that is meant.
+  bool IsCureSure;
+};
+
+class MemoryShortAllocation : public PathCheck {
+public:
+  using PathCheck::PathCheck;
+
+private:
+  void onCopy(const Copy &Event) override {
+    const bool OverrunsTarget = checkSide(Event, Event.To, Event.From);
+    if (!checkSide(Event, Event.From, Event.To) && !OverrunsTarget)
+      OnceRight.insert(Event.C.At);
+  }
+  void onEnd() override;
+  bool checkSide(const Copy &Event, const Value &Own, const Value &Other);
+
+  /// By the allocation.
+  llvm::MapVector<const Node *, OversizedCopy> Faults;
+  /// The calls that were right, or may have been, at least once.
+  llvm::DenseSet<const Node *> OnceRight;
+};
+
+} // namespace
+
+static Proposal addSizeOf(const OversizedCopy &What, const Survey &S) {
+  const Call Allocation = Call::at(*What.Allocation).value_or(Call());
   const Node *Count = Allocation.arg(Role::Count),
              *Slot = Allocation.arg(Role::Result);
   const Node *Pointer = Slot ? Slot->core().operandOf(UO_AddrOf) : nullptr;
   const std::optional<int64_t> Stride =
       Pointer ? sizeOf(Pointer->type()->getPointeeType(), S.Ctx) : std::nullopt;
-  if (!Count || !Pointer || !Stride || What.Second != What.First * *Stride ||
+  if (!Count || !Pointer || !Stride ||
+      What.Copied != What.Allocated * *Stride ||
       Pointer->expr()->HasSideEffects(S.Ctx) ||
       definingValue(*Count, S.Known).any([](const Node &N) {
         return N.is<UnaryExprOrTypeTraitExpr>();
@@ -26,30 +59,51 @@ static Proposal addSizeOf(const Incident &What, const Survey &S) {
         E.replace(*Count, E.operand(*Count) + " * sizeof(*" +
                               E.operand(*Pointer) + ")");
       });
-  if (!What.IsCureSure || What.Cause->In != What.Now.At->In)
+  if (!What.IsCureSure || What.Allocation->In != What.Copy.At->In)
     P.Assumes = "the allocation is always given a number of elements";
   return P;
 }
 
-void checkMemoryShortAllocation(const Simulation &S, Reporter &R) {
-  llvm::SmallPtrSet<const Node *, 4> Reported;
-  for (const Incident &What : S.incidents()) {
-    if (What.Kind != Incident::SmallAllocation ||
-        !Reported.insert(What.Cause).second)
-      continue;
+/// Returns whether the memory at \p Own is too small.
+bool MemoryShortAllocation::checkSide(const Copy &Event, const Value &Own,
+                                      const Value &Other) {
+  const Block &Memory = S.block(Own.block()),
+              &Opposite = S.block(Other.block());
+  const Value &Count = Event.Count, &Size = Memory.Size;
+  const bool IsRelative = Count.Id != 0;
+  if (S.regionOf(Own.block()) != Region::Device || !S.isSure(Own.block()) ||
+      Opposite.Where == Region::Shadow || Own.offset() < 0 ||
+      !Count.isNumber() || !Size.isNumber() || Count.Id != Size.Id ||
+      Size.Number <= 0 || Count.Number == 0 ||
+      Count.Number <= Size.Number - (IsRelative ? 0 : Own.Number))
+    return false;
+  if (!isMeantToFail(*Event.C.At, F))
+    Faults.insert({Memory.Origin,
+                   {S.stepAt(*Event.C.At), Memory.Origin, Size.Number,
+                    Count.Number, IsRelative,
+                    Own.Number == 0 && Other.offset() == 0 &&
+                        Opposite.Size.isSame(Count)}});
+  return true;
+}
+
+void MemoryShortAllocation::onEnd() {
+  for (OversizedCopy &What : llvm::make_second_range(Faults)) {
+    // The same text may serve calls that are right.
+    What.IsCureSure &= !OnceRight.contains(What.Copy.At);
     const std::string Sizes =
         What.IsRelative ? "more bytes than its device memory has"
-                        : bytes(What.Second) + ", but its device memory has " +
-                              std::to_string(What.First);
-    noteOrigin(
-        noteCalls(reportAt(*What.Now.At, What,
-                           nameOf(What.Now) + " is given " + Sizes +
-                               "; the call fails with cudaErrorInvalidValue",
-                           R),
-                  What.Now),
-        What)
+                        : bytes(What.Copied) + ", but its device memory has " +
+                              std::to_string(What.Allocated);
+    Report &Made = reportAt(*What.Copy.At, nullptr,
+                            nameOf(What.Copy) + " is given " + Sizes +
+                                "; the call fails with cudaErrorInvalidValue");
+    noteOrigin(noteCalls(Made, What.Copy), What.Allocation)
         .fix([&](const Survey &Code) { return addSizeOf(What, Code); });
   }
+}
+
+void checkMemoryShortAllocation(Simulation &S, Reporter &R) {
+  S.subscribe(std::make_unique<MemoryShortAllocation>(S, R));
 }
 
 } // namespace cusym

@@ -1,28 +1,95 @@
 // cuda-symbol-never-set: a kernel needs a variable that nothing has set.
 #include "checks/Paths.h"
 
-namespace cusym {
+using namespace clang;
 
-void checkNeverSet(const Simulation &S, Reporter &R) {
-  for (const Incident &What : S.incidents()) {
-    if (What.Kind != Incident::Unset)
+namespace cusym {
+namespace {
+
+class NeverSet : public PathCheck {
+public:
+  using PathCheck::PathCheck;
+
+private:
+  struct UnsetRead {
+    Step Launch;
+    const Body *Entry;
+    /// Whether an undecided test leads to the launch.
+    bool IsDoubtful;
+    /// Whether the kernel follows it as a pointer, or only adds it in.
+    bool IsFollowed = false, IsOnlyAdded = true;
+  };
+
+  void onLaunch(const VarDecl &Var, int64_t Device) override {
+    if (S.state().Variables.at(&Var).mayBeSetOn(Device))
+      ReadWhenSet.insert(&Var);
+  }
+  void onEnqueue(const MemoryAccess &Use) override {
+    if (Use.isCopy() && Use.Did.Writes)
+      Uploaded.insert(Use.Var);
+  }
+  void onUnsetUse(const Value &V, Need How) override;
+  void onEnd() override;
+  bool mayMeanZero(const VarDecl &Var, const UnsetRead &Read) const;
+
+  /// One launch is enough to show that a variable has no value.
+  llvm::MapVector<const VarDecl *, UnsetRead> Reads;
+  llvm::DenseSet<const VarDecl *> Uploaded, ReadWhenSet;
+};
+
+} // namespace
+
+void NeverSet::onUnsetUse(const Value &V, Need How) {
+  const VarDecl &Var = *V.Lacks;
+  const simulation::Settings &Own = S.state().Variables.at(&Var);
+  // Any other variable may be a counter, or a flag that starts clear.
+  if (Own.Upload || Own.Reset || !Own.Devices.empty() ||
+      (How != Need::AsPointer && F.spaceOf(Var) != MemorySpace::Constant))
+    return;
+  const UnsetRead New{kernelStep(V.From), &S.entry(),
+                      S.runningLaunch().IsDoubtful};
+  UnsetRead &First = Reads.insert({&Var, New}).first->second;
+  if (First.Launch.At != New.Launch.At)
+    return;
+  First.IsFollowed |= How == Need::AsPointer;
+  First.IsOnlyAdded &= How == Need::AsTerm && Var.getType()->isScalarType();
+}
+
+bool NeverSet::mayMeanZero(const VarDecl &Var, const UnsetRead &Read) const {
+  const bool HasSetter =
+      llvm::any_of(S.usersOf(Var).Writers, std::mem_fn(&Body::OnHost));
+  // A program that also runs with a value may mean to start from zero.
+  if ((ReadWhenSet.contains(&Var) ||
+       (!S.isFollowed(*Read.Entry) && HasSetter)) &&
+      (!Read.IsFollowed || Read.IsDoubtful))
+    return true;
+  // A setting that is only added in, and that may be left alone, is optional.
+  return Read.IsOnlyAdded && HasSetter && !Uploaded.contains(&Var);
+}
+
+void NeverSet::onEnd() {
+  for (const auto &[Var, Read] : Reads) {
+    if (isMeantToFail(*Read.Launch.At, F) || mayMeanZero(*Var, Read) ||
+        !isSetOnlyHere(*Var, Read.Launch, *Read.Entry))
       continue;
-    Report &Made =
-        reportAt(*What.Now.At, What,
-                 nameOf(What.Now) +
-                     (What.IsFollowed ? " follows a pointer in " : " reads ") +
-                     described(*What.Var, S.facts()) +
-                     ", which nothing has set by then; " +
-                     (What.IsFollowed ? "the pointer is null" : "it gets zero"),
-                 R);
-    noteCalls(Made, What.Now)
-        .note(*What.Now.Inside, "the kernel reads it here");
-    for (const SymbolCall *SC : S.facts().callsOf(*What.Var))
+    Report &Made = reportAt(
+        *Read.Launch.At, Var,
+        nameOf(Read.Launch) +
+            (Read.IsFollowed ? " follows a pointer in " : " reads ") +
+            described(*Var, F) + ", which nothing has set by then; " +
+            (Read.IsFollowed ? "the pointer is null" : "it gets zero"));
+    noteCalls(Made, Read.Launch)
+        .note(*Read.Launch.Inside, "the kernel reads it here");
+    for (const SymbolCall *SC : F.callsOf(*Var))
       if (SC->isCopy())
         Made.note(*SC->C.At, SC->isUpload()
                                  ? "this upload has not run by then"
                                  : "this copies from it, and not to it");
   }
+}
+
+void checkNeverSet(Simulation &S, Reporter &R) {
+  S.subscribe(std::make_unique<NeverSet>(S, R));
 }
 
 } // namespace cusym

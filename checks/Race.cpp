@@ -5,6 +5,25 @@
 using namespace clang;
 
 namespace cusym {
+namespace {
+
+class Race : public PathCheck {
+public:
+  using PathCheck::PathCheck;
+
+private:
+  void onEnqueue(const MemoryAccess &Use) override;
+  void onEnd() override;
+  void checkThreads(const MemoryAccess &Use);
+
+  llvm::SmallPtrSet<const Node *, 4> Reported;
+  /// By the upload that overwrites.
+  llvm::MapVector<const Node *, Conflict> Overwrites;
+  /// For a kernel's read, the upload that its thread made for it.
+  llvm::DenseMap<const MemoryAccess *, const MemoryAccess *> OwnUploads;
+};
+
+} // namespace
 
 /// Whether \p B, or what it calls, takes a lock or waits for anything.
 static bool takesTurns(const Body &B) {
@@ -59,46 +78,68 @@ static void checkOpenFunctions(const Facts &F,
   }
 }
 
-void checkRace(const Simulation &S, Reporter &R) {
-  llvm::SmallPtrSet<const Node *, 4> Reported;
-  // Kernels go first: a wait for one covers the upload before it as well.
-  SmallVector<const Incident *> Incidents;
-  for (const bool WithKernel : {true, false})
-    for (const Incident &What : S.incidents())
-      if ((What.Before.Inside != nullptr) == WithKernel)
-        Incidents.push_back(&What);
-  for (const Incident &What : llvm::make_pointee_range(Incidents)) {
-    const Step &Now = What.Now, &Before = What.Before;
-    if (What.Kind == Incident::ThreadRace &&
-        Reported.insert(Before.At).second) {
-      Report &Made = reportAt(
-          *Before.At, What,
-          "upload to " + described(*What.Var, S.facts()) +
-              " can come between another thread's upload and its launch of " +
-              nameOf(Now) + "; that kernel then gets the wrong value",
-          R);
-      noteStep(
-          noteCalls(Made, Before)
-              .note(*What.Cause, "the other thread uploads its value here"),
-          Now, "and launches the kernel here");
-    } else if (What.isOverwrite() && Reported.insert(Now.At).second) {
-      Report &Made = reportAt(
-          *Now.At, What,
-          "upload to " + described(*What.Var, S.facts()) +
-              " can overwrite the value that " +
-              (Before.Inside
-                   ? nameOf(Before) + " in another stream has yet to read"
-                   : "another stream uploads for its own kernels") +
-              "; nothing orders the two streams",
-          R);
-      noteStep(noteCalls(Made, Now), Before,
-               "the other stream's work is queued here")
-          .about(*Now.At, Rank::WrongValue)
-          .fix([&](const Survey &Code) { return waitBetween(What, Code); });
-    }
+void Race::onEnqueue(const MemoryAccess &Use) {
+  if (Use.IsInThreadOrder)
+    checkThreads(Use);
+  for (const Conflict &What : conflictsOf(Use, S))
+    if (What.isOverwrite())
+      // A wait for a kernel covers the upload before it as well.
+      if (Conflict &Kept = Overwrites.insert({Use.Did.At, What}).first->second;
+          What.Earlier.Inside && !Kept.Earlier.Inside)
+        Kept = What;
+}
+
+void Race::checkThreads(const MemoryAccess &Use) {
+  const ArrayRef<simulation::Order::Entry> Open = S.state().Threads.open();
+  for (const simulation::Order::Entry &Each : Open)
+    if (!Use.isCopy() && Each.Use->isCopy() && Each.Use->Thread == Use.Thread &&
+        Each.Use->Block == Use.Block)
+      OwnUploads[&Use] = Each.Use;
+  for (const simulation::Order::Entry &Each : Open) {
+    const MemoryAccess &Upload = Use.isCopy() ? Use : *Each.Use,
+                       &Read = Use.isCopy() ? *Each.Use : Use,
+                       *Own = OwnUploads.lookup(&Read);
+    if (Each.precedes(Use.Thread) || !Upload.isCopy() || !Own ||
+        Upload.Block != Read.Block)
+      continue;
+    const bool IsLocked = Upload.Lock && Own->Lock && Own->Lock == Read.Lock;
+    if (IsLocked || !S.overlap(Own->Block, Own->Bytes, Upload.Bytes) ||
+        !S.differ(*Own, Upload) || !Reported.insert(Upload.Did.At).second)
+      continue;
+    Report &Made = reportAt(
+        *Upload.Did.At, Use.Var,
+        "upload to " + described(*Use.Var, F) +
+            " can come between another thread's upload and its launch of " +
+            nameOf(Read.Did) + "; that kernel then gets the wrong value");
+    noteCalls(Made, Upload.Did)
+        .note(*Own->Did.At, "the other thread uploads its value here");
+    noteStep(Made, Read.Did, "and launches the kernel here");
+  }
+}
+
+void Race::onEnd() {
+  for (const Conflict &What : llvm::make_second_range(Overwrites)) {
+    if (!Reported.insert(What.Later.At).second)
+      continue;
+    Report &Made = reportAt(
+        *What.Later.At, What.Var,
+        "upload to " + described(*What.Var, F) +
+            " can overwrite the value that " +
+            (What.Earlier.Inside
+                 ? nameOf(What.Earlier) + " in another stream has yet to read"
+                 : "another stream uploads for its own kernels") +
+            "; nothing orders the two streams");
+    noteStep(noteCalls(Made, What.Later), What.Earlier,
+             "the other stream's work is queued here")
+        .about(*What.Later.At, Rank::WrongValue)
+        .fix([What](const Survey &Code) { return What.wait(Code); });
   }
   if (S.options().ConcurrentCallers)
-    checkOpenFunctions(S.facts(), Reported, R);
+    checkOpenFunctions(F, Reported, R);
+}
+
+void checkRace(Simulation &S, Reporter &R) {
+  S.subscribe(std::make_unique<Race>(S, R));
 }
 
 } // namespace cusym

@@ -172,11 +172,16 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
     if (!Context.isCheckEnabled(C.Name) ||
         (C.isOnRequest() && !Simulated.OrdinaryMemory))
       continue;
-    if (const auto *Run = std::get_if<0>(&C.Run))
+    if (const auto *Run = std::get_if<0>(&C.Run)) {
       (*Run)(F, R);
-    else
-      std::get<1>(C.Run)(Paths ? *Paths : Paths.emplace(F, Simulated), R);
+      continue;
+    }
+    if (!Paths)
+      Paths = Simulation::create(F, Simulated);
+    std::get<1>(C.Run)(*Paths, R);
   }
+  if (Paths)
+    Paths->run();
   llvm::erase_if(Reports, [&](const Report &R) {
     return R.Holds != Proviso::None && !Others;
   });

@@ -64,7 +64,7 @@ private:
   OtherFiles Unseen;
   std::optional<MatchCollector> Collector;
   std::optional<Facts> Known;
-  std::optional<Simulation> Paths;
+  std::unique_ptr<Simulation> Paths;
   std::vector<Verdict> Verdicts;
   FixPlan Plan;
 };

@@ -1,4 +1,4 @@
-// Loads, stores and frees, and what is wrong with those of the host.
+// Loads, stores and frees.
 #include "simulation/Machine.h"
 
 using namespace clang;
@@ -10,38 +10,13 @@ void Machine::touch(const Value &Address, std::optional<int64_t> Size,
   if (Writes)
     Blocks[Address.block()].Lacks = nullptr;
   if (Launch)
-    touchOnDevice(Address, Size, Writes, At);
-  else if (Address.block())
-    touchOnHost(Address, Size, Writes, At);
-}
-
-void Machine::touchOnHost(const Value &Address, std::optional<int64_t> Size,
-                          bool Writes, const Node &At) {
-  const BlockId Id = Address.block();
+    return touchOnDevice(Address, Size, Writes, At);
+  if (!Address.block())
+    return;
+  announce(&Observer::onHostAccess,
+           Observer::Access{Address, Size, Writes, At});
   if (Writes)
-    Blocks[Id].HostWrote = ++Counter;
-  if (Blocks[Id].Where == Region::Device && Options.OrdinaryMemory &&
-      Now.Mem.regionOf(Id) == Region::Device && isSure(Id)) {
-    Step Did = stepAt(At);
-    Did.Writes = Writes;
-    note({{Incident::HostAccess,
-           nullptr,
-           Did,
-           {},
-           Blocks[Id].Origin,
-           Region::Device}});
-  }
-  for (const Order::Entry &Each : Now.Streams.open())
-    if (const Usage &Copy = *Each.Use;
-        Copy.Block == Id && Copy.isCopy() && (Writes || Copy.Did.Writes) &&
-        Blocks[Id].Where != Region::Symbol &&
-        overlap(Id, Copy.Bytes, {Address.offset(), Size.value_or(1)})) {
-      Step Did = stepAt(At);
-      Did.Writes = Writes;
-      noteOvertaking({Incident::EarlyAccess, Copy.Var, Did, Copy.Did,
-                      Blocks[Id].Origin, Region::Pinned},
-                     Each.Followers[0]);
-    }
+    Blocks[Address.block()].HostWrote = ++Counter;
 }
 
 Value Machine::load(const Value &Address, QualType Type, const Node &At) {
@@ -133,35 +108,15 @@ bool Machine::release(const Value &Pointer, const Node &At,
     return Each >= Region::Pinned && Each <= Region::Device;
   };
   // Memory that was pinned later is still freed as it was allocated.
-  const bool IsWrong =
+  const bool Fails =
       !Launch && Where == Blocks[Id].Where &&
       !llvm::is_contained(Accepted, Where) &&
       (IsOfRuntime(Where) || (IsOfRuntime(Accepted[0]) && isPageable(Pointer)));
-  if (IsWrong && Options.OrdinaryMemory && isSure(Id)) {
-    Candidate New{{Incident::WrongFree,
-                   nullptr,
-                   stepAt(At),
-                   {},
-                   Blocks[Id].Origin,
-                   Where,
-                   Accepted[0],
-                   &Argument}};
-    New.Memory = Id;
-    note(New);
-    return false;
-  }
-  OnceRight.insert(&At);
-  if (!Id || IsWrong || Blocks[Id].Where == Region::Symbol ||
-      Blocks[Id].Initial)
-    return true;
-  // A program may try one function, and take the other if that fails.
-  if (!isSure(Id))
-    for (const Candidate &Each : Found)
-      if (Each.Memory == Id && Each.What.Now.At->In == At.In)
-        Expected.insert(Each.What.Now.At);
-  RightlyFreed.insert(Id);
-  Now.Mem.setRegion(Id, Region::Freed);
-  return true;
+  announce(&Observer::onFree,
+           Observer::Free{Pointer, At, Argument, Accepted[0], Fails});
+  if (Id && !Fails && Blocks[Id].Where != Region::Symbol && !Blocks[Id].Initial)
+    Now.Mem.setRegion(Id, Region::Freed);
+  return !Fails || !isSure(Id);
 }
 
 } // namespace cusym::simulation

@@ -155,11 +155,10 @@ const FunctionDecl *Machine::dispatch(const Call &C, Value &Object) {
   need(Target, Need::AsPointer);
   if (Target.Kind != (C.Callee ? Value::VTable : Value::Function))
     return nullptr;
-  if (Launch && Target.IsOfHost) {
-    useHostAddress(C.Callee ? Incident::HostVTable : Incident::HostFunction,
-                   Target, *C.At);
+  if (Launch)
+    announce(&Observer::onKernelCall, Target, *C.At);
+  if (Launch && Target.IsOfHost)
     return nullptr;
-  }
   if (!C.Callee)
     return cast_or_null<FunctionDecl>(Target.Names);
   const auto *Class = cast<CXXRecordDecl>(Target.Names);

@@ -77,16 +77,15 @@ void Machine::doubtValue(const VarDecl &Var) {
       !llvm::is_contained(Own.SureDevices, sureDevice(device())) &&
       (!Own.IsAnywhere || !Own.Devices.empty()) &&
       (!Users.Writers.empty() || Now.Path.Doubt || Now.Path.MayBeEmpty))
-    Undecided.insert({Launch->At, &Var});
+    Undecided.insert({Launch->Did.At, &Var});
 }
 
 /// Notes the launches that may lack a value, and that draw no report for it.
-void Machine::noteUndecided(ArrayRef<Incident> Standing) {
-  llvm::DenseSet<const VarDecl *> Reported;
-  for (const Incident &Each : Standing)
-    Reported.insert(Each.Var);
+void Machine::noteUndecided() {
   for (const auto &[At, Var] : Undecided)
-    if (!Reported.contains(Var))
+    if (llvm::none_of(Observers, [Own = Var](const auto &Each) {
+          return Each->hasReported(*Own);
+        }))
       Index.unfollowed().add(*At, Obstacle::MayBeUnset);
 }
 

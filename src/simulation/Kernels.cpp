@@ -13,7 +13,7 @@ bool Machine::isUnset(const VarDecl &Var) {
   // A device that is chosen only after the upload is not meant to be the first.
   return !Own.IsAnywhere && Own.Upload && Own.WasByDefault &&
          Own.Devices.size() == 1 && device() < 0 && Now.Choice &&
-         !IsLaunchDoubtful && !uses(Operation::GetDevice);
+         !Launch->IsDoubtful && !uses(Operation::GetDevice);
 }
 
 Value Machine::deferNeeds(const Value &Address,
@@ -46,80 +46,28 @@ void Machine::need(const Value &V, Need How) {
       Deferring->emplace_back(V, How);
     return;
   }
-  const Settings &Own = Now.Variables[&Var];
-  // Any other variable may be a counter, or a flag that starts clear.
-  if (How != Need::AsPointer && F.spaceOf(Var) != MemorySpace::Constant &&
-      !(Own.Upload && Variables.find(&Var)->second.DeviceWriters.empty()))
-    return;
-  if (!Own.Upload && (Own.Reset || !Own.Devices.empty()))
-    return;
-  const bool IsReset = Own.Reset && Own.UploadedOn == device();
-  Candidate New{{!Own.Upload ? Incident::Unset
-                 : IsReset   ? Incident::AfterReset
-                             : Incident::OtherDevice,
-                 &Var, *Launch, Own.Upload ? *Own.Upload : Step(),
-                 IsReset ? Own.Reset : Now.Choice}};
-  New.What.Now.Inside = V.From;
-  New.What.IsFollowed = How == Need::AsPointer;
-  New.What.First = IsReset ? 0 : Own.UploadedOn;
-  New.What.Second = std::max<int64_t>(device(), -1);
-  New.IsWeak = How == Need::AsTerm && Var.getType()->isScalarType();
-  New.IsDoubtful = IsLaunchDoubtful;
-  New.AsksOthers = Now.HasRunUnseenCode;
-  // A stronger use of the same variable takes the place of a weak one.
-  for (Candidate &Old : Found)
-    if (Old.What.Var == &Var && Old.What.Kind == New.What.Kind &&
-        Old.What.Now.At == Launch->At) {
-      Old.IsWeak &= New.IsWeak;
-      Old.What.IsFollowed |= New.What.IsFollowed;
-    }
-  note(New);
-}
-
-void Machine::useHostAddress(Incident::KindTy Kind, const Value &V,
-                             const Node &At) {
-  const Block &Own = Blocks[V.block()];
-  const VarDecl *Var = nullptr;
-  for (const Usage &Each : llvm::reverse(Uses))
-    if (V.Via && Each.Did.At == V.Via->At && Each.Did.Calls == V.Via->Calls &&
-        !Var && Blocks[Each.Block].Where == Region::Symbol)
-      Var = Each.Var;
-  if (Now.Path.Doubt ||
-      (!Var && (!Options.OrdinaryMemory || HostDoubt > Own.Born)))
-    return;
-  Incident What{Kind,
-                Var,
-                *Launch,
-                V.Via ? *V.Via : Step(),
-                V.block() ? Own.Origin : V.From,
-                Own.Where};
-  What.Now.Inside = &At;
-  What.Memory = Own.Var;
-  for (const auto &[Argument, Id] : Passed)
-    if (Id == V.block() && !V.Via && !What.Argument)
-      What.Argument = Argument;
-  note({What});
+  announce(&Observer::onUnsetUse, V, How);
 }
 
 void Machine::touchOnDevice(const Value &Address, std::optional<int64_t> Size,
                             bool Writes, const Node &At) {
   need(Address, Need::AsPointer);
   const BlockId Id = Address.block();
-  if (Id && isPageable(Address))
-    useHostAddress(Incident::HostPointer, Address, At);
+  if (Id)
+    announce(&Observer::onKernelAccess,
+             Observer::Access{Address, Size, Writes, At});
   if (Blocks[Id].Where != Region::Symbol || Now.Path.Doubt)
     return;
-  Step Did = *Launch;
+  Step Did = Launch->Did;
   Did.Inside = &At;
   Did.Writes = Writes;
-  checkDeviceOf(Address, Did);
   // A fresh read in a test or a loop waits for just such a change.
   const std::optional<Call> C = Call::taking(At);
   const bool IsFresh =
       At.type().isVolatileQualified() || (C && Writes && !C->At->isDiscarded());
   const Extent Bytes{Address.offset(), Size.value_or(1)};
   if (!(IsFresh && (Testing || Loops)) &&
-      llvm::none_of(KernelUses, [&](const Usage &Old) {
+      llvm::none_of(KernelUses, [&](const MemoryAccess &Old) {
         return Old.Block == Id && Old.Did.Writes == Writes &&
                (Old.Bytes.Offset == Bytes.Offset || KernelUses.size() > 16);
       }))
@@ -239,11 +187,13 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
       Matters = true;
       if (Kernel && Own.IsImported && Now.Variables[Var].Devices.empty())
         passOver(*Did.At, Obstacle::OrderOfFiles);
-      UsedByName.insert(symbolAt(*Var).block());
-      if (Now.Variables[Var].mayBeSetOn(device()))
-        ReadWhenSet.insert(Var);
+      announce(&Observer::onLaunch, *Var, device());
     }
-  Passed.clear();
+  KernelLaunch Running{Did,
+                       {},
+                       Now.Path.Doubt,
+                       Now.Path.Doubt || Widened ||
+                           (Thrown && Thrown->IsReached)};
   const std::optional<Call> C = Call::at(*Did.At);
   for (const auto &[I, Each] : llvm::enumerate(Arguments)) {
     const QualType Type =
@@ -252,12 +202,12 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
                                ? C->arg(static_cast<int>(I))
                                : nullptr;
     if (Type->isReferenceType())
-      Passed.emplace_back(Argument, Each.block());
+      Running.Passed.emplace_back(Argument, Each.block());
     else if (Each.block())
       Now.Mem.setRegion(Each.block(), Region::Private);
     for (const auto &[Offset, Cell] :
          Now.Mem.cellsIn(Each, bytesOf(Type).value_or(0))) {
-      Passed.emplace_back(Argument, Cell.Holds.block());
+      Running.Passed.emplace_back(Argument, Cell.Holds.block());
       if (!Type->isPointerType() || !Type->getPointeeType().isConstQualified())
         Blocks[Cell.Holds.block()].DeviceWrote = ++Counter;
     }
@@ -268,10 +218,9 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
   if (Kernel && Matters && Now.Captures.empty() && tick(Now.size() / 8)) {
     const State Before = Now;
     const auto Outer = std::tuple(Loops, OpenLoops, Widened, Testing);
-    HostDoubt = std::exchange(Now.Path.Doubt, 0);
-    IsLaunchDoubtful = HostDoubt || Widened || (Thrown && Thrown->IsReached);
+    Now.Path = {};
     Loops = OpenLoops = Widened = Testing = 0;
-    Launch = &Did;
+    Launch = &Running;
     // Another thread may have got to its store first.
     for (const auto &[Var, Own] : Variables) {
       if (Own.Readers.contains(Kernel))
@@ -294,15 +243,8 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     Now.Streams.finishAll();
     Now.MayHoldStream = true;
   }
-  for (const Usage &Each : KernelUses) {
-    Usage &Use = Uses.emplace_back(Each);
-    std::tie(Use.Thread, Use.Lock) = std::tie(Thread, Now.Lock);
-    checkThreads(Use);
-    if (Stream) {
-      checkOrder(Use, Stream);
-      open(Now.Streams, Use, Stream);
-    }
-  }
+  for (const MemoryAccess &Each : KernelUses)
+    submit(Uses.emplace_back(Each), Stream, /*KeepsOrder=*/true);
   afterKernel(Kernel);
 }
 
@@ -346,7 +288,6 @@ void Machine::launchByRuntime(const Call &C, ArrayRef<Value> Given) {
     return Api.has(R) ? Given[Api.position(R)] : Value();
   };
   if (Api.has(Role::Graph)) {
-    launchGraph(Argument(Role::Graph), *C.At);
     Now.Streams.finishAll();
     Now.Mem.forgetLost();
     return runKernel(nullptr, {}, stepAt(*C.At), 0);

@@ -208,8 +208,6 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
              }))) {
     Now.Streams.finishAll();
     afterKernel(nullptr);
-    for (const Value &Each : Given)
-      Graphs.erase(Each.block());
   }
   if (Method && hasTrait(Method->getParent(), Trait::String) &&
       C.At->type()->isPointerType())
@@ -254,6 +252,7 @@ std::optional<Value> Machine::callExtremum(const Call &C,
 Value Machine::callLibrary(const Call &C, const Value &Object,
                            ArrayRef<Value> Given, const Value &Into) {
   tick(4);
+  announce(&Observer::onLibraryCall, C, Given);
   if (C.has(Trait::MayThrow))
     mayThrow();
   if (const RuntimeFunction *Api = C.api();

@@ -1,14 +1,14 @@
-// Chooses what to run, and keeps the blocks and the incidents.
+// Chooses what to run, and makes the blocks.
 #include "simulation/Machine.h"
 
 using namespace clang;
 
 namespace cusym::simulation {
 
-Machine::Machine(const Facts &F, const SimulationOptions &Options)
-    : F(F), Options(Options), Index(F.index()), Ctx(F.context()),
-      Unparsed(F, Options.Errors), Variables(findUsers(F, Unparsed)),
-      Blocks{{Region::Unknown}}, Now(Memory(Blocks, Globals, Unknowns)) {
+Machine::Machine(const Facts &F, SimulationOptions Given)
+    : Simulation(F, std::move(Given)), Index(F.index()), Ctx(F.context()),
+      Unparsed(F, Options.Errors) {
+  Variables = findUsers(F, Unparsed);
   for (const Call &C : Index.runtimeCalls()) {
     Operations.insert(static_cast<int>(C.api()->Does));
     RelevantCalls.insert(C.At);
@@ -21,19 +21,27 @@ Machine::Machine(const Facts &F, const SimulationOptions &Options)
     Mattering.set_union(Own.Readers);
 }
 
-std::vector<Incident> Machine::run() {
+void Machine::run() {
+  assert(Entered.empty() && "a simulation runs once");
+  runEntries();
+  for (const std::unique_ptr<Observer> &Each : Observers)
+    Each->onEnd();
+  noteUndecided();
+}
+
+void Machine::runEntries() {
   // With no symbol call, only a variable that starts unset can go wrong.
   if (!Options.OrdinaryMemory && F.symbolCalls().empty() &&
       llvm::none_of(llvm::make_second_range(Variables), [](const auto &Own) {
         return (Own.StartsUnset || Own.IsImported) && !Own.Readers.empty();
       }))
-    return {};
+    return;
   if (Options.HasErrors &&
       (Options.Errors.empty() ||
        llvm::any_of(Options.Errors, std::mem_fn(&SourceLocation::isInvalid)))) {
     for (const Body *B : Relevant)
       Index.unfollowed().add(*B, Obstacle::FileHasErrors);
-    return {};
+    return;
   }
   for (const Body *B : Unparsed.holders())
     Index.unfollowed().add(*B, Obstacle::Error);
@@ -53,12 +61,6 @@ std::vector<Incident> Machine::run() {
     if (!Entered.contains(Entry))
       runEntry(*Entry);
   noteUnreached();
-  std::vector<Incident> Standing;
-  for (Candidate &Each : Found)
-    if (confirm(Each))
-      Standing.push_back(Each.What);
-  noteUndecided(Standing);
-  return Standing;
 }
 
 void Machine::runEntry(const Body &Entry) {
@@ -71,7 +73,7 @@ void Machine::runEntry(const Body &Entry) {
   Frames.clear();
   Frames.emplace_back(&Entry, nullptr, budgetOf(Entry));
   Scopes.assign(1, {});
-  Thread = FirstThread = allocate(Region::Handle, nullptr);
+  Thread = allocate(Region::Handle, nullptr);
   Legacy = allocate(Region::Handle, nullptr);
   OwnStream = allocate(Region::Handle, nullptr);
   Blocks[OwnStream].IsBlocking = true;
@@ -97,6 +99,8 @@ void Machine::runEntry(const Body &Entry) {
   enter(Entry, {}, {}, nullptr, {});
   if (std::exchange(HasGivenUp, false))
     Unfinished.insert(&Entry);
+  assert(Frames.size() == 1 && Scopes.size() == 1 && !Launch && !Thrown &&
+         !Deferring && !Loops && !Widened && "a run left something open");
 }
 
 State Machine::nowhere() {
@@ -183,42 +187,12 @@ Value Machine::addressOf(const VarDecl &Var, const Node &At) {
   return Var.getType()->isReferenceType() ? load(Own, Ctx.VoidPtrTy, At) : Own;
 }
 
-const Step &Machine::stepAt(const Node &At) {
-  Step &New = Steps.emplace_back(Step{&At});
+Step Machine::stepAt(const Node &At) const {
+  Step New{&At};
   for (const Frame &Each : llvm::reverse(Frames))
     if (Each.Site)
       New.Calls.push_back(Each.Site);
   return New;
-}
-
-void Machine::note(Candidate New) {
-  const Incident &What = New.What;
-  New.Entry = Frames.front().Runs;
-  // One launch is enough to show that a variable has no value.
-  const Node *At = What.Kind <= Incident::AfterReset ? nullptr : What.Now.At;
-  if (Now.IsReached &&
-      Noted
-          .emplace(What.Kind, What.Var, At,
-                   What.Argument ? What.Argument : What.Before.At)
-          .second)
-    Found.push_back(std::move(New));
-}
-
-/// Whether no undecided test since \p Id was made could have led elsewhere.
-/// Such a test may well ask where that memory is.
-bool Machine::isSure(BlockId Id) const {
-  return Now.Path.Doubt <= Blocks[Id].Born;
-}
-
-bool Machine::isPageable(const Value &Pointer) const {
-  const Block &Own = Blocks[Pointer.block()];
-  // Unseen code may have pinned what it can get at.
-  const bool IsShared =
-      Own.IsLost ||
-      (Own.Var && Own.Var->hasGlobalStorage() &&
-       (Own.Var->isExternallyVisible() || uses(Operation::Register)));
-  return cusym::isPageable(Now.Mem.regionOf(Pointer.block())) &&
-         !(IsShared && Now.HasRunUnseenCode);
 }
 
 } // namespace cusym::simulation

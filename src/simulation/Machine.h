@@ -5,11 +5,10 @@
 
 #include "cusym/facts/OtherFiles.h"
 #include "cusym/runtime/Grid.h"
-#include "simulation/State.h"
-#include "simulation/Users.h"
+#include "cusym/simulation/Simulation.h"
+#include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include <set>
 
 namespace cusym::simulation {
 
@@ -19,12 +18,14 @@ typeArguments(const clang::CXXRecordDecl *Class);
 /// Whether \p C only computes, reads or prints.
 bool isPlain(const Call &C, Library In);
 
-class Machine {
+class Machine final : public Simulation {
 public:
-  Machine(const Facts &F, const SimulationOptions &Options);
+  Machine(const Facts &F, SimulationOptions Options);
 
-  /// Runs each entry point that may lead to an incident.
-  std::vector<Incident> run();
+  void run() override;
+  const Body &entry() const override { return *Frames.front().Runs; }
+  Step stepAt(const Node &At) const override;
+  const clang::VarDecl *holderOf(BlockId Stream, const Node &At) const override;
 
 private:
   /// An object whose lifetime ends with a scope.
@@ -57,17 +58,6 @@ private:
     std::map<const clang::Stmt *, State> Labels;
     llvm::SmallPtrSet<const clang::Stmt *, 2> Passed;
   };
-  /// An incident, with what decides in the end whether it stands.
-  struct Candidate {
-    Incident What;
-    const Body *Entry = nullptr;
-    BlockId Memory = 0;
-    /// Whether zero may be the value meant, and whether a test that was not
-    /// decided leads there.
-    bool IsWeak = false, IsDoubtful = false;
-    /// Whether other files could have prevented it.
-    bool AsksOthers = false;
-  };
   using Values = llvm::SmallVector<Value, 4>;
   /// What a function may do, with all that it calls.
   struct Summary {
@@ -79,6 +69,7 @@ private:
   enum class Decides { Branch, EarlyReturn, FirstPass, NextPass };
 
   // Machine.cpp
+  void runEntries();
   void runEntry(const Body &Entry);
   State nowhere();
   Value unknown(const Range &Within = {}) {
@@ -91,11 +82,6 @@ private:
   Value addressOf(const clang::VarDecl &Var, const Node &At);
   Value globalAt(const clang::VarDecl &Var);
   std::optional<int64_t> bytesOf(clang::QualType Type) const;
-  const Step &stepAt(const Node &At);
-  /// Keeps the first incident of its kind at its places.
-  void note(Candidate New);
-  bool isSure(BlockId Id) const;
-  bool isPageable(const Value &Pointer) const;
 
   // SteppingOver.cpp
   /// Forgets what \p Does may change of the devices, the streams and the
@@ -130,12 +116,8 @@ private:
   }
   /// Keeps the running launch if it may read \p Var before that has a value.
   void doubtValue(const clang::VarDecl &Var);
-  void noteUndecided(llvm::ArrayRef<Incident> Standing);
+  void noteUndecided();
   void noteUnreached();
-
-  // Confirmation.cpp
-  bool confirm(Candidate &Each) const;
-  bool mayBeManaged(const Incident &What) const;
 
   // Statements.cpp
   void execute(const Node &N);
@@ -195,11 +177,9 @@ private:
              const Node &At);
   void copyObject(const Value &To, const Value &From,
                   std::optional<int64_t> Size, const Node &At);
-  /// Checks one access by the side that is running.
+  /// Announces one access by the side that is running.
   void touch(const Value &Address, std::optional<int64_t> Size, bool Writes,
              const Node &At);
-  void touchOnHost(const Value &Address, std::optional<int64_t> Size,
-                   bool Writes, const Node &At);
   /// Returns whether that may have been the right function.
   bool release(const Value &Pointer, const Node &At, const Node &Argument,
                llvm::ArrayRef<Region> Accepted);
@@ -269,7 +249,6 @@ private:
   Value startThread(const Call &C, llvm::ArrayRef<Value> Given);
   void changeLocks(int By);
   void synchroniseUnseen();
-  void checkThreads(Usage &Use);
 
   // RuntimeCalls.cpp
   Value callRuntime(const Call &C, llvm::ArrayRef<Value> Given);
@@ -285,9 +264,6 @@ private:
 
   // Copies.cpp
   void copy(const Call &C, llvm::ArrayRef<Value> Given);
-  void checkCopy(const Call &C, const Value &To, const Value &From,
-                 llvm::ArrayRef<Value> Given);
-  void checkDeviceOf(const Value &Pointer, const Step &Did);
   void useInCopy(const Value &Own, const Value &Other, const Value &Count,
                  Step Did, BlockId Stream);
 
@@ -299,12 +275,10 @@ private:
   /// wait for.
   void enqueue(BlockId Stream);
   /// Adds \p Use to those that are open in \p Of, a stream or a thread.
-  void open(Order &Among, const Usage &Use, BlockId Of) const;
-  bool overlap(BlockId In, Extent A, Extent B) const;
-  bool differ(const Usage &A, const Usage &B) const;
-  void checkOrder(const Usage &Use, BlockId Stream);
-  void noteOvertaking(Incident What, BlockId Stream);
-  void launchGraph(const Value &Graph, const Node &At);
+  void open(Order &Among, const MemoryAccess &Use, BlockId Of) const;
+  /// Announces \p Use, and keeps its order among the threads and, if
+  /// \p KeepsOrder, among the streams.
+  void submit(MemoryAccess &Use, BlockId Stream, bool KeepsOrder);
 
   // Kernels.cpp
   void launch(const Call &C);
@@ -323,14 +297,10 @@ private:
   /// Calls \p Compute for a value that goes to \p Address. If that is a local
   /// of a kernel, what the value needs is put off until the local is read.
   Value deferNeeds(const Value &Address, llvm::function_ref<Value()> Compute);
-  void useHostAddress(Incident::KindTy Kind, const Value &V, const Node &At);
 
-  const Facts &F;
-  const SimulationOptions &Options;
   const CodeIndex &Index;
   clang::ASTContext &Ctx;
   const UnparsedText Unparsed;
-  const Users Variables;
   /// The bodies that lead to a call of the runtime, and the calls in them that
   /// do.
   BodySet Relevant;
@@ -339,34 +309,21 @@ private:
   BodySet Mattering;
   /// What dependsOnOrderOfEvents() says.
   bool OrderMatters = false;
-  llvm::SmallDenseSet<int> Operations;
-  bool uses(Operation What) const {
-    return Operations.contains(static_cast<int>(What));
-  }
 
-  std::deque<Block> Blocks;
-  std::vector<BlockId> Globals;
-  simulation::Unknowns Unknowns;
   llvm::DenseMap<const void *, BlockId> Named;
   std::map<std::pair<const clang::VarDecl *, int64_t>, BlockId> Symbols;
-  /// The look-up of each of those that has had one.
-  llvm::DenseMap<BlockId, const Step *> LookUps;
-  /// Those that a launched kernel names.
-  llvm::DenseSet<BlockId> UsedByName;
+  /// Those of them whose address was looked up.
+  llvm::DenseSet<BlockId> LookUps;
   std::deque<Step> Steps;
-  std::deque<Usage> Uses;
-  /// The uploads in each graph.
-  llvm::DenseMap<BlockId, llvm::SmallVector<const Usage *, 1>> Graphs;
-  BlockId Legacy = 0, OwnStream = 0, Thread = 0, FirstThread = 0;
+  std::deque<MemoryAccess> Uses;
+  BlockId OwnStream = 0, Thread = 0;
 
-  State Now;
   std::deque<Frame> Frames;
   std::vector<llvm::SmallVector<Local, 2>> Scopes;
   /// The scope of the statement that is running, outside its temporaries.
   size_t StatementScope = 0;
-  /// The launch that is running, and what it uses.
-  const Step *Launch = nullptr;
-  std::vector<Usage> KernelUses;
+  /// What the running launch uses.
+  std::vector<MemoryAccess> KernelUses;
   /// Its extents and its thread's position, in the grid and then in the block.
   Value Extents[2][3], Position[2][3];
   /// Where needs are collected while a value for a local is computed.
@@ -374,11 +331,6 @@ private:
   std::deque<Needs> DeferredNeeds;
   /// The paths that an exception has taken to a handler that calls CUDA.
   State *Thrown = nullptr;
-  /// The blocks that its arguments point to.
-  llvm::SmallVector<std::pair<const Node *, BlockId>, 4> Passed;
-  unsigned HostDoubt = 0;
-  /// Whether an undecided test, or a later pass of a loop, leads to the launch.
-  bool IsLaunchDoubtful = false;
   /// How many loops are running: all, those with no counter, and those that
   /// stand for many passes at once. And how many tests are.
   unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
@@ -394,28 +346,15 @@ private:
   /// seen.
   bool HasThreads = false, AreThreadsOrdered = false;
 
-  std::deque<Candidate> Found;
-  std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
   /// The launches that doubtValue() has kept.
   llvm::SetVector<std::pair<const Node *, const clang::VarDecl *>> Undecided;
   llvm::DenseSet<const Body *> Entered;
-  /// The bodies that were given up, or stepped over, at least once.
-  BodySet Unfinished;
   /// Of each body with all that it calls, and of its own code alone.
   llvm::DenseMap<const Body *, Summary> Summaries, OwnSummaries;
   llvm::DenseMap<const Body *, bool> Waits;
   llvm::DenseMap<const Node *, unsigned> Passes;
   llvm::DenseMap<const clang::Stmt *, std::optional<int64_t>> Literals;
-  /// The variables that were uploaded, and that a kernel read with a value.
-  llvm::DenseSet<const clang::VarDecl *> Uploaded, ReadWhenSet;
-  /// The calls that were right, or may have been, at least once.
-  llvm::DenseSet<const Node *> OnceRight;
-  /// Those whose failure the program is seen to expect.
-  llvm::DenseSet<const Node *> Expected;
-  llvm::DenseSet<BlockId> RightlyFreed;
-  /// The copies that used a looked-up address on its own device.
-  llvm::DenseSet<std::pair<const Node *, BlockId>> UsedAtHome;
-  llvm::DenseMap<BlockId, const Usage *> LastUploads;
+  llvm::DenseMap<BlockId, const MemoryAccess *> LastUploads;
   /// The variables whose last upload may only have repeated the one before.
   llvm::DenseSet<BlockId> Repeated;
 };

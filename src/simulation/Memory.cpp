@@ -1,4 +1,4 @@
-#include "simulation/Memory.h"
+#include "cusym/simulation/Memory.h"
 
 using namespace clang;
 

@@ -1,6 +1,6 @@
 // Interval arithmetic on unknown integers. The extremes of a Range stand for no
 // bound at all.
-#include "simulation/Memory.h"
+#include "cusym/simulation/Memory.h"
 
 using namespace clang;
 

@@ -7,12 +7,12 @@ using namespace clang;
 namespace cusym::simulation {
 
 int64_t Machine::device() {
-  if (Now.Device.integer() >= 0)
-    return Now.Device.Number;
-  if (Now.Device.Kind != Value::Unknown || !Now.Device.Id ||
-      Now.Device.Number != 1)
+  // A device whose number is not known gets one that stands for it.
+  if (Now.Device.integer() < 0 &&
+      (Now.Device.integer() || !Now.Device.isNumber() ||
+       Now.Device.Number != 1))
     Now.Device = unknown();
-  return -static_cast<int64_t>(Now.Device.Id);
+  return currentDevice();
 }
 
 /// The address of \p Var on the current device.
@@ -107,7 +107,6 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     }
     for (const Value &Each : Given)
       Now.Mem.lose(Each);
-    Graphs.clear();
     runUnseenCode();
     return Value::of(0);
   }
@@ -122,7 +121,8 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     const Value Address = symbolOf(C, Given);
     if (const BlockId Id = Address.block()) {
       markSet(*Blocks[Id].Var, device());
-      LookUps.try_emplace(Id, &stepAt(*C.At));
+      announce(&Observer::onLookUp, Id, *C.At);
+      LookUps.insert(Id);
     }
     Now.Mem.store(Argument(Role::Result), 8, Address);
     break;

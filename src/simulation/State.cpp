@@ -1,4 +1,4 @@
-#include "simulation/State.h"
+#include "cusym/simulation/State.h"
 
 namespace cusym::simulation {
 
@@ -26,9 +26,10 @@ bool Settings::join(const Settings &Other) {
   return Old != std::tuple(IsAnywhere, Devices.size(), Upload);
 }
 
-const Usage *Order::add(const Usage &Use, BlockId In) {
+const MemoryAccess *Order::add(const MemoryAccess &Use, BlockId In) {
   constexpr size_t MostOpen = 64;
-  const Usage *Dropped = Open.size() == MostOpen ? Open.front().Use : nullptr;
+  const MemoryAccess *Dropped =
+      Open.size() == MostOpen ? Open.front().Use : nullptr;
   if (Dropped)
     Open.erase(Open.begin());
   Open.push_back({&Use, {In}});

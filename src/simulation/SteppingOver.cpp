@@ -168,8 +168,8 @@ void Machine::skip(const Body &B) {
   });
   for (const auto &[Var, Users] : Variables) {
     Now.Variables[Var].IsAnywhere |= Users.Writers.contains(&B);
-    if (Users.Readers.contains(&B) && Now.Variables[Var].mayBeSetOn(-1))
-      ReadWhenSet.insert(Var);
+    if (Users.Readers.contains(&B))
+      announce(&Observer::onLaunch, *Var, -1);
   }
 }
 

@@ -28,88 +28,41 @@ void Machine::enqueue(BlockId Stream) {
     Now.Streams.chain(Stream, Legacy);
 }
 
-void Machine::open(Order &Among, const Usage &Use, BlockId Of) const {
+void Machine::open(Order &Among, const MemoryAccess &Use, BlockId Of) const {
   // With no stream of the program's own, all work is in order in any case.
-  if (const Usage *Dropped = Among.add(Use, Of);
+  if (const MemoryAccess *Dropped = Among.add(Use, Of);
       Dropped && (HasThreads || uses(Operation::CreateStream) ||
                   uses(Operation::CreateFlaggedStream)))
     passOver(*Dropped->Did.At, Obstacle::TooManyValues);
 }
 
-bool Machine::overlap(BlockId In, Extent A, Extent B) const {
-  auto IsWhole = [&](Extent Each) {
-    return Each.Offset == 0 &&
-           (!Each.Size || Each.Size == Blocks[In].Size.integer());
-  };
-  if (A.Size == 0 || B.Size == 0)
-    return false;
-  if (!A.Offset || !B.Offset)
-    return IsWhole(A) || IsWhole(B);
-  return *A.Offset - *B.Offset < B.Size.value_or(1) &&
-         *B.Offset - *A.Offset < A.Size.value_or(1);
+void Machine::submit(MemoryAccess &Use, BlockId Stream, bool KeepsOrder) {
+  assert(Blocks[Use.Block].Where == Region::Symbol && !Launch);
+  std::tie(Use.Stream, Use.Thread, Use.Lock) =
+      std::tie(Stream, Thread, Now.Lock);
+  Use.IsInStreamOrder = KeepsOrder && Stream && Now.Captures.empty();
+  // Between threads, only uploads and the reads of kernels are kept in order.
+  Use.IsInThreadOrder = HasThreads && !AreThreadsOrdered &&
+                        Use.isCopy() == Use.Did.Writes && Now.Captures.empty();
+  Use.FollowsRepetition = Repeated.contains(Use.Block);
+  announce(&Observer::onEnqueue, Use);
+  if (Use.IsInThreadOrder)
+    open(Now.Threads, Use, Thread);
+  if (Use.IsInStreamOrder)
+    open(Now.Streams, Use, Stream);
 }
 
-/// Whether two uploads are seen to bring different data.
-bool Machine::differ(const Usage &A, const Usage &B) const {
-  int64_t Equal = 0;
-  for (const auto &[Offset, Cell] : A.Data) {
-    const auto Other = B.Data.find(Offset);
-    if (Other == B.Data.end())
-      continue;
-    const Value &Mine = Cell.Holds, &Theirs = Other->second.Holds;
-    if (Mine.isSame(Theirs))
-      Equal += Cell.Size;
-    else if (Mine.truth() ? Theirs.truth() || Theirs.Id
-                          : Mine.Id && (Mine.Id == Theirs.Id || Theirs.truth()))
-      return true;
-  }
-  if (Equal == A.Bytes.Size || !A.Source.block() || !B.Source.block())
-    return false;
-  // A local that a function fills in each call may well get the same values.
-  const Block &First = Blocks[A.Source.block()],
-              &Second = Blocks[B.Source.block()];
-  if (&First != &Second)
-    return First.Origin != Second.Origin || First.Var != Second.Var;
-  return A.Version != B.Version || (A.Source.offset() && B.Source.offset() &&
-                                    A.Source.Number != B.Source.Number);
-}
-
-/// Notes \p What, with a variable at hand that holds the \p Stream to wait for.
-void Machine::noteOvertaking(Incident What, BlockId Stream) {
+const VarDecl *Machine::holderOf(BlockId Stream, const Node &At) const {
+  const VarDecl *Best = nullptr;
   for (const auto &[Holder, Address] : Frames.back().Addresses)
     if (const auto *Var = dyn_cast<VarDecl>(Holder);
-        Var && Var->getDeclContext() == What.Now.At->In->function() &&
+        Var && Var->getDeclContext() == At.In->function() &&
         Var->getIdentifier() && !Var->isImplicit() &&
         isStream(Var->getType().getNonReferenceType()) &&
         Now.Mem.load(Address, 8).block() == Stream &&
-        (!What.Stream || Var->getName() < What.Stream->getName()))
-      What.Stream = Var;
-  note({What});
-}
-
-void Machine::checkOrder(const Usage &Use, BlockId Stream) {
-  // A reader may have its value from the repetition, and not from the first.
-  if (!Use.Did.Writes && Repeated.contains(Use.Block))
-    return;
-  for (const Order::Entry &Each : Now.Streams.open())
-    if (const Usage &Other = *Each.Use;
-        Other.Block == Use.Block && !Each.precedes(Stream) &&
-        (Use.isCopy() || Other.isCopy()) &&
-        (Use.Did.Writes || Other.Did.Writes) &&
-        overlap(Use.Block, Use.Bytes, Other.Bytes))
-      noteOvertaking({Incident::Unordered, Use.Var, Use.Did, Other.Did},
-                     Each.Followers[0]);
-}
-
-void Machine::launchGraph(const Value &Graph, const Node &At) {
-  if (Blocks[Graph.block()].IsLost && Now.HasRunUnseenCode)
-    return;
-  for (const Usage *Upload : Graphs.lookup(Graph.block()))
-    if (const BlockId Source = Upload->Source.block();
-        Blocks[Source].IsOver ||
-        (Source && Now.Mem.regionOf(Source) == Region::Freed))
-      note({{Incident::DeadSource, Upload->Var, stepAt(At), Upload->Did,
-             Blocks[Source].Origin, Blocks[Source].Where}});
+        (!Best || Var->getName() < Best->getName()))
+      Best = Var;
+  return Best;
 }
 
 bool Machine::callStreams(const Call &C, ArrayRef<Value> Given) {
@@ -149,7 +102,8 @@ bool Machine::callStreams(const Call &C, ArrayRef<Value> Given) {
     Now.MayHoldStream &= Api.has(Role::Stream) || Api.has(Role::Event);
     return true;
   case Operation::BeginCapture:
-    Now.Captures[Stream] = {allocate(Region::Handle, C.At), &stepAt(*C.At)};
+    Now.Captures[Stream] = {allocate(Region::Handle, C.At),
+                            &Steps.emplace_back(stepAt(*C.At))};
     return true;
   case Operation::EndCapture: {
     const auto Open =

@@ -139,26 +139,4 @@ std::optional<Value> Machine::callThreads(const Call &C, const Value &Object,
   return std::nullopt;
 }
 
-void Machine::checkThreads(Usage &Use) {
-  if (!HasThreads || AreThreadsOrdered || Use.isCopy() != Use.Did.Writes)
-    return;
-  for (const Order::Entry &Each : Now.Threads.open())
-    if (!Use.isCopy() && Each.Use->isCopy() && Each.Use->Thread == Thread &&
-        Each.Use->Block == Use.Block)
-      Use.Prepared = Each.Use;
-  for (const Order::Entry &Each : Now.Threads.open()) {
-    const Usage &Upload = Use.isCopy() ? Use : *Each.Use,
-                &Read = Use.isCopy() ? *Each.Use : Use;
-    if (Each.precedes(Thread) || !Upload.isCopy() || !Read.Prepared ||
-        Upload.Block != Read.Block)
-      continue;
-    const Usage &Own = *Read.Prepared;
-    const bool IsLocked = Upload.Lock && Own.Lock && Own.Lock == Read.Lock;
-    if (!IsLocked && overlap(Own.Block, Own.Bytes, Upload.Bytes) &&
-        differ(Own, Upload))
-      note({{Incident::ThreadRace, Use.Var, Read.Did, Upload.Did, Own.Did.At}});
-  }
-  open(Now.Threads, Use, Thread);
-}
-
 } // namespace cusym::simulation

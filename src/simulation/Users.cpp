@@ -1,5 +1,6 @@
-#include "simulation/Users.h"
+#include "cusym/simulation/Users.h"
 #include "cusym/ast/Spelling.h"
+#include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;

@@ -7,125 +7,27 @@
 //
 //   upload(x, first);
 //   if (verbose) wait(first);      the upload may have finished,
-//   launch(reader, second);        so this is no incident
+//   launch(reader, second);        so the two are in order
 //
-// Code that cannot be seen may do anything. An incident is therefore on a path
-// that is seen, and nothing unseen can have prevented it.
+// Code that cannot be seen may do anything. An event is therefore on a path
+// that is seen, and nothing unseen can have changed what the state says there.
+//
+// The simulation passes no verdict. It announces events to its observers, which
+// read its state and keep their own:
+//
+//   struct Frees : Observer {
+//     void onFree(const Free &Event) override { Failed += Event.Fails; }
+//     int Failed = 0;
+//   };
+//   S.subscribe(std::make_unique<Frees>());
+//   S.run();
 #ifndef CUSYM_SIMULATION_SIMULATION_H
 #define CUSYM_SIMULATION_SIMULATION_H
 
-#include "cusym/facts/Facts.h"
+#include "cusym/simulation/State.h"
+#include "cusym/simulation/Users.h"
 
 namespace cusym {
-
-/// Where a piece of memory is, and so who may use it and who frees it.
-enum class Region : uint8_t {
-  Unknown,
-  /// Ordinary host memory: a variable, or what these three hand out.
-  Variable,
-  Malloc,
-  New,
-  Container,
-  Pinned,
-  Managed,
-  Device,
-  /// A device variable on one device, and the host's shadow of it.
-  Symbol,
-  Shadow,
-  /// The variables of a kernel.
-  Private,
-  /// No memory, but a stream, an event, a graph or a thread.
-  Handle,
-  Freed,
-};
-
-inline bool isPageable(Region Where) {
-  return Where >= Region::Variable && Where <= Region::Container;
-}
-
-/// Something that the program does.
-struct Step {
-  /// In host code. For a kernel, this is the launch.
-  const Node *At = nullptr;
-  /// Where the kernel makes the access, if one does.
-  const Node *Inside = nullptr;
-  /// The calls that lead to At, from the inside out.
-  llvm::SmallVector<const Node *, 2> Calls = {};
-  /// The argument that names the stream, if there is one.
-  const Node *Stream = nullptr;
-  bool Writes = false;
-
-  explicit operator bool() const { return At; }
-};
-
-struct Incident {
-  enum KindTy {
-    /// The kernel of Now needs a variable that has no value...
-    Unset,
-    /// ...since the upload Before was for another device than Cause chose,
-    OtherDevice,
-    /// ...or since the reset Cause came after it.
-    AfterReset,
-    /// Now uses the address that Before looked up on another device.
-    ForeignAddress,
-
-    /// The kernel of Now uses what the host made at Cause. Before is the copy
-    /// that took it to the device; with none, it was an argument.
-    HostPointer,
-    HostVTable,
-    HostFunction,
-
-    /// The host's access Now to pinned memory does not wait for Before.
-    EarlyAccess,
-    /// Nothing orders Before and Now, and one of them writes the variable.
-    Unordered,
-    /// Now is a blocking copy in the capture that Before began.
-    BlocksCapture,
-    /// Now launches a graph with the upload Before, whose source Cause is gone.
-    DeadSource,
-    /// Another thread's upload Before can come between the upload Cause and its
-    /// launch Now.
-    ThreadRace,
-
-    /// For these, Cause is the allocation. The host accesses device memory,
-    HostAccess,
-    /// a copy takes pageable memory for the device's,
-    WrongKind,
-    /// memory is given to a function that cannot free it,
-    WrongFree,
-    /// or a copy is larger than its device memory.
-    SmallAllocation,
-  };
-
-  KindTy Kind;
-  /// The device variable, unless it is about ordinary memory.
-  const clang::VarDecl *Var = nullptr;
-  Step Now = {}, Before = {};
-  const Node *Cause = nullptr;
-  /// The memory that it is about, and the other side of a copy.
-  Region Where = Region::Unknown, Other = Region::Unknown;
-  /// The argument of Now that is at fault.
-  const Node *Argument = nullptr;
-  /// The host variable that a kernel is led to, if it is one.
-  const clang::VarDecl *Memory = nullptr;
-  /// A variable of the function of Now that holds the stream of Before.
-  const clang::VarDecl *Stream = nullptr;
-  /// The devices of Before and Now, where -1 is unknown; or the sizes of the
-  /// allocation and the copy, as multiples of one number if they are Relative.
-  int64_t First = 0, Second = 0;
-  bool IsRelative = false;
-  /// Whether the kernel follows the variable as a pointer.
-  bool IsFollowed = false;
-  /// Whether the rest of the run agrees with the evident cure: the data must go
-  /// the way of a copy's pointers, or nothing else frees the memory.
-  bool IsCureSure = false;
-
-  /// Whether an upload in one stream replaces the value that is another's.
-  bool isOverwrite() const {
-    return Kind == Unordered && Now.Writes && !Now.Inside && Now.Stream &&
-           Before.Writes != (Before.Inside != nullptr);
-  }
-};
 
 struct SimulationOptions {
   /// Whether to look at memory that is no device variable.
@@ -145,19 +47,154 @@ struct SimulationOptions {
 /// captures, or starts threads.
 bool dependsOnOrderOfEvents(const Facts &F);
 
+/// Is told of each event before it takes effect, on each path that gets there.
+class Observer {
+public:
+  using Value = simulation::Value;
+
+  /// A load or a store.
+  struct Access {
+    Value Address;
+    std::optional<int64_t> Size;
+    bool Writes;
+    const Node &At;
+  };
+  /// A copy or a fill that takes no symbol.
+  struct Copy {
+    const Call &C;
+    Value To, From, Count;
+    std::optional<CopyKind> Kind;
+  };
+  struct Free {
+    Value Pointer;
+    const Node &At, &Argument;
+    /// The memory that the function is for, and whether it is seen to get
+    /// other.
+    Region Accepts;
+    bool Fails;
+  };
+
+  virtual ~Observer() = default;
+
+  virtual void onHostAccess(const Access &) {}
+  virtual void onKernelAccess(const Access &) {}
+  /// The kernel makes a virtual or an indirect call of \p Target.
+  virtual void onKernelCall(const Value & /*Target*/, const Node & /*At*/) {}
+  /// The kernel uses what it read from a variable that has no value.
+  virtual void onUnsetUse(const Value &, simulation::Need) {}
+  /// A kernel that names \p Var is launched on \p Device, or may be in code
+  /// that is stepped over.
+  virtual void onLaunch(const clang::VarDecl & /*Var*/, int64_t /*Device*/) {}
+  /// A copy or a launch that uses a device variable is put in its stream.
+  virtual void onEnqueue(const simulation::MemoryAccess &) {}
+  virtual void onLookUp(simulation::BlockId /*Symbol*/, const Node & /*At*/) {}
+  virtual void onCopy(const Copy &) {}
+  virtual void onFree(const Free &) {}
+  /// Any call of the runtime or of another library.
+  virtual void onLibraryCall(const Call &, llvm::ArrayRef<Value> /*Given*/) {}
+  /// All entry points have run, if any did.
+  virtual void onEnd() {}
+
+  /// Whether it has reported on \p Var, which then leaves no doubt to list.
+  virtual bool hasReported(const clang::VarDecl & /*Var*/) const {
+    return false;
+  }
+};
+
 class Simulation {
 public:
-  Simulation(const Facts &F, SimulationOptions Options);
+  struct KernelLaunch {
+    Step Did;
+    /// The blocks that its arguments point to.
+    llvm::SmallVector<std::pair<const Node *, simulation::BlockId>, 4> Passed;
+    /// The host's Conditions::Doubt.
+    unsigned Doubt = 0;
+    /// Whether an undecided test, a later pass of a loop or a call that may
+    /// throw leads to it.
+    bool IsDoubtful = false;
+  };
+
+  static std::unique_ptr<Simulation> create(const Facts &F,
+                                            SimulationOptions Options);
+  virtual ~Simulation() = default;
+
+  void subscribe(std::unique_ptr<Observer> New) {
+    Observers.push_back(std::move(New));
+  }
+  /// Runs each entry point, once for all observers.
+  virtual void run() = 0;
 
   const Facts &facts() const { return F; }
   const SimulationOptions &options() const { return Options; }
-  /// Each once for its places in the code.
-  llvm::ArrayRef<Incident> incidents() const { return Incidents; }
+  /// Whether the file's host code has a call that does \p What.
+  bool uses(Operation What) const {
+    return Operations.contains(static_cast<int>(What));
+  }
+  const simulation::VariableUsers &usersOf(const clang::VarDecl &Var) const {
+    assert(Variables.contains(&Var) && "not a device variable of this file");
+    return Variables.find(&Var)->second;
+  }
+  /// Whether \p B was never given up or stepped over.
+  bool isFollowed(const Body &B) const { return !Unfinished.contains(&B); }
 
-private:
+  // The state at the event that is being announced.
+  const simulation::State &state() const { return Now; }
+  const simulation::Block &block(simulation::BlockId Id) const {
+    assert(Id < Blocks.size());
+    return Blocks[Id];
+  }
+  Region regionOf(simulation::BlockId Id) const { return Now.Mem.regionOf(Id); }
+  /// Whether no undecided test since \p Id was made could have led elsewhere.
+  /// Such a test may well ask where that memory is.
+  bool isSure(simulation::BlockId Id) const {
+    return Now.Path.Doubt <= block(Id).Born;
+  }
+  bool isPageable(const simulation::Value &Pointer) const;
+  /// Negative if its number is unknown.
+  int64_t currentDevice() const;
+  simulation::BlockId legacyStream() const { return Legacy; }
+  const KernelLaunch &runningLaunch() const {
+    assert(Launch && "no kernel is running");
+    return *Launch;
+  }
+  /// Whether \p A and \p B are seen to share a byte of the block \p In.
+  bool overlap(simulation::BlockId In, simulation::Extent A,
+               simulation::Extent B) const;
+  /// Whether two uploads are seen to bring different data.
+  bool differ(const simulation::MemoryAccess &A,
+              const simulation::MemoryAccess &B) const;
+  virtual const Body &entry() const = 0;
+  /// \p At, with the calls that lead there.
+  virtual Step stepAt(const Node &At) const = 0;
+  /// A variable of the function of \p At that holds \p Stream, or null.
+  virtual const clang::VarDecl *holderOf(simulation::BlockId Stream,
+                                         const Node &At) const = 0;
+
+protected:
+  Simulation(const Facts &F, SimulationOptions Options);
+
+  template <class... Parameters, class... Arguments>
+  void announce(void (Observer::*Event)(Parameters...),
+                const Arguments &...Given) {
+    if (Now.IsReached)
+      for (const std::unique_ptr<Observer> &Each : Observers)
+        (*Each.*Event)(Given...);
+  }
+
   const Facts &F;
-  SimulationOptions Options;
-  std::vector<Incident> Incidents;
+  const SimulationOptions Options;
+  std::vector<std::unique_ptr<Observer>> Observers;
+  llvm::SmallDenseSet<int> Operations;
+  simulation::Users Variables;
+  BodySet Unfinished;
+
+  std::deque<simulation::Block> Blocks;
+  std::vector<simulation::BlockId> Globals;
+  simulation::Unknowns Unknowns;
+  simulation::State Now;
+  simulation::BlockId Legacy = 0;
+  /// Null while the host runs.
+  const KernelLaunch *Launch = nullptr;
 };
 
 } // namespace cusym

@@ -2,9 +2,10 @@
 #ifndef CUSYM_SIMULATION_USERS_H
 #define CUSYM_SIMULATION_USERS_H
 
-#include "simulation/Unparsed.h"
+#include "cusym/facts/Facts.h"
 
 namespace cusym::simulation {
+class UnparsedText;
 
 struct VariableUsers {
   /// The bodies that name it in device code, and all that lead to them.

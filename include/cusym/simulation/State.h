@@ -2,7 +2,7 @@
 #ifndef CUSYM_SIMULATION_STATE_H
 #define CUSYM_SIMULATION_STATE_H
 
-#include "simulation/Memory.h"
+#include "cusym/simulation/Memory.h"
 
 namespace cusym::simulation {
 
@@ -25,7 +25,7 @@ struct Settings {
 };
 
 /// A use of a device variable, or of the pinned side of its copy.
-struct Usage {
+struct MemoryAccess {
   Step Did;
   const clang::VarDecl *Var;
   BlockId Block;
@@ -35,11 +35,16 @@ struct Usage {
   std::map<int64_t, Contents::Cell> Data = {};
   /// When the source had last been written.
   unsigned Version = 0;
+  /// Its stream, or 0 if that is unknown.
+  BlockId Stream = 0;
   /// The thread, and the number of the lock that it held or 0.
   BlockId Thread = 0;
   unsigned Lock = 0;
-  /// For a kernel's read, the upload that its thread made for it.
-  const Usage *Prepared = nullptr;
+  /// Whether the state keeps its order among the streams, and among the
+  /// threads.
+  bool IsInStreamOrder = false, IsInThreadOrder = false;
+  /// Whether the variable's last upload may only have repeated the one before.
+  bool FollowsRepetition = false;
 
   bool isCopy() const { return !Did.Inside; }
 };
@@ -49,7 +54,7 @@ struct Usage {
 class Order {
 public:
   struct Entry {
-    const Usage *Use;
+    const MemoryAccess *Use;
     /// The first is the one that it is in.
     llvm::SmallVector<BlockId, 4> Followers;
 
@@ -60,7 +65,7 @@ public:
 
   llvm::ArrayRef<Entry> open() const { return Open; }
   /// Returns the oldest use if that had to make room, or else null.
-  const Usage *add(const Usage &Use, BlockId In);
+  const MemoryAccess *add(const MemoryAccess &Use, BlockId In);
   /// Puts \p Later after all that a follower that \p IsEarlier comes after.
   void chain(BlockId Later, llvm::function_ref<bool(BlockId)> IsEarlier);
   void chain(BlockId Later, BlockId Earlier);

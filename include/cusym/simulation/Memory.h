@@ -2,9 +2,55 @@
 #ifndef CUSYM_SIMULATION_MEMORY_H
 #define CUSYM_SIMULATION_MEMORY_H
 
+#include "cusym/facts/Facts.h"
 #include "cusym/facts/Range.h"
-#include "cusym/simulation/Simulation.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
+
+namespace cusym {
+
+/// Where a piece of memory is, and so who may use it and who frees it.
+enum class Region : uint8_t {
+  Unknown,
+  /// Ordinary host memory: a variable, or what these three hand out.
+  Variable,
+  Malloc,
+  New,
+  Container,
+  Pinned,
+  Managed,
+  Device,
+  /// A device variable on one device, and the host's shadow of it.
+  Symbol,
+  Shadow,
+  /// The variables of a kernel.
+  Private,
+  /// No memory, but a stream, an event, a graph or a thread.
+  Handle,
+  Freed,
+};
+
+inline bool isPageable(Region Where) {
+  return Where >= Region::Variable && Where <= Region::Container;
+}
+
+/// Something that the program does.
+struct Step {
+  /// In host code. For a kernel, this is the launch.
+  const Node *At = nullptr;
+  /// Where the kernel makes the access, if one does.
+  const Node *Inside = nullptr;
+  /// The calls that lead to At, from the inside out.
+  llvm::SmallVector<const Node *, 2> Calls = {};
+  /// The argument that names the stream, if there is one.
+  const Node *Stream = nullptr;
+  bool Writes = false;
+  /// For a copy, the device variable that it writes, if any.
+  const clang::VarDecl *Target = nullptr;
+
+  explicit operator bool() const { return At; }
+};
+
+} // namespace cusym
 
 namespace cusym::simulation {
 
@@ -178,6 +224,8 @@ struct Block {
   const clang::VarDecl *Lacks = nullptr;
   /// When the host last wrote it, and when the device last may have.
   unsigned HostWrote = 0, DeviceWrote = 0;
+  /// The time that a copy to device memory is given, before that of any kernel.
+  static constexpr unsigned Copied = 1;
 
   /// For a global: whether other files cannot name it.
   bool isInternal() const { return Var && !Var->isExternallyVisible(); }
