@@ -57,9 +57,10 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
   }
   // Until it changes, an unknown number is at least equal to itself.
   V.IsInput = IsInput;
-  if (!Launch && V.Kind == Value::Unknown && !V.Id && Address.offset() &&
+  if (V.Kind == Value::Unknown && !V.Id && Address.offset() &&
       Type->isIntegerType() && !Type.isVolatileQualified() &&
-      Own.Where == Region::Variable && !Own.IsConstant && Size >= 4) {
+      Own.Where == (Launch ? Region::Private : Region::Variable) &&
+      !Own.IsConstant && Size >= 4) {
     std::tie(V.Id, V.Number) = Term(unknown().Id, 1);
     Now.Mem.store(Address, Size, V);
   }

@@ -146,20 +146,25 @@ void Machine::recallValue(const VarDecl &Var) {
 }
 
 /// Whether \p N is a loop that goes on until other code changes some memory.
-static bool spins(const Node &N) {
-  const auto *For = N.as<ForStmt>();
-  if (!N.is<WhileStmt, DoStmt>() && !(For && !For->getInc()))
+static bool spins(const Node &N, const Facts &F) {
+  if (!N.is<WhileStmt, DoStmt, ForStmt>())
     return false;
-  const Node *Work = N.is<DoStmt>() ? N.Children.front() : N.Children.back();
-  if (N.is<DoStmt>() && N.Children.back()->core().is<IntegerLiteral>())
-    return N.Children.back()->core().as<IntegerLiteral>()->getValue() != 0;
+  const bool IsDo = N.is<DoStmt>(),
+             Counts = N.is<ForStmt>() && N.as<ForStmt>()->getInc();
+  const Node &Work = IsDo ? *N.Children.front() : *N.Children.back();
+  if (IsDo && F.constant(*N.Children.back()) == 0)
+    return false;
   return N.any([&](const Node &Part) {
+    const bool IsInHead = !Work.contains(Part);
+    if (Counts && !IsInHead)
+      return false;
     if (Part.isCast(CK_LValueToRValue))
       return Part.Children[0]->type().isVolatileQualified();
-    // An atomic operation, or the user's own function for one.
+    // An atomic operation or, in the test, the user's own function for one.
     const std::optional<Call> C = Call::at(Part);
-    return C && !Work->contains(Part) &&
-           ((C->Object && C->Callee && isLibrary(*C->Callee)) ||
+    const bool IsOfLibrary = C && C->Callee && isLibrary(*C->Callee);
+    return C && !Part.isDiscarded() && (IsOfLibrary || (IsInHead && !Counts)) &&
+           ((C->Object && IsOfLibrary) ||
             llvm::any_of(C->Args, [](const Node *Each) {
               return Each->type()->isPointerType();
             }));
@@ -172,8 +177,9 @@ bool Machine::waitsForMemory(const Body &Kernel) {
     BodySet Run;
     Run.insert(&Kernel);
     addCallees(Run, std::mem_fn(&CallEdge::isCall));
-    Entry->second =
-        llvm::any_of(Run, [](const Body *B) { return B->any(spins); });
+    Entry->second = llvm::any_of(Run, [&](const Body *B) {
+      return B->any([&](const Node &N) { return spins(N, F); });
+    });
   }
   return Entry->second;
 }
@@ -238,7 +244,7 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     Now = Before;
   }
   // Such a kernel may wait for any other stream, or for the host.
-  if (Kernel && waitsForMemory(*Kernel)) {
+  if (Kernel && OrderMatters && waitsForMemory(*Kernel)) {
     KernelUses.clear();
     Now.Streams.finishAll();
     Now.MayHoldStream = true;

@@ -42,16 +42,19 @@ static Range rangeAfter(BinaryOperatorKind Op, const Range &A, const Range &B) {
     return {Low, High};
   }
   case BO_Div:
-    return DividesCount ? Range{A.Low / B.High,
-                                isUnbounded(A.High) ? A.High : A.High / B.Low}
-                        : Range();
+    if (!DividesCount && B.exact() <= 0)
+      return {};
+    return {isUnbounded(A.Low) ? A.Low : A.Low / B.High,
+            isUnbounded(A.High) ? A.High : A.High / B.Low};
   case BO_Rem:
     return DividesCount && !isUnbounded(B.High)
                ? Range{0, std::min(A.High, B.High - 1)}
                : Range();
   case BO_Shl:
   case BO_Shr:
-    return B.exact() >= 0 && B.Low < 32
+    // A shift to the right rounds a negative number down, and a division up.
+    return B.exact() >= 0 && B.Low < 32 && (A.Low >= 0 || isUnbounded(A.Low)) &&
+                   A.High >= 0
                ? rangeAfter(Op == BO_Shl ? BO_Mul : BO_Div, A,
                             Range::of(int64_t{1} << B.Low))
                : Range();

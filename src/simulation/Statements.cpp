@@ -94,11 +94,12 @@ State Machine::branch(const Node &Test, Decides What) {
   noteUndecidedTest(N, V, What);
   tick(Now.size() / 8);
   State Fails = Now;
-  // What a loop waits for may change where that is not seen.
-  if (MayHold && What != Decides::FirstPass && What != Decides::NextPass) {
+  // What a loop on the host waits for may change where that is not seen.
+  const bool IsOfLoop = What == Decides::FirstPass || What == Decides::NextPass;
+  if (MayHold && (Launch || !IsOfLoop))
     Now.Mem.numbers() = std::move(IfTrue);
+  if (MayFail && !IsOfLoop)
     Fails.Mem.numbers() = std::move(IfFalse);
-  }
   return Fails;
 }
 

@@ -500,6 +500,7 @@ TEST(Simulation, ATestThatIsRepeatedTurnsOutAsBefore) {
       })");
   };
   With("n >= 1024", "n * 4 > 4092", "").expectReports();
+  With("n >= 1024", "n / 2 >= 512", "").expectReports();
   With("n > most", "!(most >= n)", "").expectReports();
   With("n * 0.5 > most", "n * 0.5 > most", "").expectReports();
   With("n >= 1024", "n >= 2048", "$memory_wrong_free^").expectReports();
@@ -514,6 +515,8 @@ TEST(NeverSet, OnlyTheThreadsOfTheLaunchCount) {
         const int from = blockDim.x - 1 - threadIdx.x;
         p[i] = i < 64 ? 0 : spill[i - 64];
         if (from >= 64 || threadIdx.y > 0) *spill = 1;
+        for (int j = threadIdx.x; j < blockDim.x; j += 32)
+          if (j >= 64) *spill = 2;
       }
       void run(int *p) { )" +
                    Mark + "k<<<" + Shape + ">>>(p); }");
@@ -617,7 +620,12 @@ TEST(StreamOrder, AKernelMayWaitForAFlag) {
   };
   With("while (!*(volatile int *)&ready) {}", "").expectReports();
   With("do {} while (atomicAdd(&ready, 0) == 0);", "").expectReports();
+  With("for (;;) if (atomicOr(&ready, 0)) break;", "").expectReports();
+  With("for (int i = 0; i < 999 && !*(volatile int *)&ready; ++i) {}", "")
+      .expectReports();
   With("while (clock64() < 1000) {}", "$stream_order^").expectReports();
+  With("do { *p = atomicAdd(p, 1); } while (0);", "$stream_order^")
+      .expectReports();
 }
 
 TEST(StreamOrder, AHostFunctionMayHoldAnUploadBack) {
