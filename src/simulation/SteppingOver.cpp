@@ -40,6 +40,10 @@ bool Machine::stepOver(const CallEffects &Does) {
        }));
   if (Launches)
     afterKernel(nullptr);
+  // Code that was handed a symbol can set its variable without naming it.
+  for (auto &[Var, Own] : Now.Variables)
+    if (const BlockId Shadow = Named.lookup(Var))
+      Own.IsAnywhere |= Uploads && Blocks[Shadow].IsLost;
   // A variable that a reset takes its only value from is no less at fault.
   if (Writes || May({Op::Reset}))
     Now.Mem.forget([&](BlockId Id) {
@@ -108,7 +112,10 @@ Machine::Summary Machine::ownSummaryOf(const Body &B) {
     if (N.isCast(CK_LValueToRValue) &&
         N.Children[0]->type().isVolatileQualified()) {
       Own.Does.Operations |= maskOf({Operation::Poll});
-    } else if (Delete && Delete->getDestroyedType().isDestructedType()) {
+    } else if (Delete ? Delete->getDestroyedType().isDestructedType() !=
+                            QualType::DK_none
+                      : C && (!C->Callee ||
+                              (C->isDispatched() && !isLibrary(*C->Callee)))) {
       Own.Unseen = Obstacle::UnknownCallee;
     } else if (N.is<CXXConstructExpr, InitListExpr>() &&
                hasUnseenDestructor(N.type(), Index)) {
@@ -117,13 +124,11 @@ Machine::Summary Machine::ownSummaryOf(const Body &B) {
       return;
     } else if (const RuntimeFunction *Api = C->api()) {
       Own.Does.Operations |= maskOf({Api->Does});
-    } else if (C->Callee && isLibrary(*C->Callee)) {
+    } else if (isLibrary(*C->Callee)) {
       const Library In = libraryOf(*C->Callee);
       if (In == Library::Standard ? runsUserMembers(*C) : !isPlain(*C, In))
         Own.Unseen = In == Library::Standard ? Obstacle::CalledByLibrary
                                              : Obstacle::UnknownLibrary;
-    } else if (!C->Callee || C->isDispatched()) {
-      Own.Unseen = Obstacle::UnknownCallee;
     } else if (Index.isIndirectCall(N)) {
       if (const std::optional<CallEffects> Far = effectsOf(C->Callee))
         Own.Does.Operations |= Far->Operations;

@@ -79,6 +79,16 @@ TEST(Unfollowed, AnUploadInAFunctionThatIsGivenUpExcuses) {
       .expectReports();
 }
 
+TEST(Unfollowed, AFunctionThatIsGivenUpMaySetTheSymbolThatItIsGiven) {
+  withGain(R"(
+    static void work(const void *symbol) {
+      again: if (*out) goto again;
+      cudaMemcpyToSymbol(symbol, out, 4);
+    }
+    int main() { work(&gain); amplify<<<1, 1>>>(out); })")
+      .expectReports();
+}
+
 TEST(Unfollowed, EachObstacleIsNamedWithItsFunction) {
   const std::tuple<std::string, const char *, Obstacle> Cases[] = {
       {"void f() { again: upload(1); if (*out) goto again; }", "f",
@@ -139,7 +149,9 @@ TEST(Unfollowed, CodeThatCannotMatterIsNotListed) {
   EXPECT_TRUE(withGain(R"(
     static void recover() { cudaDeviceReset(); }
     static int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
+    static void skip(int *&p) { again: if (*++p) goto again; }
     int main() {
+      skip(out);
       upload(gcd(*out, 12));
       if (cudaMalloc(&out, 4) != cudaSuccess) recover();
       amplify<<<1, 1>>>(out);
