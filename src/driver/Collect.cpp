@@ -118,12 +118,14 @@ bool needsEveryFile(const tidy::ClangTidyOptions &Options) {
 }
 
 void collectFindings(ASTContext &Ctx, Preprocessor &PP,
-                     const tidy::ClangTidyOptions &Options, LinkedFile Linked,
+                     const tidy::ClangTidyOptions &Options,
+                     ArrayRef<SourceLocation> Errors, LinkedFile Linked,
                      Outcome &Result) {
   Runner Checks(Options);
   Unit &Work = Checks.unit();
   Work.Linked = Linked;
   Work.HasErrors = PP.getDiagnostics().getClient()->getNumErrors() > 0;
+  Work.ErrorPlaces = Errors.vec();
   Checks.run(Ctx, PP);
   for (const std::string &Error : Work.takeErrors()) {
     Result.Error = Error;

@@ -21,6 +21,7 @@ bool needsEveryFile(const clang::tidy::ClangTidyOptions &Options);
 
 void collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
                      const clang::tidy::ClangTidyOptions &Options,
+                     llvm::ArrayRef<clang::SourceLocation> Errors,
                      LinkedFile Linked, Outcome &Result);
 
 llvm::StringSet<> deviceVariableNames(const clang::ASTContext &Ctx);

@@ -79,6 +79,7 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
   Info.FormatDiagnostic(Text);
   std::string &Message = Messages.emplace_back(Text);
   const bool IsMissing = Info.getID() == diag::err_pp_file_not_found;
+  AllPlaces.emplace_back();
   if (Info.hasSourceManager() && Info.getLocation().isValid()) {
     const SourceManager &SM = Info.getSourceManager();
     const SourceLocation Place = SM.getFileLoc(Info.getLocation());
@@ -90,6 +91,7 @@ void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
         Text.str().split('\'').second.rsplit('\'').first.str();
     IsSetUpWrongly |= Info.getID() == diag::err_pp_hash_error &&
                       isInside(SM.getFilename(Place), dialectFolder());
+    AllPlaces.back() = SM.getExpansionLoc(Info.getLocation());
     if (IsMissing)
       Missing.push_back(*SM.getCharacterData(Place) == '<' ? "<" + Name + ">"
                                                            : '"' + Name + '"');

@@ -19,6 +19,8 @@ public:
   std::vector<std::string> Messages;
   /// Where those were that are not about a missing header.
   std::vector<clang::SourceLocation> Places;
+  /// Where all of them were; invalid for one that has no place.
+  std::vector<clang::SourceLocation> AllPlaces;
   /// The headers that were not found, each in its quotes or angle brackets.
   std::vector<std::string> Missing;
   /// Where an undeclared name is used as a variable could be, and whether one

@@ -181,7 +181,8 @@ private:
     if (!Errors.Messages.empty())
       recover(CI.getSema(), Errors.Places);
     takeStock(deviceVariableNames(Ctx));
-    collectFindings(Ctx, CI.getPreprocessor(), Options, Linked, Result);
+    collectFindings(Ctx, CI.getPreprocessor(), Options, Errors.AllPlaces,
+                    Linked, Result);
     Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
     if (Result.Is == Outcome::Analysed && Result.Findings.empty() &&
         lacksOnlyLibraries(Ctx))

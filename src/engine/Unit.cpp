@@ -207,6 +207,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
       HasErrors.value_or(PP.getDiagnostics().hasUncompilableErrorOccurred());
   std::deque<Report> Reports;
   Simulated.HasErrors = IsBroken;
+  Simulated.Errors = ErrorPlaces;
   for (const Check &C : allChecks()) {
     Reporter R(C.Name, Reports);
     // C has no device variables, and no checks but the linked ones.
@@ -214,11 +215,16 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
         !Context.isCheckEnabled(C.Name) ||
         (C.isOnRequest() && !Simulated.OrdinaryMemory))
       continue;
-    if (const auto *Run = std::get_if<0>(&C.Run))
+    if (const auto *Run = std::get_if<0>(&C.Run)) {
       (*Run)(F, R);
-    else
-      std::get<1>(C.Run)(Paths ? *Paths : Paths.emplace(F, Simulated), R);
+      continue;
+    }
+    if (!Paths)
+      Paths = Simulation::create(F, Simulated);
+    std::get<1>(C.Run)(*Paths, R);
   }
+  if (Paths)
+    Paths->run();
   if (IsChecked)
     addLinkedReports(Reports, IsBroken);
   addVerdicts(Reports, IsBroken);

@@ -53,6 +53,8 @@ public:
   std::optional<LinkedFile> Linked;
   /// Set by a front end that excuses some of clang's errors.
   std::optional<bool> HasErrors;
+  /// Set by a front end that knows where all errors and missing headers are.
+  std::vector<clang::SourceLocation> ErrorPlaces;
 
 private:
   void addLinkedReports(std::deque<Report> &Reports, bool IsBroken);
@@ -74,7 +76,7 @@ private:
   bool IsChecked = false;
   std::optional<MatchCollector> Collector;
   std::optional<Facts> Known;
-  std::optional<Simulation> Paths;
+  std::unique_ptr<Simulation> Paths;
   std::vector<Verdict> Verdicts;
   FixPlan Plan;
 };

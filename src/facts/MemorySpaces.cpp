@@ -5,6 +5,8 @@
 #include "cusym/runtime/Libraries.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclTemplate.h"
+#include "clang/AST/ExprCXX.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -37,6 +39,33 @@ bool isFoldable(const VarDecl &Var) {
 bool isLinkedAcrossFiles(const VarDecl &Var) {
   return Var.isExternallyVisible() &&
          Var.getASTContext().getLangOpts().GPURelocatableDeviceCode;
+}
+
+static bool hasValue(const VarDecl &Var) {
+  const Expr *Init = Var.getAnyInitializer();
+  // A class gets a constructor call even with no initialiser.
+  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init))
+    return !Construct->getConstructor()->isTrivial() ||
+           Init->getEndLoc() != Var.getLocation();
+  return Init && !(Var.getType()->isPointerType() &&
+                   Init->IgnoreParenCasts()->isNullPointerConstant(
+                       Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));
+}
+
+bool startsUnset(const VarDecl &Var) {
+  return isDefinedHere(Var) && !hasValue(Var) && !isLibrary(Var) &&
+         !Var.getType().isConstant(Var.getASTContext());
+}
+
+bool isPublished(const VarDecl &Var) {
+  const SourceManager &SM = Var.getASTContext().getSourceManager();
+  return isLinkedAcrossFiles(Var) &&
+         llvm::any_of(Var.redecls(), [&](const VarDecl *Each) {
+           return !SM.isInMainFile(Each->getLocation()) &&
+                  (Each->isInline() || Each->isTemplated() ||
+                   isa<VarTemplateSpecializationDecl>(Each) ||
+                   !Each->isThisDeclarationADefinition());
+         });
 }
 
 std::string identityOf(const VarDecl &Var) {

@@ -107,6 +107,11 @@ public:
   std::vector<std::pair<FileId, summary::EntityId>>
   namesakes(FileId File, const summary::Entity &E) const;
   const program::PointsTo &pointers() const;
+  /// Whether it asks if its kernels can follow host pointers.
+  bool asksForPageableAccess() const {
+    return llvm::any_of(Files,
+                        std::mem_fn(&FileSummary::AsksForPageableAccess));
+  }
 
   /// Which text that yields no code may stand in the way; see FileSummary.
   enum Text { Unparsed, Unread };

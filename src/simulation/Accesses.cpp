@@ -1,4 +1,4 @@
-// Loads, stores and frees, and what is wrong with those of the host.
+// Loads, stores and frees.
 #include "simulation/Machine.h"
 
 using namespace clang;
@@ -10,38 +10,13 @@ void Machine::touch(const Value &Address, std::optional<int64_t> Size,
   if (Writes)
     Blocks[Address.block()].Lacks = nullptr;
   if (Launch)
-    touchOnDevice(Address, Size, Writes, At);
-  else if (Address.block())
-    touchOnHost(Address, Size, Writes, At);
-}
-
-void Machine::touchOnHost(const Value &Address, std::optional<int64_t> Size,
-                          bool Writes, const Node &At) {
-  const BlockId Id = Address.block();
+    return touchOnDevice(Address, Size, Writes, At);
+  if (!Address.block())
+    return;
+  announce(&Observer::onHostAccess,
+           Observer::Access{Address, Size, Writes, At});
   if (Writes)
-    Blocks[Id].HostWrote = ++Counter;
-  if (Blocks[Id].Where == Region::Device && Options.OrdinaryMemory &&
-      Now.Mem.regionOf(Id) == Region::Device && isSure(Id)) {
-    Step Did = stepAt(At);
-    Did.Writes = Writes;
-    note({{Incident::HostAccess,
-           nullptr,
-           Did,
-           {},
-           Blocks[Id].Origin,
-           Region::Device}});
-  }
-  for (const Order::Entry &Each : Now.Streams.open())
-    if (const Usage &Copy = *Each.Use;
-        Copy.Block == Id && Copy.isCopy() && (Writes || Copy.Did.Writes) &&
-        Blocks[Id].Where != Region::Symbol &&
-        overlap(Id, Copy.Bytes, {Address.offset(), Size.value_or(1)})) {
-      Step Did = stepAt(At);
-      Did.Writes = Writes;
-      noteOvertaking({Incident::EarlyAccess, Copy.Var, Did, Copy.Did,
-                      Blocks[Id].Origin, Region::Pinned},
-                     Each.Followers[0]);
-    }
+    Blocks[Address.block()].HostWrote = ++Counter;
 }
 
 Value Machine::load(const Value &Address, QualType Type, const Node &At) {
@@ -56,6 +31,10 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
   Value V = Size && !Type.isVolatileQualified() && Own.Where != Region::Shadow
                 ? Now.Mem.load(Address, *Size)
                 : Value();
+  if (const Needs *Deferred = std::exchange(V.Deferred, nullptr))
+    for (const auto &[Source, How] : *Deferred)
+      need(Source, How);
+  const bool IsInput = V.IsInput || (Address.IsInput && !V.truth());
   if (Launch && Own.Where == Region::Symbol)
     doubtValue(*Own.Var);
   if (Launch && V.Kind == Value::Unknown &&
@@ -77,10 +56,14 @@ Value Machine::load(const Value &Address, QualType Type, const Node &At) {
     V = convert(V, Type);
   }
   // Until it changes, an unknown number is at least equal to itself.
-  if (!Launch && V.Kind == Value::Unknown && !V.Id && Address.offset() &&
+  V.IsInput = IsInput;
+  if (V.Kind == Value::Unknown && !V.Id && Address.offset() &&
       Type->isIntegerType() && !Type.isVolatileQualified() &&
-      Own.Where == Region::Variable && !Own.IsConstant && Size >= 4)
-    Now.Mem.store(Address, Size, V = unknown());
+      Own.Where == (Launch ? Region::Private : Region::Variable) &&
+      !Own.IsConstant && Size >= 4) {
+    std::tie(V.Id, V.Number) = Term(unknown().Id, 1);
+    Now.Mem.store(Address, Size, V);
+  }
   V.IsPerThread |= Address.IsPerThread && V.Kind != Value::Pointer;
   return V;
 }
@@ -95,9 +78,7 @@ void Machine::store(const Value &Address, QualType Type, const Value &New,
     passOver(At, Obstacle::TooManyValues);
   // A lost write is reported. What follows is judged as its author meant it.
   if (const Block &Own = Blocks[Address.block()]; Own.Where == Region::Shadow)
-    Now.Mem.forget([&](BlockId Id) {
-      return Blocks[Id].Where == Region::Symbol && Blocks[Id].Var == Own.Var;
-    });
+    forgetSymbols([&](const VarDecl &Var) { return &Var == Own.Var; });
   // What a kernel writes through an unknown pointer is none of its locals.
   if (Address.block() || !Launch)
     Now.Mem.store(Address, bytesOf(Type), New,
@@ -124,39 +105,16 @@ bool Machine::release(const Value &Pointer, const Node &At,
                       const Node &Argument, ArrayRef<Region> Accepted) {
   const BlockId Id = Pointer.block();
   const Region Where = Now.Mem.regionOf(Id);
-  auto IsOfRuntime = [](Region Each) {
-    return Each >= Region::Pinned && Each <= Region::Device;
-  };
   // Memory that was pinned later is still freed as it was allocated.
-  const bool IsWrong =
-      !Launch && Where == Blocks[Id].Where &&
-      !llvm::is_contained(Accepted, Where) &&
-      (IsOfRuntime(Where) || (IsOfRuntime(Accepted[0]) && isPageable(Pointer)));
-  if (IsWrong && Options.OrdinaryMemory && isSure(Id)) {
-    Candidate New{{Incident::WrongFree,
-                   nullptr,
-                   stepAt(At),
-                   {},
-                   Blocks[Id].Origin,
-                   Where,
-                   Accepted[0],
-                   &Argument}};
-    New.Memory = Id;
-    note(New);
-    return false;
-  }
-  OnceRight.insert(&At);
-  if (!Id || IsWrong || Blocks[Id].Where == Region::Symbol ||
-      Blocks[Id].Initial)
-    return true;
-  // A program may try one function, and take the other if that fails.
-  if (!isSure(Id))
-    for (const Candidate &Each : Found)
-      if (Each.Memory == Id && Each.What.Now.At->In == At.In)
-        Expected.insert(Each.What.Now.At);
-  RightlyFreed.insert(Id);
-  Now.Mem.setRegion(Id, Region::Freed);
-  return true;
+  const bool Fails = !Launch && Where == Blocks[Id].Where &&
+                     !llvm::is_contained(Accepted, Where) &&
+                     cannotFree(Accepted[0], Where) &&
+                     (!cusym::isPageable(Where) || isPageable(Pointer));
+  announce(&Observer::onFree,
+           Observer::Free{Pointer, At, Argument, Accepted[0], Fails});
+  if (Id && !Fails && Blocks[Id].Where != Region::Symbol && !Blocks[Id].Initial)
+    Now.Mem.setRegion(Id, Region::Freed);
+  return !Fails || !isSure(Id);
 }
 
 } // namespace cusym::simulation

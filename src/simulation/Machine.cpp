@@ -1,14 +1,14 @@
-// Chooses what to run, and keeps the blocks and the incidents.
+// Chooses what to run, and makes the blocks.
 #include "simulation/Machine.h"
 
 using namespace clang;
 
 namespace cusym::simulation {
 
-Machine::Machine(const Facts &F, const SimulationOptions &Options)
-    : F(F), Options(Options), Index(F.index()), Ctx(F.context()),
-      Variables(findUsers(F)), Blocks{{Region::Unknown}},
-      Now(Memory(Blocks, Globals)) {
+Machine::Machine(const Facts &F, SimulationOptions Given)
+    : Simulation(F, std::move(Given)), Index(F.index()), Ctx(F.context()),
+      Unparsed(F, Options.Errors) {
+  Variables = findUsers(F, Unparsed);
   for (const Call &C : Index.runtimeCalls()) {
     Operations.insert(static_cast<int>(C.api()->Does));
     RelevantCalls.insert(C.At);
@@ -16,20 +16,36 @@ Machine::Machine(const Facts &F, const SimulationOptions &Options)
   }
   addCallers(Relevant, [](const CallEdge &E) { return E.At->In->OnHost; });
   addCallsLeadingTo(RelevantCalls);
+  Mattering = Relevant;
+  for (const VariableUsers &Own : llvm::make_second_range(Variables))
+    Mattering.set_union(Own.Readers);
 }
 
-std::vector<Incident> Machine::run() {
+void Machine::run() {
+  assert(Entered.empty() && "a simulation runs once");
+  runEntries();
+  for (const std::unique_ptr<Observer> &Each : Observers)
+    Each->onEnd();
+  noteUndecided();
+}
+
+void Machine::runEntries() {
   // With no symbol call, only a variable that starts unset can go wrong.
   if (!Options.OrdinaryMemory && F.symbolCalls().empty() &&
       llvm::none_of(llvm::make_second_range(Variables), [](const auto &Own) {
         return (Own.StartsUnset || Own.IsImported) && !Own.Readers.empty();
       }))
-    return {};
-  if (Options.HasErrors) {
+    return;
+  if (Options.HasErrors &&
+      (Options.Errors.empty() ||
+       llvm::any_of(Options.Errors, std::mem_fn(&SourceLocation::isInvalid)))) {
     for (const Body *B : Relevant)
       Index.unfollowed().add(*B, Obstacle::FileHasErrors);
-    return {};
+    return;
   }
+  for (const Body *B : Unparsed.holders())
+    Index.unfollowed().add(*B, Obstacle::Error);
+  OrderMatters = dependsOnOrderOfEvents(F);
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&
@@ -45,17 +61,11 @@ std::vector<Incident> Machine::run() {
     if (!Entered.contains(Entry))
       runEntry(*Entry);
   noteUnreached();
-  std::vector<Incident> Standing;
-  for (Candidate &Each : Found)
-    if (confirm(Each))
-      Standing.push_back(Each.What);
-  noteUndecided(Standing);
-  return Standing;
 }
 
 void Machine::runEntry(const Body &Entry) {
   const bool IsMain = Entry.function()->isMain();
-  Now = State(Memory(Blocks, Globals));
+  Now = State(Memory(Blocks, Globals, Unknowns));
   Now.Device = Value::of(0);
   HasThreads = AreThreadsOrdered = false;
   LastUploads.clear();
@@ -63,7 +73,7 @@ void Machine::runEntry(const Body &Entry) {
   Frames.clear();
   Frames.emplace_back(&Entry, nullptr, budgetOf(Entry));
   Scopes.assign(1, {});
-  Thread = FirstThread = allocate(Region::Handle, nullptr);
+  Thread = allocate(Region::Handle, nullptr);
   Legacy = allocate(Region::Handle, nullptr);
   OwnStream = allocate(Region::Handle, nullptr);
   Blocks[OwnStream].IsBlocking = true;
@@ -81,24 +91,22 @@ void Machine::runEntry(const Body &Entry) {
         IsMain && Init && Init->In->OnHost &&
         !Var->hasConstantInitialization()) {
       Entered.insert(Init->In);
-      inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
+      if (Unparsed.of(*Init).isValid())
+        runUnseenCode();
+      else
+        inScope([&] { initialise(globalAt(*Var), Var->getType(), *Init); });
     }
   enter(Entry, {}, {}, nullptr, {});
   if (std::exchange(HasGivenUp, false))
     Unfinished.insert(&Entry);
+  assert(Frames.size() == 1 && Scopes.size() == 1 && !Launch && !Thrown &&
+         !Deferring && !Loops && !Widened && "a run left something open");
 }
 
 State Machine::nowhere() {
-  State None(Memory(Blocks, Globals));
+  State None(Memory(Blocks, Globals, Unknowns));
   None.IsReached = false;
   return None;
-}
-
-Value Machine::unknown() {
-  Value V;
-  V.Id = ++Counter;
-  V.Number = 1;
-  return V;
 }
 
 BlockId Machine::allocate(Region Where, const Node *Origin, Value Size,
@@ -129,8 +137,9 @@ Value Machine::globalAt(const VarDecl &Var) {
   constexpr unsigned LargestInitialiser = 200;
   const bool IsPlain = Space == MemorySpace::Host && !isLibrary(Var);
   const bool IsKnown =
-      IsPlain && Definition &&
+      IsPlain && Definition && !Definition->isInvalidDecl() &&
       (!Init || (Definition->hasConstantInitialization() &&
+                 Unparsed.of(*Init).isInvalid() &&
                  Init->Last - Init->First < LargestInitialiser));
   const std::optional<int64_t> Size = bytesOf(Var.getType());
   const BlockId Id =
@@ -178,73 +187,12 @@ Value Machine::addressOf(const VarDecl &Var, const Node &At) {
   return Var.getType()->isReferenceType() ? load(Own, Ctx.VoidPtrTy, At) : Own;
 }
 
-const Step &Machine::stepAt(const Node &At) {
-  Step &New = Steps.emplace_back(Step{&At});
+Step Machine::stepAt(const Node &At) const {
+  Step New{&At};
   for (const Frame &Each : llvm::reverse(Frames))
     if (Each.Site)
       New.Calls.push_back(Each.Site);
   return New;
-}
-
-void Machine::note(Candidate New) {
-  const Incident &What = New.What;
-  New.Entry = Frames.front().Runs;
-  // One launch is enough to show that a variable has no value.
-  const Node *At = What.Kind <= Incident::AfterReset ? nullptr : What.Now.At;
-  if (Now.IsReached &&
-      Noted
-          .emplace(What.Kind, What.Var, At,
-                   What.Argument ? What.Argument : What.Before.At)
-          .second)
-    Found.push_back(std::move(New));
-}
-
-/// Whether no undecided test since \p Id was made could have led elsewhere.
-/// Such a test may well ask where that memory is.
-bool Machine::isSure(BlockId Id) const { return Now.Doubt <= Blocks[Id].Born; }
-
-bool Machine::isPageable(const Value &Pointer) const {
-  const Block &Own = Blocks[Pointer.block()];
-  // Unseen code may have pinned what it can get at.
-  const bool IsShared =
-      Own.IsLost ||
-      (Own.Var && Own.Var->hasGlobalStorage() &&
-       (Own.Var->isExternallyVisible() || uses(Operation::Register)));
-  return cusym::isPageable(Now.Mem.regionOf(Pointer.block())) &&
-         !(IsShared && Now.HasRunUnseenCode);
-}
-
-void Machine::runUnseenCode() {
-  if (Launch)
-    return Now.Mem.forgetLost();
-  Now.Mem.forgetGlobals();
-  Now.Mem.forgetLost();
-  afterKernel(nullptr);
-  Now.Mem.forget(
-      [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
-  for (auto &[Var, Own] : Now.Variables) {
-    Own.IsAnywhere |= Variables.find(Var)->second.HasHiddenWriter;
-    Own.Upload = nullptr;
-  }
-  Now.Device = {};
-  Now.Choice = nullptr;
-  Now.Streams.finishAll();
-  Now.HasRunUnseenCode = true;
-  AreThreadsOrdered |= HasThreads;
-  if (!Now.Captures.empty())
-    Now.Captures = {{0, {0, nullptr}}};
-  tick(Now.size() / 8);
-}
-
-/// Takes it that \p B has run, in any way.
-void Machine::skip(const Body &B) {
-  Unfinished.insert(&B);
-  runUnseenCode();
-  for (const auto &[Var, Own] : Variables) {
-    Now.Variables[Var].IsAnywhere |= Own.Writers.contains(&B);
-    if (Own.Readers.contains(&B) && Now.Variables[Var].mayBeSetOn(-1))
-      ReadWhenSet.insert(Var);
-  }
 }
 
 } // namespace cusym::simulation

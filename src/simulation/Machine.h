@@ -3,10 +3,12 @@
 #ifndef CUSYM_SIMULATION_MACHINE_H
 #define CUSYM_SIMULATION_MACHINE_H
 
-#include "simulation/State.h"
-#include "simulation/Users.h"
+#include "cusym/facts/OtherFiles.h"
+#include "cusym/runtime/Grid.h"
+#include "cusym/simulation/Simulation.h"
+#include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
-#include <set>
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace cusym::simulation {
 
@@ -16,12 +18,14 @@ typeArguments(const clang::CXXRecordDecl *Class);
 /// Whether \p C only computes, reads or prints.
 bool isPlain(const Call &C, Library In);
 
-class Machine {
+class Machine final : public Simulation {
 public:
-  Machine(const Facts &F, const SimulationOptions &Options);
+  Machine(const Facts &F, SimulationOptions Options);
 
-  /// Runs each entry point that may lead to an incident.
-  std::vector<Incident> run();
+  void run() override;
+  const Body &entry() const override { return *Frames.front().Runs; }
+  Step stepAt(const Node &At) const override;
+  const clang::VarDecl *holderOf(BlockId Stream, const Node &At) const override;
 
 private:
   /// An object whose lifetime ends with a scope.
@@ -54,23 +58,23 @@ private:
     std::map<const clang::Stmt *, State> Labels;
     llvm::SmallPtrSet<const clang::Stmt *, 2> Passed;
   };
-  /// An incident, with what decides in the end whether it stands.
-  struct Candidate {
-    Incident What;
-    const Body *Entry = nullptr;
-    BlockId Memory = 0;
-    /// Whether zero may be the value meant, and whether a test that was not
-    /// decided leads there.
-    bool IsWeak = false, IsDoubtful = false;
-    /// Whether other files could have prevented it.
-    bool AsksOthers = false;
-  };
   using Values = llvm::SmallVector<Value, 4>;
+  /// What a function may do, with all that it calls.
+  struct Summary {
+    CallEffects Does;
+    /// Set if it may run unseen code, and so do anything.
+    std::optional<Obstacle> Unseen;
+  };
+  /// What the outcome of a test decides.
+  enum class Decides { Branch, EarlyReturn, FirstPass, NextPass };
 
   // Machine.cpp
+  void runEntries();
   void runEntry(const Body &Entry);
   State nowhere();
-  Value unknown();
+  Value unknown(const Range &Within = {}) {
+    return Now.Mem.numbers().make(Within);
+  }
   BlockId allocate(Region Where, const Node *Origin, Value Size = {},
                    bool IsZero = false);
   Value temporary(clang::QualType Type, const Node *Origin,
@@ -78,15 +82,24 @@ private:
   Value addressOf(const clang::VarDecl &Var, const Node &At);
   Value globalAt(const clang::VarDecl &Var);
   std::optional<int64_t> bytesOf(clang::QualType Type) const;
-  const Step &stepAt(const Node &At);
-  /// Keeps the first incident of its kind at its places.
-  void note(Candidate New);
-  bool isSure(BlockId Id) const;
-  bool isPageable(const Value &Pointer) const;
+
+  // SteppingOver.cpp
+  /// Forgets what \p Does may change of the devices, the streams and the
+  /// device variables. Returns whether that may hide a fault.
+  bool stepOver(const CallEffects &Does);
   void runUnseenCode();
+  /// Takes it that \p B has run, in any way.
   void skip(const Body &B);
+  /// Steps over \p Text, if there is any, which did not parse.
+  void skipUnparsed(clang::SourceRange Text);
+  /// What another file's \p Function may do, if that is known and worth asking.
+  std::optional<CallEffects> effectsOf(const clang::FunctionDecl *Function);
+  Summary summaryOf(const Body &B);
+  Summary ownSummaryOf(const Body &B);
 
   // GivingUp.cpp
+  /// Whether a fault may be missed if \p B is not run.
+  bool matters(const Body &B) const;
   Budget &budgetOf(const Body &B);
   /// Charges the running function, and returns whether the path goes on.
   bool tick(size_t Steps = 1);
@@ -103,12 +116,8 @@ private:
   }
   /// Keeps the running launch if it may read \p Var before that has a value.
   void doubtValue(const clang::VarDecl &Var);
-  void noteUndecided(llvm::ArrayRef<Incident> Standing);
+  void noteUndecided();
   void noteUnreached();
-
-  // Confirmation.cpp
-  bool confirm(Candidate &Each) const;
-  bool mayBeManaged(const Incident &What) const;
 
   // Statements.cpp
   void execute(const Node &N);
@@ -122,8 +131,11 @@ private:
   unsigned passesOf(const Node &Loop);
   void declare(const Node &N);
   /// Goes on where \p Test holds, and returns the state where it does not.
-  State branch(const Node &Test, bool IsLoopTest = false);
-  void rejoin(const State &Other, unsigned DoubtBefore, unsigned JumpsBefore);
+  State branch(const Node &Test, Decides What = Decides::Branch);
+  void noteUndecidedTest(const Node &Test, const Value &V, Decides What);
+  void rejoin(const State &Other, Conditions Before, unsigned JumpsBefore);
+  void executeTry(const Node &N);
+  void mayThrow();
   void jump(Target &To);
   void unwind(size_t ToScopes);
   void inScope(llvm::function_ref<void()> Run);
@@ -143,7 +155,7 @@ private:
                 clang::QualType Element, int64_t Sign = 1);
   /// The size of \p Count objects of \p Type.
   Value bytesFor(const Value &Count, clang::QualType Type) const;
-  Value convert(const Value &V, clang::QualType To) const;
+  Value convert(const Value &V, clang::QualType To);
   std::optional<int64_t> constantAt(const Node &N);
 
   // Objects.cpp
@@ -165,11 +177,9 @@ private:
              const Node &At);
   void copyObject(const Value &To, const Value &From,
                   std::optional<int64_t> Size, const Node &At);
-  /// Checks one access by the side that is running.
+  /// Announces one access by the side that is running.
   void touch(const Value &Address, std::optional<int64_t> Size, bool Writes,
              const Node &At);
-  void touchOnHost(const Value &Address, std::optional<int64_t> Size,
-                   bool Writes, const Node &At);
   /// Returns whether that may have been the right function.
   bool release(const Value &Pointer, const Node &At, const Node &Argument,
                llvm::ArrayRef<Region> Accepted);
@@ -196,6 +206,7 @@ private:
   Value callLibrary(const Call &C, const Value &Object,
                     llvm::ArrayRef<Value> Given, const Value &Into);
   std::optional<Value> callC(const Call &C, llvm::ArrayRef<Value> Given);
+  std::optional<Value> callExtremum(const Call &C, llvm::ArrayRef<Value> Given);
   Value callUnlisted(const Call &C, const Value &Object,
                      llvm::ArrayRef<Value> Given, const Value &Into);
   Value valueOf(const Node &Argument, const Value &Given);
@@ -238,7 +249,6 @@ private:
   Value startThread(const Call &C, llvm::ArrayRef<Value> Given);
   void changeLocks(int By);
   void synchroniseUnseen();
-  void checkThreads(Usage &Use);
 
   // RuntimeCalls.cpp
   Value callRuntime(const Call &C, llvm::ArrayRef<Value> Given);
@@ -249,12 +259,11 @@ private:
   Value symbolOf(const Call &C, llvm::ArrayRef<Value> Given);
   void markSet(const clang::VarDecl &Var, int64_t Device);
   void markAllSet();
+  /// Forgets the values of the device variables that \p Matches.
+  void forgetSymbols(llvm::function_ref<bool(const clang::VarDecl &)> Matches);
 
   // Copies.cpp
   void copy(const Call &C, llvm::ArrayRef<Value> Given);
-  void checkCopy(const Call &C, const Value &To, const Value &From,
-                 llvm::ArrayRef<Value> Given);
-  void checkDeviceOf(const Value &Pointer, const Step &Did);
   void useInCopy(const Value &Own, const Value &Other, const Value &Count,
                  Step Did, BlockId Stream);
 
@@ -266,12 +275,10 @@ private:
   /// wait for.
   void enqueue(BlockId Stream);
   /// Adds \p Use to those that are open in \p Of, a stream or a thread.
-  void open(Order &Among, const Usage &Use, BlockId Of) const;
-  bool overlap(BlockId In, Extent A, Extent B) const;
-  bool differ(const Usage &A, const Usage &B) const;
-  void checkOrder(const Usage &Use, BlockId Stream);
-  void noteOvertaking(Incident What, BlockId Stream);
-  void launchGraph(const Value &Graph, const Node &At);
+  void open(Order &Among, const MemoryAccess &Use, BlockId Of) const;
+  /// Announces \p Use, and keeps its order among the threads and, if
+  /// \p KeepsOrder, among the streams.
+  void submit(MemoryAccess &Use, BlockId Stream, bool KeepsOrder);
 
   // Kernels.cpp
   void launch(const Call &C);
@@ -279,91 +286,75 @@ private:
   void runKernel(const Body *Kernel, llvm::ArrayRef<Value> Arguments,
                  const Step &Did, BlockId Stream);
   void afterKernel(const Body *Kernel);
+  void setExtents(const Call &C, llvm::ArrayRef<Value> Given);
+  Value valueOf(Coordinate Which);
+  void recallValue(const clang::VarDecl &Var);
+  bool waitsForMemory(const Body &Kernel);
   void touchOnDevice(const Value &Address, std::optional<int64_t> Size,
                      bool Writes, const Node &At);
   bool isUnset(const clang::VarDecl &Var);
-  enum class Need { AsTerm, AsValue, AsPointer };
   void need(const Value &V, Need How);
-  void useHostAddress(Incident::KindTy Kind, const Value &V, const Node &At);
+  /// Calls \p Compute for a value that goes to \p Address. If that is a local
+  /// of a kernel, what the value needs is put off until the local is read.
+  Value deferNeeds(const Value &Address, llvm::function_ref<Value()> Compute);
 
-  const Facts &F;
-  const SimulationOptions &Options;
   const CodeIndex &Index;
   clang::ASTContext &Ctx;
-  const Users Variables;
+  const UnparsedText Unparsed;
   /// The bodies that lead to a call of the runtime, and the calls in them that
   /// do.
   BodySet Relevant;
   llvm::DenseSet<const Node *> RelevantCalls;
-  llvm::SmallDenseSet<int> Operations;
-  bool uses(Operation What) const {
-    return Operations.contains(static_cast<int>(What));
-  }
+  /// Those bodies, and all that lead to a device variable.
+  BodySet Mattering;
+  /// What dependsOnOrderOfEvents() says.
+  bool OrderMatters = false;
 
-  std::deque<Block> Blocks;
-  std::vector<BlockId> Globals;
   llvm::DenseMap<const void *, BlockId> Named;
   std::map<std::pair<const clang::VarDecl *, int64_t>, BlockId> Symbols;
-  /// The look-up of each of those that has had one.
-  llvm::DenseMap<BlockId, const Step *> LookUps;
-  /// Those that a launched kernel names.
-  llvm::DenseSet<BlockId> UsedByName;
+  /// Those of them whose address was looked up.
+  llvm::DenseSet<BlockId> LookUps;
   std::deque<Step> Steps;
-  std::deque<Usage> Uses;
-  /// The uploads in each graph.
-  llvm::DenseMap<BlockId, llvm::SmallVector<const Usage *, 1>> Graphs;
-  BlockId Legacy = 0, OwnStream = 0, Thread = 0, FirstThread = 0;
+  std::deque<MemoryAccess> Uses;
+  BlockId OwnStream = 0, Thread = 0;
 
-  State Now;
   std::deque<Frame> Frames;
   std::vector<llvm::SmallVector<Local, 2>> Scopes;
   /// The scope of the statement that is running, outside its temporaries.
   size_t StatementScope = 0;
-  /// The launch that is running, and what it uses.
-  const Step *Launch = nullptr;
-  std::vector<Usage> KernelUses;
-  /// The blocks that its arguments point to.
-  llvm::SmallVector<std::pair<const Node *, BlockId>, 4> Passed;
-  unsigned HostDoubt = 0;
-  /// Whether an undecided test, or a later pass of a loop, leads to the launch.
-  bool IsLaunchDoubtful = false;
+  /// What the running launch uses.
+  std::vector<MemoryAccess> KernelUses;
+  /// Its extents and its thread's position, in the grid and then in the block.
+  Value Extents[2][3], Position[2][3];
+  /// Where needs are collected while a value for a local is computed.
+  Needs *Deferring = nullptr;
+  std::deque<Needs> DeferredNeeds;
+  /// The paths that an exception has taken to a handler that calls CUDA.
+  State *Thrown = nullptr;
   /// How many loops are running: all, those with no counter, and those that
   /// stand for many passes at once. And how many tests are.
   unsigned Loops = 0, OpenLoops = 0, Widened = 0, Testing = 0;
-  /// The source of new numbers and times.
+  /// The source of times.
   unsigned Counter = 1;
   /// None for a function that draws on its caller's.
   std::map<const Body *, std::optional<Budget>> Budgets;
+  /// Takes the notes of the budgets of functions that do not matter.
+  Unfollowed Unlisted;
   /// Whether the innermost function was given up, and is being left.
   bool HasGivenUp = false;
   /// Whether threads were started, and may be ordered in a way that is not
   /// seen.
   bool HasThreads = false, AreThreadsOrdered = false;
 
-  std::deque<Candidate> Found;
-  std::set<std::tuple<int, const void *, const Node *, const Node *>> Noted;
   /// The launches that doubtValue() has kept.
   llvm::SetVector<std::pair<const Node *, const clang::VarDecl *>> Undecided;
   llvm::DenseSet<const Body *> Entered;
-  /// The bodies that were given up, or stepped over, at least once.
-  BodySet Unfinished;
-  /// What mayAct() has said of each body.
-  llvm::DenseMap<const Body *, bool> Acts;
+  /// Of each body with all that it calls, and of its own code alone.
+  llvm::DenseMap<const Body *, Summary> Summaries, OwnSummaries;
+  llvm::DenseMap<const Body *, bool> Waits;
   llvm::DenseMap<const Node *, unsigned> Passes;
-  /// The unknown result of each operation on two numbers that was met.
-  std::map<std::tuple<int, unsigned, int64_t, unsigned, int64_t>, Value>
-      Results;
   llvm::DenseMap<const clang::Stmt *, std::optional<int64_t>> Literals;
-  /// The variables that were uploaded, and that a kernel read with a value.
-  llvm::DenseSet<const clang::VarDecl *> Uploaded, ReadWhenSet;
-  /// The calls that were right, or may have been, at least once.
-  llvm::DenseSet<const Node *> OnceRight;
-  /// Those whose failure the program is seen to expect.
-  llvm::DenseSet<const Node *> Expected;
-  llvm::DenseSet<BlockId> RightlyFreed;
-  /// The copies that used a looked-up address on its own device.
-  llvm::DenseSet<std::pair<const Node *, BlockId>> UsedAtHome;
-  llvm::DenseMap<BlockId, const Usage *> LastUploads;
+  llvm::DenseMap<BlockId, const MemoryAccess *> LastUploads;
   /// The variables whose last upload may only have repeated the one before.
   llvm::DenseSet<BlockId> Repeated;
 };

@@ -7,12 +7,12 @@ using namespace clang;
 namespace cusym::simulation {
 
 int64_t Machine::device() {
-  if (Now.Device.integer() >= 0)
-    return Now.Device.Number;
-  if (Now.Device.Kind != Value::Unknown || !Now.Device.Id ||
-      Now.Device.Number != 1)
+  // A device whose number is not known gets one that stands for it.
+  if (Now.Device.integer() < 0 &&
+      (Now.Device.integer() || !Now.Device.isNumber() ||
+       Now.Device.Number != 1))
     Now.Device = unknown();
-  return -static_cast<int64_t>(Now.Device.Id);
+  return currentDevice();
 }
 
 /// The address of \p Var on the current device.
@@ -39,11 +39,8 @@ Value Machine::symbolOf(const Call &C, ArrayRef<Value> Given) {
     passOver(*C.At, Obstacle::UnknownSymbol);
   // It may be any variable; or the call fails, and draws a report of its own.
   if (!C.performs(Operation::Download) &&
-      !(Var && F.spaceOf(*Var) == MemorySpace::Managed)) {
+      !(Var && F.spaceOf(*Var) == MemorySpace::Managed))
     markAllSet();
-    Now.Mem.forget(
-        [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
-  }
   return {};
 }
 
@@ -63,6 +60,13 @@ void Machine::markSet(const VarDecl &Var, int64_t Device) {
 void Machine::markAllSet() {
   for (Settings &Own : llvm::make_second_range(Now.Variables))
     Own.IsAnywhere = true;
+  forgetSymbols([](const VarDecl &) { return true; });
+}
+
+void Machine::forgetSymbols(llvm::function_ref<bool(const VarDecl &)> Matches) {
+  Now.Mem.forget([&](BlockId Id) {
+    return Blocks[Id].Where == Region::Symbol && Matches(*Blocks[Id].Var);
+  });
 }
 
 void Machine::resetDevice(const Node &At) {
@@ -72,8 +76,7 @@ void Machine::resetDevice(const Node &At) {
     llvm::erase(Own.Devices, Device);
     llvm::erase(Own.SureDevices, sureDevice(Device));
   }
-  Now.Mem.forget(
-      [&](BlockId Id) { return Blocks[Id].Where == Region::Symbol; });
+  forgetSymbols([](const VarDecl &) { return true; });
   Now.Streams.finishAll();
   LastUploads.clear();
 }
@@ -104,7 +107,6 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     }
     for (const Value &Each : Given)
       Now.Mem.lose(Each);
-    Graphs.clear();
     runUnseenCode();
     return Value::of(0);
   }
@@ -119,7 +121,8 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
     const Value Address = symbolOf(C, Given);
     if (const BlockId Id = Address.block()) {
       markSet(*Blocks[Id].Var, device());
-      LookUps.try_emplace(Id, &stepAt(*C.At));
+      announce(&Observer::onLookUp, Id, *C.At);
+      LookUps.insert(Id);
     }
     Now.Mem.store(Argument(Role::Result), 8, Address);
     break;
@@ -186,6 +189,7 @@ Value Machine::callRuntime(const Call &C, ArrayRef<Value> Given) {
       Now.Mem.forgetLost();
     } else {
       passOver(*C.At, Obstacle::Construct);
+      Now.MayHoldStream |= Api.Does == Operation::CallBack;
       runUnseenCode();
     }
   }

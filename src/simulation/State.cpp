@@ -1,4 +1,4 @@
-#include "simulation/State.h"
+#include "cusym/simulation/State.h"
 
 namespace cusym::simulation {
 
@@ -26,9 +26,10 @@ bool Settings::join(const Settings &Other) {
   return Old != std::tuple(IsAnywhere, Devices.size(), Upload);
 }
 
-const Usage *Order::add(const Usage &Use, BlockId In) {
+const MemoryAccess *Order::add(const MemoryAccess &Use, BlockId In) {
   constexpr size_t MostOpen = 64;
-  const Usage *Dropped = Open.size() == MostOpen ? Open.front().Use : nullptr;
+  const MemoryAccess *Dropped =
+      Open.size() == MostOpen ? Open.front().Use : nullptr;
   if (Dropped)
     Open.erase(Open.begin());
   Open.push_back({&Use, {In}});
@@ -71,14 +72,14 @@ bool Order::join(const Order &Other) {
   return Changed;
 }
 
-bool State::join(const State &Other) {
+bool State::join(const State &Other, bool Widens) {
   if (!Other.IsReached)
     return false;
   if (!IsReached) {
     *this = Other;
     return true;
   }
-  bool Changed = Mem.join(Other.Mem);
+  bool Changed = Mem.join(Other.Mem, Widens);
   const Value Old = std::exchange(Device, Mem.join(Device, Other.Device));
   Changed |= Old.key() != Device.key();
   if (!Choice || !Device.isSame(Other.Device))
@@ -93,7 +94,10 @@ bool State::join(const State &Other) {
     Captures = {{0, {0, nullptr}}};
   }
   HasRunUnseenCode |= Other.HasRunUnseenCode;
-  Doubt = std::max(Doubt, Other.Doubt);
+  MayHoldStream |= Other.MayHoldStream;
+  Path.Doubt = std::max(Path.Doubt, Other.Path.Doubt);
+  Path.MayBeEmpty |= Other.Path.MayBeEmpty;
+  Path.HasUnrecordedTest |= Other.Path.HasUnrecordedTest;
   Locks = std::max(Locks, Other.Locks);
   Lock = std::max(Lock, Other.Lock);
   return Changed;

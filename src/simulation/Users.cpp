@@ -1,26 +1,17 @@
-#include "simulation/Users.h"
+#include "cusym/simulation/Users.h"
 #include "cusym/ast/Spelling.h"
+#include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
 
 using namespace clang;
 
 namespace cusym::simulation {
 
-static bool hasValue(const VarDecl &Var) {
-  const Expr *Init = Var.getAnyInitializer();
-  // A class gets a constructor call even with no initialiser.
-  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init))
-    return !Construct->getConstructor()->isTrivial() ||
-           Init->getEndLoc() != Var.getLocation();
-  return Init && !(Var.getType()->isPointerType() &&
-                   Init->IgnoreParenCasts()->isNullPointerConstant(
-                       Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));
-}
-
-static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
+static VariableUsers usersOf(const VarDecl &Var, const Facts &F,
+                             const UnparsedText &Unparsed) {
   VariableUsers Own;
-  Own.StartsUnset = isDefinedHere(Var) && !hasValue(Var) && !isLibrary(Var) &&
-                    !Var.getType().isConstQualified();
+  bool Escapes = false;
+  Own.StartsUnset = startsUnset(Var);
   Own.IsImported = !isDefinedHere(Var) && !isLibrary(Var) &&
                    !Var.getType().isConstQualified() &&
                    (F.spaceOf(Var) == MemorySpace::Constant ||
@@ -36,7 +27,7 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
     if (Ref->In->Declared == Side::Host)
       continue;
     // The initialiser of another variable lets any code use the address.
-    Own.StartsUnset &= Ref->In->function() != nullptr;
+    Escapes |= !Ref->In->function();
     Own.Readers.insert(Ref->In);
     const Access A = accessTo(widestPart(*Ref));
     if (F.spaceOf(Var) == MemorySpace::Device && A.mayChange())
@@ -46,10 +37,10 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
   }
   // Any other use of its shadow draws a report of its own, or may be an upload.
   for (const Use *U : F.usesOf(Var))
-    Own.StartsUnset &= !U->Ends.Escapes && !U->Ends.Sinks.empty() &&
-                       llvm::all_of(U->Ends.Sinks, [](const Sink &End) {
-                         return End.Kind == Sink::Symbol;
-                       });
+    Escapes |= U->Ends.Escapes || U->Ends.Sinks.empty() ||
+               llvm::any_of(U->Ends.Sinks, [](const Sink &End) {
+                 return End.Kind != Sink::Symbol;
+               });
   Own.Writers.set_union(Own.DeviceWriters);
   for (BodySet *Each :
        {&Own.Readers, &Own.DeviceWriters, &Own.Storers, &Own.Writers})
@@ -64,15 +55,22 @@ static VariableUsers usersOf(const VarDecl &Var, const Facts &F) {
                          return E.Kind != CallEdge::Direct && E.At->In->Live;
                        }));
   });
+  Escapes |= Unparsed.maySet(Var, Own.Writers);
+  Own.StartsUnset &= !Escapes;
+  Own.IsExposed = Escapes || Own.HasHiddenWriter || !isDefinedHere(Var) ||
+                  isLibrary(Var) || isLinkedAcrossFiles(Var) ||
+                  llvm::any_of(Own.Writers, [](const Body *B) {
+                    return B->Exported && !B->isMain();
+                  });
   return Own;
 }
 
-Users findUsers(const Facts &F) {
+Users findUsers(const Facts &F, const UnparsedText &Unparsed) {
   Users All;
   for (const VarDecl *Var : F.variables())
     if (F.spaceOf(*Var) == MemorySpace::Device ||
         F.spaceOf(*Var) == MemorySpace::Constant)
-      All.insert({Var, usersOf(*Var, F)});
+      All.insert({Var, usersOf(*Var, F, Unparsed)});
   return All;
 }
 
@@ -142,18 +140,6 @@ static bool mayBeSetByUnparsedText(const VarDecl &Var, const VariableUsers &Own,
             !IsParsed(Branch))
           return true;
   return false;
-}
-
-/// Whether a header lets code outside the project link with \p Var.
-static bool isPublished(const VarDecl &Var) {
-  const SourceManager &SM = Var.getASTContext().getSourceManager();
-  return isLinkedAcrossFiles(Var) &&
-         llvm::any_of(Var.redecls(), [&](const VarDecl *Each) {
-           return !SM.isInMainFile(Each->getLocation()) &&
-                  (Each->isInline() || Each->isTemplated() ||
-                   isa<VarTemplateSpecializationDecl>(Each) ||
-                   !Each->isThisDeclarationADefinition());
-         });
 }
 
 Setters settersOf(const VarDecl &Var, const VariableUsers &Own,

@@ -41,29 +41,6 @@ void addHazards(FileSummary &Summary, const Facts &F,
 
 namespace summary {
 
-static bool hasValue(const VarDecl &Var) {
-  const Expr *Init = Var.getAnyInitializer();
-  // A class gets a constructor call even with no initialiser.
-  if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init))
-    return !Construct->getConstructor()->isTrivial() ||
-           Init->getEndLoc() != Var.getLocation();
-  return Init && !(Var.getType()->isPointerType() &&
-                   Init->IgnoreParenCasts()->isNullPointerConstant(
-                       Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));
-}
-
-/// Whether a header lets code outside the project link with \p Var.
-static bool isPublished(const VarDecl &Var) {
-  const SourceManager &SM = Var.getASTContext().getSourceManager();
-  return isLinkedAcrossFiles(Var) &&
-         llvm::any_of(Var.redecls(), [&](const VarDecl *Each) {
-           return !SM.isInMainFile(Each->getLocation()) &&
-                  (Each->isInline() || Each->isTemplated() ||
-                   isa<VarTemplateSpecializationDecl>(Each) ||
-                   !Each->isThisDeclarationADefinition());
-         });
-}
-
 EntityId Builder::entity(const NamedDecl &D) {
   const auto [Entry, IsNew] = Entities.insert(
       {cast<NamedDecl>(D.getCanonicalDecl()), Out.Entities.size()});
@@ -72,9 +49,7 @@ EntityId Builder::entity(const NamedDecl &D) {
   Entity &E = Out.Entities.emplace_back(entityOf(D));
   if (const auto *Var = dyn_cast<VarDecl>(&D);
       Var && E.Kind == Entity::DeviceVariable) {
-    E.StartsUnset = isDefinedHere(*Var) && !hasValue(*Var) &&
-                    hasShadow(F.spaceOf(*Var)) && !isLibrary(*Var) &&
-                    !Var->getType().isConstant(Ctx) &&
+    E.StartsUnset = startsUnset(*Var) && hasShadow(F.spaceOf(*Var)) &&
                     !Index.isOutOfScope(*Var->getFirstDecl());
     E.IsPublished = isPublished(*Var);
     E.Keyword = keywordOf(F.spaceOf(*Var));

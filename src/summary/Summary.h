@@ -106,6 +106,10 @@ struct Origin {
   }
 };
 
+inline bool isPageableMemory(const Origin &Memory) {
+  return isPageable(Memory.Where);
+}
+
 struct Assignment {
   /// "To = From", "To = *From" and "*To = From".
   enum KindTy : uint8_t { Copy, Load, Store };

@@ -43,6 +43,12 @@ inline bool isDefinedHere(const clang::VarDecl &Var) {
 /// Whether all files that declare \p Var share one object on the device.
 bool isLinkedAcrossFiles(const clang::VarDecl &Var);
 
+/// Whether this file defines \p Var with no value, or as a null pointer.
+bool startsUnset(const clang::VarDecl &Var);
+
+/// Whether a header lets code outside the project link with \p Var.
+bool isPublished(const clang::VarDecl &Var);
+
 /// A name for \p Var that is the same in every file that declares it. That of
 /// a linked variable ends in "#FILE" where its definition in FILE is seen,
 /// since two programs may each define one.

@@ -31,6 +31,16 @@ inline bool isPageable(Region Where) {
   return Where >= Region::Variable && Where <= Region::Container;
 }
 
+/// Whether a function that frees \p Frees fails, or crashes, on \p Where.
+inline bool cannotFree(Region Frees, Region Where) {
+  auto IsOfRuntime = [](Region Each) {
+    return Each >= Region::Pinned && Each <= Region::Device;
+  };
+  if (Where == Frees || (Frees == Region::Device && Where == Region::Managed))
+    return false;
+  return IsOfRuntime(Where) || (IsOfRuntime(Frees) && isPageable(Where));
+}
+
 } // namespace cusym
 
 #endif

@@ -5,6 +5,7 @@
 #include "cusym/facts/Facts.h"
 
 namespace cusym::simulation {
+class UnparsedText;
 
 struct VariableUsers {
   /// The bodies that name it in device code, and all that lead to them.
@@ -19,11 +20,14 @@ struct VariableUsers {
   bool IsImported = false;
   /// Whether a writer may run with no call of it in sight.
   bool HasHiddenWriter = false;
+  /// Whether unseen code can set it: by such a writer, by one that other files
+  /// can call, by its name or through an address that has escaped.
+  bool IsExposed = false;
 };
 
 /// For each __device__ and __constant__ variable that the code names.
 using Users = llvm::MapVector<const clang::VarDecl *, VariableUsers>;
-Users findUsers(const Facts &F);
+Users findUsers(const Facts &F, const UnparsedText &Unparsed);
 
 enum class Setters {
   AllSeen,
