@@ -98,11 +98,17 @@ bool Linker::hasMain(const Job &J) {
          Texts.functionsOf(J.Reads.Files[0]).contains("main");
 }
 
+static StringRef folderOf(const Job &J) {
+  return sys::path::parent_path(J.Reads.Files[0]);
+}
+
 /// Whether \p Other lies in the folder of another program than \p Own.
 bool Linker::isElsewhere(const Job &Own, const Job &Other) {
-  const StringRef Folder = sys::path::parent_path(Other.Reads.Files[0]);
-  if (Folder == sys::path::parent_path(Own.Reads.Files[0]))
-    return false;
+  return folderOf(Own) != folderOf(Other) && liesBesideMain(Other);
+}
+
+bool Linker::liesBesideMain(const Job &J) {
+  const StringRef Folder = folderOf(J);
   const auto [Entry, IsNew] = FoldersWithMain.try_emplace(Folder);
   for (auto It = sources().lower_bound(Folder.str() + "/");
        IsNew && It != sources().end() && isInside(It->first, Folder); ++It)

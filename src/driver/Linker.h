@@ -40,6 +40,9 @@ private:
   filesNaming(FileId From, const summary::Entity &E, Naming How) override;
   bool mayOthersPerform(FileId From, llvm::ArrayRef<Operation> What) override;
   bool mayBeLinked(FileId A, FileId B) override;
+  bool liesBesideMain(FileId File) override {
+    return liesBesideMain(*Members[File].File);
+  }
   bool isElsewhere(FileId Own, FileId Other) override {
     return isElsewhere(*Members[Own].File, *Members[Other].File);
   }
@@ -50,6 +53,7 @@ private:
   const std::vector<Candidate *> &candidatesFor(const summary::Entity &E,
                                                 Naming How);
   bool hasMain(const Job &J);
+  bool liesBesideMain(const Job &J);
   bool isElsewhere(const Job &Own, const Job &Other);
   bool mayShareProgram(const Job &Own, const Job &Other,
                        llvm::StringRef Header);

@@ -136,7 +136,7 @@ Program::findings(std::vector<UnitFinding> Outcome::*List) const {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
       if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
           (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
-           !(Jobs[I]->IsLinkedToChange && (Other || F.RestsOnOthers))))
+           !(Jobs[I]->WantsLinkedFindings && (Other || F.RestsOnOthers))))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);
       if (IsNew && Other)

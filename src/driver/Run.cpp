@@ -17,7 +17,7 @@ Expected<Project> projectOf(const RunOptions &O) {
           Configuration(O.Batch.Checks)
               .forFile(sys::fs::is_directory(First) ? First + "/any.cu"
                                                     : First)))
-    Wanted.WantsRuntimeCalls = checksOrdinaryMemory(*Tidy);
+    Wanted.WantsHostFiles = checksOrdinaryMemory(*Tidy);
   if (!O.followsChange() || (!O.PathsChanged && !O.Paths.empty()))
     return Project::openAround(Wanted, O.Paths);
   // A change reaches beyond the working directory.
@@ -108,7 +108,7 @@ Error Run::select(StringRef BaselinePath) {
   }
   // What an older baseline hid may now be shown in any file.
   if (O.followsChange() && !(Accepted && Made->include(realPath(BaselinePath))))
-    Peers = keepAffected(Jobs, *Made);
+    Peers = keepAffected(Jobs, *Made, P.Sources->wantsHostFiles());
   if (Error E = checkSomethingIsEnabled(Jobs, O))
     return E;
   if (O.Shards > 1 && !P.Headers.empty())

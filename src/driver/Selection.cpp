@@ -68,16 +68,20 @@ Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
   return Changes(*Paths, *P.Sources, Jobs);
 }
 
-std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
+std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made,
+                              bool AllMayHoldFindings) {
   std::vector<Job> Unaffected;
   for (Job &J : std::exchange(Jobs, {})) {
     if (!sys::fs::exists(J.File))
       continue;
     const bool IsSure = Made.affect(J);
-    J.IsLinkedToChange = !IsSure && !J.IsCarrier && Made.touchCode() &&
-                         (J.Reads.MayHoldFinding || Made.mayBeIncludedBy(J));
+    if (!J.WantsLinkedFindings)
+      J.WantsLinkedFindings = !IsSure && !J.IsCarrier && Made.touchCode() &&
+                              (J.Reads.MayHoldFinding ||
+                               Made.mayBeIncludedBy(J) || AllMayHoldFindings);
     J.IsCarrier |= !IsSure;
-    (IsSure || J.IsLinkedToChange ? Jobs : Unaffected).push_back(std::move(J));
+    (IsSure || J.WantsLinkedFindings ? Jobs : Unaffected)
+        .push_back(std::move(J));
   }
   return Unaffected;
 }
@@ -85,7 +89,7 @@ std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made) {
 void confirmAffected(MutableArrayRef<Job> Jobs, ArrayRef<Outcome> Outcomes,
                      const Changes &Made) {
   for (auto [J, Result] : zip(Jobs, Outcomes))
-    if (J.IsLinkedToChange && Made.mayBeIncludedBy(J) &&
+    if (J.WantsLinkedFindings && Made.mayBeIncludedBy(J) &&
         (!Result.Lacks.empty() || Result.Is == Outcome::Failed ||
          any_of(Result.Sources,
                 [&](const SourceFile &S) { return Made.include(S.Path); })))
@@ -110,7 +114,7 @@ Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
   std::vector<const Job *> Added;
   for (Job &J : Jobs) {
     J.IsCarrier = true;
-    J.IsLinkedToChange = false;
+    J.WantsLinkedFindings = false;
     Added.push_back(&J);
   }
   Expected<std::vector<Outcome>> Outcomes = Parser.run(Added, What);

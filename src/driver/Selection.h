@@ -20,7 +20,8 @@ llvm::Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
 /// for which only a parse can tell stay, as carriers: the change may get to
 /// them through a macro's #include, or through the files that they are linked
 /// with.
-std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made);
+std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made,
+                              bool AllMayHoldFindings);
 
 /// Makes those of \p Jobs wanted whose \p Outcomes show that they include a
 /// changed file, or do not show that they do not.

@@ -106,13 +106,18 @@ groupByText(const std::deque<Report> &Reports, const SourceManager &SM) {
   std::map<std::tuple<SourceLocation, StringRef, SourceLocation, Proviso>,
            size_t>
       Numbers;
+  auto LocationOf = [](const VarDecl *Var) {
+    return Var ? Var->getLocation() : SourceLocation();
+  };
   for (const Report *R : llvm::make_second_range(Ordered)) {
     // Text that names a shadow gets one fix, whatever each expansion does with
     // it. All instances of a variable template are declared at one place.
     const Use *U = R->Request.Converts;
     const auto [Entry, IsNew] = Numbers.try_emplace(
         {SM.getFileLoc(R->Loc), U ? "" : R->Check,
-         U ? U->Var->getLocation() : SourceLocation(), R->Holds},
+         U || R->Ranks == Rank::Consequence ? LocationOf(R->Var)
+                                            : SourceLocation(),
+         R->Holds},
         Groups.size());
     auto &Group = IsNew ? Groups.emplace_back() : Groups[Entry->second];
     Group.push_back(R);

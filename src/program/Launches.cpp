@@ -114,8 +114,17 @@ bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
   if (Variable.HasHiddenUses ||
       !Program.hasAllUses(Variable, LinkedProgram::Unread))
     return false;
-  if (Writers.empty() && !Variable.Is->IsPublished)
+  Surroundings &Outside = Program.surroundings();
+  if (Writers.empty() &&
+      (!Variable.Is->IsPublished || Outside.liesBesideMain(Variable.File)))
     return true;
+  // A launch that is captured runs when its graph does.
+  if (!Writers.empty() &&
+      (Outside.mayOthersPerform(Variable.File, Operation::BeginCapture) ||
+       llvm::any_of(Program.routinesOf(Variable.File), [](const Routine *R) {
+         return R->Code->Effects.mayPerform(Operation::BeginCapture);
+       })))
+    return false;
   // The users of a library make the calls that its own files do not.
   bool IsComplete = true;
   for (const Routine *Each : Writers)

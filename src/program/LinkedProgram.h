@@ -38,6 +38,8 @@ public:
   }
   /// False if the two define the same function, such as `main`.
   virtual bool mayBeLinked(FileId A, FileId B) { return true; }
+  /// Whether a file in the folder of \p File has a `main`.
+  virtual bool liesBesideMain(FileId File) { return false; }
   /// Whether \p Other lies in the folder of another program than \p Own.
   virtual bool isElsewhere(FileId Own, FileId Other) { return false; }
 };

@@ -229,6 +229,9 @@ std::optional<Provenance> PointsTo::leadsOnlyTo(const Routine &In,
       mayLeadTo(In.File, Pointer,
                 [&](const Origin &Each) { return !Matches(Each); }))
     return std::nullopt;
+  // An override may serve the objects that have this memory.
+  if (!In.Is->Overriders.empty())
+    Under.Kind = Guard::Mode;
   bool AreKnown = true;
   for (const VertexId Each : Vertices[Id].Targets)
     AreKnown &= !isMemory(Each) || isKnown(Each, In.File);

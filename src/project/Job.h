@@ -34,9 +34,9 @@ struct Job {
   bool IsFound = false;
   /// Whether it is parsed only for what it says of the files that are wanted.
   bool IsCarrier = false;
-  /// For a carrier: whether a change may get to it through other files, so that
-  /// its findings which rest on those are wanted.
-  bool IsLinkedToChange = false;
+  /// For a carrier: whether its findings which rest on other files are wanted,
+  /// as they are if a change may get to it through those.
+  bool WantsLinkedFindings = false;
 };
 
 } // namespace cusym

@@ -48,22 +48,17 @@ Job Project::jobFor(StringRef File, Origin From) {
 }
 
 bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
-  const bool IsC = isCSource(File);
-  if (IsC ? !WantsAll && !Options.WantsRuntimeCalls : !isCxxSource(File))
+  if (WantsAll || Options.WantsHostFiles)
+    return isCxxSource(File) || isCSource(File);
+  if (!isCxxSource(File))
     return false;
   // Its job says that it cannot be read.
   if (access(File.str().c_str(), R_OK) != 0 && errno == EACCES)
     return true;
   // Most C++ files are ruled out faster than they could be lexed.
   const std::string Content =
-      WantsAll ? ""
-               : expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+      expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
   const StringRef Text = Content;
-  if (WantsAll || (Options.WantsRuntimeCalls && Text.contains("cuda") &&
-                   Graph.outlineOf(File).UsesDeviceMemory))
-    return true;
-  if (IsC)
-    return false;
   if (Text.contains("Symbol") && Graph.outlineOf(File).CallsSymbolApi)
     return true;
   Job Unused;
@@ -296,6 +291,13 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
     for (Job &J : drop_begin(Jobs, Before))
       J.IsCarrier = true;
   }
+  // A file that never names the runtime has only the faults that others give
+  // it, and the run does not fail for want of its libraries.
+  for (Job &J : Jobs)
+    if (const Outline &Code = Graph.outlineOf(J.File);
+        Options.WantsHostFiles && J.IsHost && !J.IsNamed && !J.IsCarrier &&
+        !Code.UsesDeviceMemory && !Code.CallsSymbolApi)
+      J.IsCarrier = J.WantsLinkedFindings = true;
   std::set<std::pair<std::string, std::vector<std::string>>> Seen;
   erase_if(Jobs, [&](const Job &J) {
     return !Seen.emplace(realPath(J.File), J.Command).second;

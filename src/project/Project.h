@@ -23,8 +23,8 @@ struct ProjectOptions {
   std::vector<std::string> Exclude = {};
   /// Whether a job's closure goes on through the headers of -isystem.
   bool FollowsLibraries = false;
-  /// Whether a call for device memory makes a C++ or C file worth checking.
-  bool WantsRuntimeCalls = false;
+  /// Whether every C++ and C file is wanted, as it is for ordinary pointers.
+  bool WantsHostFiles = false;
 };
 
 /// \p J as an entry of a database for clang's own tools.
@@ -77,6 +77,7 @@ public:
   const std::string &buildFolder() const { return BuildFolder; }
   /// Whether that was found only by looking outside the root.
   bool isAbove() const { return !Scope.empty(); }
+  bool wantsHostFiles() const { return Options.WantsHostFiles; }
   bool hasCudaEntries() const { return !Cuda.empty(); }
   const Settings &settings() const { return Own; }
   const Exclusions &exclusions() const { return Others; }

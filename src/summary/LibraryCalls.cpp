@@ -245,7 +245,12 @@ PointerId Builder::callLibrary(const Call &C) {
   }
   if (Made && C.has(Trait::Allocates))
     return allocate(Region::Malloc, *C.At);
-  if (Returned && (C.has(Trait::Views) || C.isOnSequence()))
+  // What is not an array may keep its elements anywhere.
+  const QualType First = (C.Object ? C.Object : Made ? Made : C.At)->type();
+  if (Returned && (hasTrait(First, Trait::FixedArray) ||
+                   (C.has(Trait::Views) &&
+                    (!First->isRecordType() || isPointerLike(First) ||
+                     C.Callee->getBuiltinID()))))
     return Returned;
   if (!IsReference && !holdsAddress(C.At->type()))
     return NoPointer;

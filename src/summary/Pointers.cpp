@@ -56,27 +56,32 @@ static std::string termAt(const Node &N, const Facts &F) {
              : "(" + Left + Op->getOpcodeStr().str() + Right + ")";
 }
 
-Size sizeAt(const Node &N, const Facts &F) {
-  constexpr size_t MostFactors = 16;
-  Size Product{1};
-  SmallVector<const Node *, 4> Factors{&N};
-  SmallVector<std::string, 2> Terms;
-  for (size_t I = 0; I < Factors.size(); ++I) {
-    const Node &Each = definingValue(*Factors[I], F);
-    const auto *Op = Each.as<BinaryOperator>();
-    Product.HasSizeOf |= Each.any(
-        [](const Node &Part) { return Part.is<UnaryExprOrTypeTraitExpr>(); });
-    if (const std::optional<int64_t> Known = F.constant(*Factors[I]))
-      Product.Factor = llvm::checkedMul(Product.Factor, *Known).value_or(0);
-    else if (Op && Op->getOpcode() == BO_Mul && I < MostFactors)
-      Factors.append(Each.Children);
-    else
-      Terms.push_back(termAt(termAt(Each, F).empty() ? *Factors[I] : Each, F));
+/// \p Depth more products may be taken apart.
+static Size productAt(const Node &N, const Facts &F, int Depth) {
+  const Node &Value = definingValue(N, F);
+  Size Own{1, "", Value.any([](const Node &Part) {
+             return Part.is<UnaryExprOrTypeTraitExpr>();
+           })};
+  if (const std::optional<int64_t> Known = F.constant(N))
+    return {std::max<int64_t>(*Known, 0), "", Own.HasSizeOf};
+  if (const auto *Op = Value.as<BinaryOperator>();
+      Op && Op->getOpcode() == BO_Mul && Depth > 0) {
+    const Size A = productAt(*Value.Children[0], F, Depth - 1),
+               B = productAt(*Value.Children[1], F, Depth - 1);
+    SmallVector<StringRef> Terms;
+    for (const Size *Each : {&A, &B})
+      StringRef(Each->Terms).split(Terms, " * ", -1, /*KeepEmpty=*/false);
+    llvm::sort(Terms);
+    if (const int64_t Factor = llvm::checkedMul(A.Factor, B.Factor).value_or(0))
+      return {Factor, llvm::join(Terms, " * "), A.HasSizeOf || B.HasSizeOf};
   }
-  llvm::sort(Terms);
-  Product.Terms = llvm::join(Terms, " * ");
-  return Product.Factor > 0 && !llvm::is_contained(Terms, "") ? Product
-                                                              : Size();
+  Own.Terms = termAt(termAt(Value, F).empty() ? N : Value, F);
+  return Own.Terms.empty() ? Size() : Own;
+}
+
+Size sizeAt(const Node &N, const Facts &F) {
+  constexpr int Deepest = 6;
+  return productAt(N, F, Deepest);
 }
 
 void Builder::assign(Assignment::KindTy Kind, PointerId To, PointerId From,

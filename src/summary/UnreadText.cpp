@@ -84,6 +84,12 @@ bool UnreadText::isSkipped(SourceLocation Loc) const {
 }
 
 void UnreadText::read(FileID File) {
+  // No assignment can set a constant.
+  auto IsConstant = [&](StringRef Word) {
+    return llvm::any_of(F.variables(), [&](const VarDecl *Var) {
+      return F.spaceOf(*Var) == MemorySpace::Constant && Var->getName() == Word;
+    });
+  };
   Token Last;
   Last.startToken();
   bool IsSymbol = false, InDirective = false;
@@ -99,8 +105,10 @@ void UnreadText::read(FileID File) {
           const std::string Word = Last.getRawIdentifier().str();
           // Only what stands whole, or is called, can be set.
           const Conditional *If = F.conditionals().around(Last.getLocation());
-          if ((IsSymbol || Tok.isOneOf(tok::comma, tok::r_paren, tok::l_paren,
-                                       tok::less, tok::equal, tok::semi)) &&
+          if ((IsSymbol ||
+               Tok.isOneOf(tok::comma, tok::r_paren, tok::l_paren, tok::less,
+                           tok::semi) ||
+               (Tok.is(tok::equal) && !IsConstant(Word))) &&
               !(If && If->IsComment))
             Unread.insert(Word);
           if (IsDamaged && !InDirective && !isSkipped(Last.getLocation()))
