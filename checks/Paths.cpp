@@ -22,7 +22,8 @@ bool PathCheck::isSetOnlyHere(const VarDecl &Var, const Step &Launch,
                               const Body &Entry) const {
   const simulation::Setters Found = settersOf(Var, S.usersOf(Var), Entry, F);
   if (Found == simulation::Setters::InOtherFiles)
-    F.index().unfollowed().add(*Launch.At, Obstacle::OrderOfFiles);
+    F.index().unfollowed().add(*Launch.At, Obstacle::OrderOfFiles,
+                               !dependsOnOrderOfEvents(F));
   return Found == simulation::Setters::AllSeen;
 }
 

@@ -126,7 +126,8 @@ private:
         !isLibrary(Function))
       Index.GivenUp.add(Function,
                         {Function.getLocation(),
-                         IsSkipped ? Obstacle::NotParsed : Obstacle::Error});
+                         IsSkipped ? Obstacle::NotParsed : Obstacle::Error,
+                         !IsSkipped});
   }
 
   template <class TemplateT> void addInstances(const TemplateT &Template) {
@@ -218,7 +219,7 @@ private:
     } else if (const auto *E = N.as<CallExpr>()) {
       Index.Calls[E].push_back(&N);
     } else if (N.is<RecoveryExpr>()) {
-      Index.GivenUp.add(N, Obstacle::Error);
+      Index.GivenUp.add(N, Obstacle::Error, /*HidesOnlyValues=*/true);
     } else if (const auto *If = N.as<IfStmt>()) {
       notePassTest(If->getCond(), *N.In);
     } else if (const auto *Op = N.as<ConditionalOperator>()) {

@@ -64,19 +64,20 @@ StringRef reasonFor(Obstacle What) {
 
 void Unfollowed::add(const ValueDecl &Owner, Stop Where) {
   Stop &Known = Stops.insert({&Owner, Where}).first->second;
-  if (Where.What < Known.What)
+  if (std::tie(Where.HidesOnlyValues, Where.What) <
+      std::tie(Known.HidesOnlyValues, Known.What))
     Known = Where;
 }
 
-void Unfollowed::add(const Body &In, Obstacle What) {
-  add(*In.outermost().Owner, {In.Owner->getLocation(), What});
+void Unfollowed::add(const Body &In, Obstacle What, bool HidesOnlyValues) {
+  add(*In.outermost().Owner, {In.Owner->getLocation(), What, HidesOnlyValues});
 }
 
-void Unfollowed::add(const Node &At, Obstacle What) {
+void Unfollowed::add(const Node &At, Obstacle What, bool HidesOnlyValues) {
   if (const SourceLocation Loc = At.S->getBeginLoc(); Loc.isValid())
-    add(*At.In->outermost().Owner, {Loc, What});
+    add(*At.In->outermost().Owner, {Loc, What, HidesOnlyValues});
   else
-    add(*At.In, What);
+    add(*At.In, What, HidesOnlyValues);
 }
 
 Budget Budget::forFunction(Unfollowed &Log, const Body &B) {

@@ -1,5 +1,6 @@
 #include "driver/Collect.h"
 #include "cusym/ast/Attributes.h"
+#include "cusym/ast/Spelling.h"
 #include "driver/Inputs.h"
 #include "driver/Positions.h"
 #include "engine/Configuration.h"
@@ -54,18 +55,55 @@ static UnitFinding findingOf(const Verdict &R, bool IsError, ASTContext &Ctx) {
   return Result;
 }
 
-static std::vector<UnfollowedFunction>
-unfollowedFunctions(const CodeIndex &Index) {
-  const ASTContext &Ctx = Index.context();
+/// Whether code in \p Function that did not compile may hold a fault of one
+/// line.
+static bool mayHideFault(const ValueDecl &Function, const Facts &F,
+                         const llvm::StringSet<> &Variables) {
+  const bool IsOnDevice = Function.hasAttr<CUDAGlobalAttr>() ||
+                          (hasWritten<CUDADeviceAttr>(Function) &&
+                           !hasWritten<CUDAHostAttr>(Function));
+  return !IsOnDevice && mentions(F.preprocessor(), Function.getSourceRange(),
+                                 [&](StringRef Word) {
+                                   return Variables.contains(Word) ||
+                                          takesSymbol(Word);
+                                 });
+}
+
+static std::vector<UnfollowedFunction> unfollowedFunctions(const Facts &F,
+                                                           bool ChecksMemory) {
+  const ASTContext &Ctx = F.context();
+  const llvm::StringSet<> Names = deviceVariableNames(Ctx);
+  llvm::DenseMap<const ValueDecl *, std::vector<std::string>> LeadsTo;
+  for (const VarDecl *Var : F.variables()) {
+    BodySet Users;
+    for (const Node *Ref : F.index().references(Var))
+      Users.insert(Ref->In);
+    addCallers(Users, [](const CallEdge &) { return true; });
+    for (const Body *B : Users)
+      LeadsTo[B->Owner].push_back(Var->getNameAsString());
+  }
   std::vector<UnfollowedFunction> All;
-  for (const auto &[Owner, Stop] : Index.unfollowed().all()) {
+  for (const auto &[Owner, Stop] : F.index().unfollowed().all()) {
     const Position Own = positionOf(Owner->getLocation(), Ctx),
                    At = positionOf(Stop.Loc, Ctx);
     // A default argument may be written in another file than its call.
-    All.push_back({Own.File, At.File == Own.File ? At.Line : Own.Line,
-                   Owner->getQualifiedNameAsString(),
-                   reasonFor(Stop.What).str(), Own.Line,
-                   Stop.What == Obstacle::NotInstantiated});
+    UnfollowedFunction New{Own.File,
+                           At.File == Own.File ? At.Line : Own.Line,
+                           Owner->getQualifiedNameAsString(),
+                           reasonFor(Stop.What).str(),
+                           Own.Line,
+                           Stop.What == Obstacle::NotInstantiated};
+    New.HidesOnlyValues =
+        Stop.HidesOnlyValues && !ChecksMemory &&
+        !(Stop.What == Obstacle::Error && mayHideFault(*Owner, F, Names));
+    New.Variables = LeadsTo.lookup(Owner);
+    if (Stop.What == Obstacle::Error)
+      mentions(F.preprocessor(), Owner->getSourceRange(), [&](StringRef Word) {
+        if (Names.contains(Word))
+          New.Variables.emplace_back(Word);
+        return false;
+      });
+    All.push_back(std::move(New));
   }
   return All;
 }
@@ -155,7 +193,8 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
       (V.HiddenBy == Hider::NoLint ? Result.HiddenByComment
                                    : Result.HiddenByFilter)
           .push_back(findingOf(V, false, Ctx));
-  Result.Unfollowed = unfollowedFunctions(Known->index());
+  Result.Unfollowed =
+      unfollowedFunctions(*Known, checksOrdinaryMemory(Options));
   const FixPlan &Plan = Work.plan();
   for (const auto &[Group, Variables] : Plan.Converts)
     for (const VarDecl *Var : Variables)

@@ -210,7 +210,13 @@ Error Linker::link(Program &P, const Overlay &Changed) {
       continue;
     }
     if (Stale.empty()) {
+      Next = 0;
+      for (Outcome &O : P.Outcomes)
+        if (!O.Summary.empty())
+          O.OpenVariables = program::openVariables(Next++, Linked);
       Facts = program::describeVariables(Linked);
+      // Only findings are worth another file's parse.
+      Missing.clear();
       return Error::success();
     }
 

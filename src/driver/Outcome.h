@@ -86,6 +86,9 @@ struct Outcome {
   FileSummary Summary;
   /// What the findings rest on in the linked program.
   LinkedFacts Needs;
+  /// The device variables whose values the linked program leaves open. Only a
+  /// link fills this in.
+  std::vector<std::string> OpenVariables;
   /// The entries of the options that name functions, as Pattern::Source has
   /// them: all, and those that match a function here.
   std::vector<std::string> Patterns, MatchedPatterns;

@@ -77,6 +77,18 @@ static bool isInstantiated(const UnfollowedFunction &F,
   });
 }
 
+/// A question that the linked program has settled needs no simulation.
+static bool hidesAnything(const UnfollowedFunction &F, const Outcome &In) {
+  return !F.HidesOnlyValues ||
+         any_of(F.Variables, [&](const std::string &Name) {
+           return is_contained(In.OpenVariables, Name) &&
+                  none_of(In.Findings, [&](const UnitFinding &Each) {
+                    return Each.Shown.Variable == Name &&
+                           Each.Holds == Proviso::None;
+                  });
+         });
+}
+
 std::vector<UnfollowedFunction> Program::unfollowed() const {
   std::map<std::tuple<StringRef, uint32_t, StringRef, bool>,
            const UnfollowedFunction *>
@@ -84,7 +96,7 @@ std::vector<UnfollowedFunction> Program::unfollowed() const {
   for (const auto &[J, O] : zip(Jobs, Outcomes))
     for (const UnfollowedFunction &F : O.Unfollowed)
       if ((!J->IsCarrier || is_contained(Headers, F.File)) &&
-          !isLeftOut(F.File))
+          !isLeftOut(F.File) && hidesAnything(F, O))
         // The instances of a template differ only in their classes' arguments.
         Unique.try_emplace(
             {F.File, F.FirstLine,

@@ -1,4 +1,5 @@
 #include "program/Launches.h"
+#include "program/PointsTo.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace cusym::program {
@@ -89,27 +90,49 @@ static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
          });
 }
 
+/// Whether \p R may run where the call graph does not show it.
+static bool mayRunUnseen(const Routine *R) {
+  return R->Is->HasHiddenUses || (R->Code->IsImplicit && !R->Code->IsMain) ||
+         !R->Code->Overrides.empty() || !R->Is->Overriders.empty();
+}
+
+namespace {
+
+/// All that leads to the uploads of a variable, and to some of its launches.
+struct Ways {
+  Ways(const Symbol &Variable, ArrayRef<LaunchedRead> Launches)
+      : Writers(writersOf(Variable)) {
+    llvm::DenseSet<const LinkedCall *> Needs;
+    for (const LaunchedRead &Each : Launches) {
+      Needs.insert(Each.Launch);
+      Launchers.insert(Each.Launch->From);
+    }
+    addCallers(Writers);
+    addCallers(Launchers, [&](const LinkedCall &Each) {
+      Needs.insert(&Each);
+      return true;
+    });
+    MayBeSet =
+        llvm::any_of(Variable.Writes,
+                     [](const auto &Each) { return !Each.second->NameNode; }) ||
+        llvm::any_of(Writers, [&](const Routine *R) {
+          return mayWriteFirst(*R, Variable, Writers, Needs);
+        });
+  }
+
+  RoutineSet Writers, Launchers;
+  /// Whether a write is seen that can come before one of the launches.
+  bool MayBeSet;
+};
+
+} // namespace
+
 bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
                       const LinkedProgram &Program) {
-  if (llvm::any_of(Variable.Writes,
-                   [](const auto &Each) { return !Each.second->NameNode; }))
-    return false;
-  RoutineSet Writers = writersOf(Variable), Launchers;
-  llvm::DenseSet<const LinkedCall *> Needs;
-  for (const LaunchedRead &Each : Launches) {
-    Needs.insert(Each.Launch);
-    Launchers.insert(Each.Launch->From);
-  }
-  addCallers(Writers);
-  addCallers(Launchers,
-             [&](const LinkedCall &Each) { return Needs.insert(&Each), true; });
+  const Ways All(Variable, Launches);
+  const RoutineSet &Writers = All.Writers, &Launchers = All.Launchers;
   // No further file could change this answer.
-  if (llvm::any_of(Writers, [&](const Routine *R) {
-        return R->Is->HasHiddenUses ||
-               (R->Code->IsImplicit && !R->Code->IsMain) ||
-               !R->Code->Overrides.empty() || !R->Is->Overriders.empty() ||
-               mayWriteFirst(*R, Variable, Writers, Needs);
-      }))
+  if (All.MayBeSet || llvm::any_of(Writers, mayRunUnseen))
     return false;
   if (Variable.HasHiddenUses ||
       !Program.hasAllUses(Variable, LinkedProgram::Unread))
@@ -134,6 +157,44 @@ bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
     IsComplete &= Each->Code->IsMain ||
                   (!Each->Is->HasHiddenUses && Program.hasAllUses(*Each->Is));
   return IsComplete && isRunByMain(Launchers, Program);
+}
+
+static bool isOpen(const Symbol &Variable, const LinkedProgram &Program) {
+  const Entity &Own = *Variable.Is;
+  if (llvm::any_of(Variable.Writes, [&](const auto &Each) {
+        return (Own.HidesAddresses && Each.second->NameNode) ||
+               llvm::any_of(Each.second->Pointers, [&](PointerId Held) {
+                 return Program.pointers().mayLeadTo(Each.first->File, Held,
+                                                     isPageableMemory);
+               });
+      }))
+    return true;
+  if (!Own.NeedsValue || (!Own.StartsUnset && !Own.DefinedIn.empty()))
+    return false;
+  if (Variable.Writes.empty())
+    return true;
+  const Ways All(Variable, launchesReading(Variable, Program,
+                                           [](const auto &) { return true; }));
+  // In a library, the order of the calls is for its users to get right.
+  auto IsMain = [](const Routine *R) { return R->Code->IsMain; };
+  return !All.MayBeSet &&
+         (llvm::any_of(All.Writers, IsMain) ||
+          llvm::any_of(All.Launchers, IsMain) ||
+          llvm::any_of(All.Launchers,
+                       [](const Routine *R) { return R->Is->HasHiddenUses; }) ||
+          llvm::any_of(Variable.Reads, [](const auto &Each) {
+            return Each.first->Is->HasHiddenUses;
+          }));
+}
+
+std::vector<std::string> openVariables(FileId File,
+                                       const LinkedProgram &Program) {
+  std::vector<std::string> Names;
+  for (const auto &[Id, E] : llvm::enumerate(Program.files()[File]->Entities))
+    if (E.Kind == Entity::DeviceVariable &&
+        isOpen(Program.symbol(File, Id), Program))
+      Names.push_back(E.Name);
+  return Names;
 }
 
 std::vector<std::string> describeVariables(const LinkedProgram &Program) {

@@ -35,6 +35,11 @@ bool isNeverSetBefore(const Symbol &Variable,
 llvm::SetVector<const Symbol *> variablesReadIn(FileId File,
                                                 const LinkedProgram &Program);
 
+/// The names of the device variables of \p File for which the program shows
+/// neither that a right value comes before the launches, nor that none can.
+std::vector<std::string> openVariables(FileId File,
+                                       const LinkedProgram &Program);
+
 /// A line for each device variable that is read, with all that may set it.
 std::vector<std::string> describeVariables(const LinkedProgram &Program);
 

@@ -87,9 +87,13 @@ struct UnfollowedFunction {
   uint32_t FirstLine = 0;
   /// Whether it is a template, which another file may yet instantiate.
   bool IsTemplate = false;
+  /// If all that it hides is the values of variables: those that it leads to.
+  bool HidesOnlyValues = false;
+  std::vector<std::string> Variables = {};
 
   template <class Archive> void visit(Archive &A) {
-    A(File, Line, Function, Reason, FirstLine, IsTemplate);
+    A(File, Line, Function, Reason, FirstLine, IsTemplate, HidesOnlyValues,
+      Variables);
   }
 };
 

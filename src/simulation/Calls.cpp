@@ -108,8 +108,9 @@ Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
   if (Far) {
     Now.Mem.forgetGlobals(/*OnlyExternal=*/true);
     Now.Mem.forgetLost();
-    if (stepOver(*Far) && !Callee->isNoReturn())
-      passOver(At, Obstacle::OtherFile);
+    const bool WasAtStake = isOrderAtStake();
+    if (stepOver(*Far) && !Callee->isNoReturn() && Now.IsReached)
+      Index.unfollowed().add(At, Obstacle::OtherFile, !WasAtStake);
   } else if (Own && !Launch) {
     skip(*Own);
   } else {

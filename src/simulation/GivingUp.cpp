@@ -27,26 +27,60 @@ Budget &Machine::budgetOf(const Body &B) {
   std::optional<Budget> &Own = Entry->second;
   // A leaf is part of its caller's work, however many others call it.
   if (!Own && (Frames.empty() || (IsNew && !isLeaf(B))))
-    Own = Budget::forFunction(matters(B) ? Index.unfollowed() : Unlisted, B);
+    Own = Budget::forFunction(Unlisted, B);
   return Own ? *Own : *Frames.back().Steps;
 }
 
 bool Machine::tick(size_t Steps) {
   const Frame &Own = Frames.back();
   const bool IsBorrowed = Own.Site && Own.Steps == Frames.end()[-2].Steps;
-  HasGivenUp =
-      HasGivenUp || !Own.Steps->spend(IsBorrowed ? *Own.Site : *Own.At, Steps);
+  if (const Node &At = IsBorrowed ? *Own.Site : *Own.At;
+      !HasGivenUp && !Own.Steps->spend(At, Steps))
+    giveUp(At, Obstacle::OutOfSteps);
   return Now.IsReached &= !HasGivenUp;
 }
 
+bool Machine::hasUnorderedWork() const {
+  return llvm::any_of(Now.Streams.open(), [&](const Order::Entry &Each) {
+    return Each.Followers[0] != Legacy ||
+           Blocks[Each.Use->Block].Where != Region::Symbol;
+  });
+}
+
+bool Machine::isOrderAtStake() const {
+  if (Options.OrdinaryMemory || !OrderMatters)
+    return Options.OrdinaryMemory;
+  return HasThreads || !Now.Captures.empty() || hasUnorderedWork() ||
+         (Launch && LaunchStream && LaunchStream != Legacy) ||
+         ((uses(Operation::SetDevice) || uses(Operation::Reset)) &&
+          llvm::any_of(llvm::make_second_range(Now.Variables),
+                       [](const Settings &Own) { return Own.Upload; }));
+}
+
+bool Machine::hasOrderOfItsOwn(const Body &B) const {
+  return Options.OrdinaryMemory ||
+         (OrderMatters && B.Declared != Side::Device &&
+          llvm::any_of(llvm::make_second_range(Variables),
+                       [&](const VariableUsers &Own) {
+                         return B.OnHost && (Own.Readers.contains(&B) ||
+                                             Own.Writers.contains(&B));
+                       }));
+}
+
 void Machine::passOver(const Node &At, Obstacle What) const {
+  // These hide what no summary has either.
+  const bool Hides =
+      llvm::is_contained({Obstacle::UnknownSymbol, Obstacle::Graph,
+                          Obstacle::Threads, Obstacle::UnknownStream},
+                         What);
   if (Now.IsReached)
-    Index.unfollowed().add(At, What);
+    Index.unfollowed().add(At, What, !Hides && !isOrderAtStake());
 }
 
 void Machine::giveUp(const Node &At, Obstacle What) {
   if (!std::exchange(HasGivenUp, true) && matters(*At.In))
-    Index.unfollowed().add(At, What);
+    Index.unfollowed().add(At, What,
+                           !isOrderAtStake() && !hasOrderOfItsOwn(*At.In));
   Now.IsReached = false;
 }
 
@@ -77,12 +111,12 @@ void Machine::doubtValue(const VarDecl &Var) {
       !llvm::is_contained(Own.SureDevices, sureDevice(device())) &&
       (!Own.IsAnywhere || !Own.Devices.empty()) &&
       (!Users.Writers.empty() || Now.Path.Doubt || Now.Path.MayBeEmpty))
-    Undecided.insert({Launch->Did.At, &Var});
+    Undecided.insert({&Var, Launch->Did.At});
 }
 
-/// Notes the launches that may lack a value, and that draw no report for it.
+/// Notes the first launch that may lack each value, unless that draws a report.
 void Machine::noteUndecided() {
-  for (const auto &[At, Var] : Undecided)
+  for (const auto &[Var, At] : Undecided)
     if (llvm::none_of(Observers, [Own = Var](const auto &Each) {
           return Each->hasReported(*Own);
         }))
@@ -130,7 +164,7 @@ void Machine::noteUnreached() {
   for (const Body *B : Mattering)
     if (!Entered.contains(B) && Missed.contains(B) &&
         (B->function() || hasHiddenCall(*B, HasMain)))
-      Index.unfollowed().add(*B, Obstacle::NotReached);
+      Index.unfollowed().add(*B, Obstacle::NotReached, !hasOrderOfItsOwn(*B));
     else if (Entered.contains(B) && Relevant.contains(B) &&
              hasParallelRegion(*B, Ctx))
       Index.unfollowed().add(*B, Obstacle::Threads);

@@ -227,6 +227,7 @@ void Machine::runKernel(const Body *Kernel, ArrayRef<Value> Arguments,
     Now.Path = {};
     Loops = OpenLoops = Widened = Testing = 0;
     Launch = &Running;
+    LaunchStream = Stream;
     // Another thread may have got to its store first.
     for (const auto &[Var, Own] : Variables) {
       if (Own.Readers.contains(Kernel))

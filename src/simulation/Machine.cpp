@@ -43,9 +43,9 @@ void Machine::runEntries() {
       Index.unfollowed().add(*B, Obstacle::FileHasErrors);
     return;
   }
-  for (const Body *B : Unparsed.holders())
-    Index.unfollowed().add(*B, Obstacle::Error);
   OrderMatters = dependsOnOrderOfEvents(F);
+  for (const Body *B : Unparsed.holders())
+    Index.unfollowed().add(*B, Obstacle::Error, !hasOrderOfItsOwn(*B));
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&

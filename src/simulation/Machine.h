@@ -103,6 +103,14 @@ private:
   Budget &budgetOf(const Body &B);
   /// Charges the running function, and returns whether the path goes on.
   bool tick(size_t Steps = 1);
+  /// Whether a use of a variable may not have finished, for all that the
+  /// default stream does.
+  bool hasUnorderedWork() const;
+  /// Whether code that is passed over now takes with it something that only the
+  /// simulation knows: of streams, devices, threads or ordinary memory.
+  bool isOrderAtStake() const;
+  /// Whether the same may come about within \p B.
+  bool hasOrderOfItsOwn(const Body &B) const;
   /// Notes that something at \p At is passed over.
   void passOver(const Node &At, Obstacle What) const;
   /// Ends the run of the innermost function, whose caller steps over it.
@@ -309,6 +317,8 @@ private:
   BodySet Mattering;
   /// What dependsOnOrderOfEvents() says.
   bool OrderMatters = false;
+  /// That of the running launch, or 0 if it is unknown.
+  BlockId LaunchStream = 0;
 
   llvm::DenseMap<const void *, BlockId> Named;
   std::map<std::pair<const clang::VarDecl *, int64_t>, BlockId> Symbols;
@@ -338,7 +348,7 @@ private:
   unsigned Counter = 1;
   /// None for a function that draws on its caller's.
   std::map<const Body *, std::optional<Budget>> Budgets;
-  /// Takes the notes of the budgets of functions that do not matter.
+  /// Takes the notes of the budgets, since giveUp() knows what is hidden.
   Unfollowed Unlisted;
   /// Whether the innermost function was given up, and is being left.
   bool HasGivenUp = false;
@@ -347,7 +357,7 @@ private:
   bool HasThreads = false, AreThreadsOrdered = false;
 
   /// The launches that doubtValue() has kept.
-  llvm::SetVector<std::pair<const Node *, const clang::VarDecl *>> Undecided;
+  llvm::MapVector<const clang::VarDecl *, const Node *> Undecided;
   llvm::DenseSet<const Body *> Entered;
   /// Of each body with all that it calls, and of its own code alone.
   llvm::DenseMap<const Body *, Summary> Summaries, OwnSummaries;

@@ -30,14 +30,9 @@ bool Machine::stepOver(const CallEffects &Does) {
       ~maskOf({Op::LookUpSize, Op::Describe, Op::CreateStream,
                Op::CreateFlaggedStream, Op::CreateEvent, Op::Destroy,
                Op::SetDevice, Op::GetDevice, Op::Query});
-  const bool Hides =
-      Uploads || Switches || Captures || Shares ||
-      May({Op::Wait, Op::Poll, Op::AwaitEvent, Op::CallBack}) ||
-      (Orders &&
-       llvm::any_of(Now.Streams.open(), [&](const Order::Entry &Each) {
-         return Each.Followers[0] != Legacy ||
-                Blocks[Each.Use->Block].Where != Region::Symbol;
-       }));
+  const bool Hides = Uploads || Switches || Captures || Shares ||
+                     May({Op::Wait, Op::Poll, Op::AwaitEvent, Op::CallBack}) ||
+                     (Orders && hasUnorderedWork());
   if (Launches)
     afterKernel(nullptr);
   // Code that was handed a symbol can set its variable without naming it.
@@ -158,6 +153,8 @@ Machine::Summary Machine::summaryOf(const Body &B) {
 void Machine::skip(const Body &B) {
   Unfinished.insert(&B);
   const Summary Own = summaryOf(B);
+  if (Own.Unseen && OrderMatters && Now.IsReached && !matters(B))
+    Index.unfollowed().add(B, *Own.Unseen, !isOrderAtStake());
   if (Own.Unseen || !B.OnHost) {
     runUnseenCode();
   } else {
@@ -166,8 +163,6 @@ void Machine::skip(const Body &B) {
     AreThreadsOrdered |= HasThreads;
     stepOver(Own.Does);
   }
-  if (Own.Unseen && OrderMatters && Now.IsReached && !matters(B))
-    Index.unfollowed().add(B, *Own.Unseen);
   forgetSymbols([&](const VarDecl &Var) {
     return Variables.find(&Var)->second.Writers.contains(&B);
   });

@@ -41,6 +41,22 @@ void addHazards(FileSummary &Summary, const Facts &F,
 
 namespace summary {
 
+/// Whether \p Type has the address of code, or one of data that is not within
+/// its first \p Levels levels, of which the first is the object itself.
+static bool hidesAddresses(QualType Type, int Levels) {
+  const clang::Type *Element = Type->getBaseElementTypeUnsafe();
+  if (Type->isArrayType())
+    Levels = 0;
+  if (Element->isPointerType())
+    return Levels <= 0 || Element->isFunctionPointerType();
+  const CXXRecordDecl *Class = Element->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() &&
+         (Class->isDynamicClass() ||
+          llvm::any_of(Class->fields(), [&](const FieldDecl *Field) {
+            return hidesAddresses(Field->getType(), Levels - 1);
+          }));
+}
+
 EntityId Builder::entity(const NamedDecl &D) {
   const auto [Entry, IsNew] = Entities.insert(
       {cast<NamedDecl>(D.getCanonicalDecl()), Out.Entities.size()});
@@ -52,6 +68,9 @@ EntityId Builder::entity(const NamedDecl &D) {
     E.StartsUnset = startsUnset(*Var) && hasShadow(F.spaceOf(*Var)) &&
                     !Index.isOutOfScope(*Var->getFirstDecl());
     E.IsPublished = isPublished(*Var);
+    E.NeedsValue = F.spaceOf(*Var) == MemorySpace::Constant ||
+                   Var->getType()->isPointerType();
+    E.HidesAddresses = hidesAddresses(Var->getType(), 2);
     E.Keyword = keywordOf(F.spaceOf(*Var));
   }
   return Entry->second;
@@ -238,6 +257,9 @@ FileSummary Builder::run() {
       addHostFunction(B);
   }
   addDeviceCode();
+  for (const VarDecl *Var : F.variables())
+    if (hasShadow(F.spaceOf(*Var)))
+      entity(*Var);
   for (size_t I = 0; I < Entities.size(); ++I)
     if (const auto *Callee = dyn_cast<FunctionDecl>(
             Entities.begin()[static_cast<long>(I)].first);

@@ -57,10 +57,14 @@ struct Entity {
   /// lets code outside the project link with it, and its memory space.
   bool StartsUnset = false, IsPublished = false;
   std::string Keyword = {};
+  /// Whether it is a constant or a pointer, and so is not meant to stay zero;
+  /// and whether it has addresses that no VariableWrite lists.
+  bool NeedsValue = false, HidesAddresses = false;
 
   template <class Archive> void visit(Archive &A) {
     A(Kind, USR, Name, Word, Scope, DeclaredIn, DefinedIn, Holds,
-      HasHiddenCalls, Members, Hazard, StartsUnset, IsPublished, Keyword);
+      HasHiddenCalls, Members, Hazard, StartsUnset, IsPublished, Keyword,
+      NeedsValue, HidesAddresses);
   }
 };
 

@@ -1,6 +1,5 @@
 // What the simulation keeps across code that it does not run: text that did not
 // parse, and calls of which another file has a summary.
-#include "cusym/facts/OtherFiles.h"
 #include "engine/Runner.h"
 #include "clang/Frontend/ASTUnit.h"
 #include "clang/Tooling/Tooling.h"
@@ -11,20 +10,17 @@ using namespace cusym;
 
 namespace {
 
-/// Knows that far() performs no operation, and that drain() waits.
-struct TwoFunctions : OtherFiles {
-  std::optional<CallEffects> effectsOf(const FunctionDecl &Function) override {
-    ++Questions;
-    return CallEffects{uint64_t{Function.getName() == "drain"}
-                       << static_cast<int>(Operation::Wait)};
+/// Says that no file is left to link.
+struct WholeProgram : Surroundings {
+  std::optional<std::vector<FileId>>
+  filesNaming(FileId, const summary::Entity &, Naming) override {
+    return std::vector<FileId>();
   }
-
-  int Questions = 0;
 };
 
 struct ErrorPlaces : DiagnosticConsumer {
   void HandleDiagnostic(DiagnosticsEngine::Level Level,
-                        const Diagnostic &Info) override {
+                        const clang::Diagnostic &Info) override {
     if (Level >= DiagnosticsEngine::Error)
       All.push_back(Info.getLocation());
   }
@@ -35,13 +31,16 @@ struct ErrorPlaces : DiagnosticConsumer {
 struct Simulated {
   /// The checks that report, and the functions that are not followed.
   std::string Checks, Unfollowed;
-  int Questions = 0;
+  /// How many calls of other files were looked up.
+  size_t Lookups = 0;
+  FileSummary Summary;
 };
 
 } // namespace
 
 /// The harness takes no code with errors, so this has a runtime of its own.
-static Simulated simulate(const std::string &Code, bool KnowsPlaces = true) {
+static Simulated checkFile(const std::string &Code, bool KnowsPlaces,
+                           LinkedFile Own) {
   ErrorPlaces Errors;
   const std::unique_ptr<ASTUnit> Parsed = tooling::buildASTFromCodeWithArgs(
       R"(
@@ -56,10 +55,8 @@ template <class T> int cudaMemcpyToSymbol(const T &, const void *, unsigned long
 int cudaMallocHost(int **, unsigned long);
 template <class T> int cudaMemcpyFromSymbolAsync(void *, const T &, unsigned long,
                                                  unsigned long, int, cudaStream_t);
+int cudaDeviceSynchronize();
 # 1 "main.cu" 2
-__constant__ int gain;
-static __global__ void amplify(int *p) { *p *= gain; }
-void far(), drain();
 )" + Code,
       {"-xcuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
        "--cuda-path=/nonexistent", "-Xclang", "-target-sdk-version=12.0"},
@@ -68,19 +65,36 @@ void far(), drain();
   tidy::ClangTidyOptions Options = tidy::ClangTidyOptions::getDefaults();
   Options.Checks = "cuda-symbol-*";
   Runner Checks(Options);
-  TwoFunctions Others;
   Unit &Work = Checks.unit();
-  Work.Others = &Others;
+  Work.Linked = Own;
   Work.HasErrors = !Errors.All.empty();
   if (KnowsPlaces)
     Work.ErrorPlaces = Errors.All;
   Checks.run(Parsed->getASTContext(), Parsed->getPreprocessor());
-  Simulated Result{"", "", Others.Questions};
+  Simulated Result{"", "", 0, Work.takeSummary()};
+  for (const Lookup &Each : Work.takeLinkedFacts().Lookups)
+    Result.Lookups += Each.Kind == Lookup::Effects;
   for (const Verdict &Each : Work.verdicts())
     Result.Checks += Each.Check;
   for (const auto &[Owner, Stop] : Work.facts()->index().unfollowed().all())
     Result.Unfollowed += Owner->getNameAsString();
   return Result;
+}
+
+/// Checks \p Code in a program where far() does nothing, and drain() waits.
+static Simulated simulate(const std::string &Code, bool KnowsPlaces = true) {
+  const std::string Text = R"(
+    __constant__ int gain;
+    static __global__ void amplify(int *p) { *p *= gain; }
+    void far(), drain();
+)" + Code;
+  const Simulated Alone = checkFile(Text, KnowsPlaces, {}),
+                  Other = checkFile(
+                      "void far() {} void drain() { cudaDeviceSynchronize(); }",
+                      KnowsPlaces, {});
+  WholeProgram Whole;
+  const LinkedProgram Program({&Alone.Summary, &Other.Summary}, Whole);
+  return checkFile(Text, KnowsPlaces, {&Program, 0});
 }
 
 TEST(SteppingOver, AnErrorHidesOnlyWhatItsTextCanName) {
@@ -109,8 +123,9 @@ TEST(SteppingOver, NothingIsRunIfThePlacesOfErrorsAreNotKnown) {
   const Simulated Result = simulate("static int f() { return NUMBER; }"
                                     "int main() { amplify<<<1, 1>>>(0); }",
                                     /*KnowsPlaces=*/false);
-  EXPECT_EQ(Result.Checks, "");
-  EXPECT_EQ(Result.Unfollowed, "main");
+  // The summary needs no places.
+  EXPECT_EQ(Result.Checks, "cuda-symbol-never-set");
+  EXPECT_EQ(Result.Unfollowed, "fmain");
 }
 
 TEST(SteppingOver, ACallForgetsOnlyWhatItsSummaryCanTouch) {
@@ -134,8 +149,8 @@ TEST(SteppingOver, ACallForgetsOnlyWhatItsSummaryCanTouch) {
   EXPECT_EQ(With("lib::drain(); return *copy; }").Checks, "");
 }
 
-TEST(SteppingOver, OtherFilesAreAskedOnlyWhereOrderMatters) {
+TEST(SteppingOver, CallsAreLookedUpOnlyWhereOrderMatters) {
   const std::string Rest = "far(); amplify<<<1, 1>>>(0); }";
-  EXPECT_EQ(simulate("int main() {" + Rest).Questions, 0);
-  EXPECT_EQ(simulate("int main() { cudaSetDevice(1);" + Rest).Questions, 1);
+  EXPECT_EQ(simulate("int main() {" + Rest).Lookups, 0U);
+  EXPECT_EQ(simulate("int main() { cudaSetDevice(1);" + Rest).Lookups, 1U);
 }

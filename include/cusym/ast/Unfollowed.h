@@ -55,11 +55,14 @@ public:
   struct Stop {
     clang::SourceLocation Loc;
     Obstacle What;
+    /// Whether all that it hides is which value a variable has. It then counts
+    /// only for a variable that the linked program leaves open.
+    bool HidesOnlyValues = false;
   };
 
   /// A lambda counts as part of the function that holds it.
-  void add(const Node &At, Obstacle What);
-  void add(const Body &In, Obstacle What);
+  void add(const Node &At, Obstacle What, bool HidesOnlyValues = false);
+  void add(const Body &In, Obstacle What, bool HidesOnlyValues = false);
   void add(const clang::ValueDecl &Owner, Stop Where);
 
   /// By the function, or by the variable whose initialiser it is.
