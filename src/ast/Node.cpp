@@ -201,6 +201,16 @@ bool Call::mayLaunch() const {
   }
 }
 
+bool Call::hasExecutionPolicy() const {
+  const CXXRecordDecl *First =
+      Args.empty() ? nullptr : Args[0]->type()->getAsCXXRecordDecl();
+  for (const DeclContext *In = First; In; In = In->getParent())
+    if (const auto *Home = dyn_cast<NamespaceDecl>(In);
+        Home && Home->getName() == "execution")
+      return true;
+  return false;
+}
+
 bool Call::startsThread() const {
   if (has(Trait::StartsThread))
     return true;

@@ -39,6 +39,9 @@ void describeFiles(const Program &P, ArrayRef<std::string> Linked) {
       tell("note", Name + ": " + P.shortened(Error));
     for (const std::string &Line : describe(O.Summary))
       tell("note", Name + ": " + Line);
+    for (const std::string &Variable : O.OpenVariables)
+      tell("note", Name + ": the linked program leaves open what '" + Variable +
+                       "' holds at a launch");
   }
   for (const std::string &Line : Linked)
     tell("note", "linked: " + Line);

@@ -173,7 +173,7 @@ void Unit::addLinkedReports(std::deque<Report> &Reports, bool IsBroken) {
   if (Checks.empty())
     return;
   if (!Others.isLinked())
-    Summary = summarise(*Known, IsBroken);
+    Summary = summarise(*Known, IsBroken, ErrorPlaces);
   const CodeIndex &Index = Known->index();
   for (const Fault &Each : Others.findFaults(std::move(Checks), Summary)) {
     const Node &At = Index.node(Each.Node);
@@ -237,7 +237,7 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   if (!Linked || Others.isLinked())
     return;
   if (Summary.empty())
-    Summary = summarise(F, IsBroken);
+    Summary = summarise(F, IsBroken, ErrorPlaces);
   std::optional<Survey> Code;
   addHazards(Summary, F, [&](const FunctionDecl &Callee) {
     return (Code ? *Code : Code.emplace(F, "")).Doubts.forCallee(Callee);

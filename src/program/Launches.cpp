@@ -112,11 +112,16 @@ struct Ways {
       Needs.insert(&Each);
       return true;
     });
+    // Such a launch is taken to come after the set-up that `main` is seen to
+    // do.
+    const bool IsCalledThroughPointer = llvm::any_of(
+        Launchers, [](const Routine *R) { return R->Is->HasHiddenUses; });
     MayBeSet =
         llvm::any_of(Variable.Writes,
                      [](const auto &Each) { return !Each.second->NameNode; }) ||
         llvm::any_of(Writers, [&](const Routine *R) {
-          return mayWriteFirst(*R, Variable, Writers, Needs);
+          return mayWriteFirst(*R, Variable, Writers, Needs) ||
+                 (R->Code->IsMain && IsCalledThroughPointer);
         });
   }
 

@@ -50,18 +50,6 @@ bool isPlain(const Call &C, Library In) {
              [&](Trait T) { return hasTrait(Method->getParent(), T); });
 }
 
-/// Whether \p C is an algorithm with one of the policies of std::execution.
-/// Some compilers run those on the device.
-static bool hasPolicy(const Call &C) {
-  const CXXRecordDecl *First =
-      C.Args.empty() ? nullptr : C.Args[0]->type()->getAsCXXRecordDecl();
-  for (const DeclContext *In = First; In; In = In->getParent())
-    if (const auto *Home = dyn_cast<NamespaceDecl>(In);
-        Home && Home->getName() == "execution")
-      return true;
-  return false;
-}
-
 /// Whether \p C makes one of CUDA's vectors from its members, as make_int2 and
 /// the constructor of dim3 do.
 static bool makesVector(const Call &C) {
@@ -106,7 +94,7 @@ Value Machine::callUnlisted(const Call &C, const Value &Object,
       Now.Path.MayBeEmpty, Now.Path.MayBeEmpty || (TakesLength && !Length));
   const bool UsesPointers = (Launch && Length != 0) || In == Library::C ||
                             (!Launch && In == Library::Standard &&
-                             isAlgorithm(C.Callee) && !hasPolicy(C));
+                             isAlgorithm(C.Callee) && !C.hasExecutionPolicy());
   const auto *Method = dyn_cast<CXXMethodDecl>(C.Callee);
   Value Result = Launch ? Value() : unknown();
   Result.IsPerThread = Launch && Given.empty();

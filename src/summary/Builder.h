@@ -21,10 +21,16 @@ Size sizeAt(const Node &N, const Facts &F);
 /// The names in the text of \p F's files that no node stands for.
 class UnreadText {
 public:
-  UnreadText(const Facts &F, bool HasErrors);
+  UnreadText(const Facts &F, bool HasErrors,
+             llvm::ArrayRef<clang::SourceLocation> Errors);
 
   /// Whether text of the function of \p Local that did not parse names it.
   bool names(const clang::VarDecl &Local) const;
+  /// Whether such text may call \p Word or, \p InAnyBuild, text that an #if or
+  /// a template holds back.
+  bool mayCall(const std::string &Word, bool InAnyBuild) const {
+    return Unparsed.count(Word) || (InAnyBuild && Unread.count(Word));
+  }
   void addTo(FileSummary &Summary) const;
 
 private:
@@ -45,8 +51,9 @@ private:
 
 class Builder {
 public:
-  Builder(const Facts &F, bool HasErrors)
-      : F(F), Index(F.index()), Ctx(F.context()), Text(F, HasErrors) {}
+  Builder(const Facts &F, bool HasErrors,
+          llvm::ArrayRef<clang::SourceLocation> Errors)
+      : F(F), Index(F.index()), Ctx(F.context()), Text(F, HasErrors, Errors) {}
 
   FileSummary run();
 
@@ -70,6 +77,7 @@ private:
   Location locate(const Node &N);
   const Guards &guardsOf(const Body &B);
   Moment momentOf(const Node &N) const;
+  BodySet calledByUnreadText();
   void addHostFunction(const Body &B);
   void addWrite(const Node &Ref, const clang::VarDecl &Var, Function &To);
   void describeImport(const clang::FunctionDecl &Callee);

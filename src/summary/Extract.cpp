@@ -8,10 +8,11 @@ using namespace clang;
 
 namespace cusym {
 
-FileSummary summarise(const Facts &F, bool HasErrors) {
+FileSummary summarise(const Facts &F, bool HasErrors,
+                      ArrayRef<SourceLocation> Errors) {
   // A constant that is not worked out here hides nothing.
   const Unfollowed Before = F.index().unfollowed();
-  FileSummary Made = summary::Builder(F, HasErrors).run();
+  FileSummary Made = summary::Builder(F, HasErrors, Errors).run();
   F.index().unfollowed() = Before;
   return Made;
 }
@@ -231,6 +232,22 @@ void Builder::describeImport(const FunctionDecl &Callee) {
   Out.Entities[entity(Callee)].Members = std::move(Members);
 }
 
+/// The functions that no code calls, though text that yields none may.
+BodySet Builder::calledByUnreadText() {
+  BodySet Setters, Called;
+  for (const VarDecl *Var : F.variables())
+    for (const Node *Ref : Index.references(Var))
+      if (Ref->In->Declared == Side::Host)
+        Setters.insert(Ref->In);
+  addCallers(Setters, [](const CallEdge &) { return true; });
+  for (const Body &B : Index.bodies())
+    if (!B.Live && B.OnHost && !B.Creator &&
+        Text.mayCall(entityOf(*B.Owner).Word, Setters.contains(&B)))
+      Out.Entities[entity(*B.Owner)].HasHiddenCalls = Called.insert(&B);
+  addCallees(Called, [](const CallEdge &) { return true; });
+  return Called;
+}
+
 FileSummary Builder::run() {
   Out.Entities.emplace_back();
   Out.Paths.emplace_back();
@@ -250,10 +267,12 @@ FileSummary Builder::run() {
       Reading.insert(&B);
   addCallers(Reading, std::mem_fn(&CallEdge::isCall));
 
+  const BodySet Hidden = calledByUnreadText();
   for (const Body &B : Index.bodies()) {
     const FunctionDecl *Own = B.function();
     Out.ReplacesNew |= Own && Own->isReplaceableGlobalAllocationFunction();
-    if (B.Live && (B.OnHost || (B.Declared == Side::Both && B.Exported)))
+    if ((B.Live || Hidden.contains(&B)) &&
+        (B.OnHost || (B.Declared == Side::Both && B.Exported)))
       addHostFunction(B);
   }
   addDeviceCode();

@@ -7,7 +7,9 @@
 
 namespace cusym {
 
-FileSummary summarise(const Facts &F, bool HasErrors);
+/// \p Errors are the places of its errors, as far as they are known.
+FileSummary summarise(const Facts &F, bool HasErrors,
+                      llvm::ArrayRef<clang::SourceLocation> Errors);
 
 /// Has \p HazardOf say, of each function of another file that \p Summary names,
 /// why it must make no blocking call to the runtime.

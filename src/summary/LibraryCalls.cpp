@@ -229,7 +229,9 @@ PointerId Builder::callLibrary(const Call &C) {
         IsPointer || !IsObject ? load(Own, *Each) : addressOf(Own, *Each);
     const LibraryEffect Effect = libraryEffect(C, *Each, IsPointer);
     if (Effect.Ends)
-      use(*Effect.Ends, Address, *Each, &C).Frees = Region::Malloc;
+      use(C.hasExecutionPolicy() ? Sink::AnyMemory : *Effect.Ends, Address,
+          *Each, &C)
+          .Frees = Region::Malloc;
     if (Effect.Returns)
       Returned = either(Returned, Address, *C.At);
     // Only code that knows the runtime can pin memory.

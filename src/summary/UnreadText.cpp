@@ -33,7 +33,10 @@ void UnreadText::noteDeclarations(const DeclContext &Scope) {
     if (const auto *Template = dyn_cast<TemplateDecl>(D);
         Template && Template->getTemplatedDecl())
       D = Template->getTemplatedDecl();
-    note(D->getLocation());
+    // "lib::upload(gain);" passes for a declaration if there is no "lib".
+    if (!D->isInvalidDecl() || !Scope.isFunctionOrMethod() ||
+        isa<ParmVarDecl>(D))
+      note(D->getLocation());
     if (const auto *Function = dyn_cast<FunctionDecl>(D))
       for (const ParmVarDecl *Each : Function->parameters())
         note(Each->getLocation());
@@ -42,7 +45,8 @@ void UnreadText::noteDeclarations(const DeclContext &Scope) {
   }
 }
 
-UnreadText::UnreadText(const Facts &F, bool HasErrors)
+UnreadText::UnreadText(const Facts &F, bool HasErrors,
+                       ArrayRef<SourceLocation> Errors)
     : F(F), SM(F.context().getSourceManager()), IsDamaged(HasErrors) {
   noteDeclarations(*F.context().getTranslationUnitDecl());
   for (const Body &B : F.index().bodies()) {
@@ -57,6 +61,12 @@ UnreadText::UnreadText(const Facts &F, bool HasErrors)
       for (const CXXCtorInitializer *Init : Constructor->inits())
         note(Init->getMemberLocation());
   }
+  // One of the project's headers that is missing may set what comes before it.
+  for (const SourceLocation Error : Errors)
+    for (const VarDecl *Var : F.variables())
+      if (Error.isValid() && *SM.getCharacterData(Error) == '"' &&
+          SM.isBeforeInTranslationUnit(Var->getLocation(), Error))
+        Unread.insert(Var->getNameAsString());
   llvm::SetVector<FileID> Files;
   Files.insert(SM.getMainFileID());
   for (unsigned I = 0; I < SM.local_sloc_entry_size(); ++I)

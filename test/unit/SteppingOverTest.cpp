@@ -125,7 +125,7 @@ TEST(SteppingOver, NothingIsRunIfThePlacesOfErrorsAreNotKnown) {
                                     /*KnowsPlaces=*/false);
   // The summary needs no places.
   EXPECT_EQ(Result.Checks, "cuda-symbol-never-set");
-  EXPECT_EQ(Result.Unfollowed, "fmain");
+  EXPECT_EQ(Result.Unfollowed, "main");
 }
 
 TEST(SteppingOver, ACallForgetsOnlyWhatItsSummaryCanTouch) {

@@ -124,6 +124,9 @@ struct Call {
   bool isDispatched() const;
   /// Whether this is a launch, or a call to a library that may make one.
   bool mayLaunch() const;
+  /// Whether this is an algorithm with one of the policies of std::execution.
+  /// Some compilers run those on the device.
+  bool hasExecutionPolicy() const;
   /// Whether this is a library call that runs a function in a new thread.
   bool startsThread() const;
   /// Whether this is a bitwise copy by a constructor or assignment operator.
