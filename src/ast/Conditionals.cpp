@@ -122,6 +122,11 @@ ArrayRef<Conditional> Conditionals::within(SourceRange Range) {
           FirstFrom(std::max(Range.getBegin(), Range.getEnd()))};
 }
 
+SourceRange Conditional::branchAt(SourceLocation Loc) const {
+  const auto Next = llvm::upper_bound(Branches, Loc);
+  return {*std::prev(Next), Next == Branches.end() ? Range.getEnd() : *Next};
+}
+
 const Conditional *Conditionals::around(SourceLocation Loc) {
   const SourceManager &SM = PP.getSourceManager();
   for (const Conditional &C :

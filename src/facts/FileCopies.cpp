@@ -95,9 +95,7 @@ std::optional<FileCopy> fileCopyOf(const VarDecl &Var, const Facts &F) {
   if (const OptionalFileEntryRef Entry = SM.getFileEntryRefForID(
           SM.getFileID(SM.getExpansionLoc(Var.getLocation()))))
     Copy.DeclaredIn = SM.getFileManager().getCanonicalName(*Entry);
-  // A variable of class type gets a constructor call even with no initialiser.
-  const Expr *Init = Var.getAnyInitializer();
-  Copy.HasInitialiser = Init && Init->getEndLoc() != Var.getLocation();
+  Copy.HasInitialiser = writtenInitialiser(Var) != nullptr;
   DeviceRuns Kernels(F.execution());
   for (const Node *Ref : F.index().references(&Var)) {
     const bool Writes =

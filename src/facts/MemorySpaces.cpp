@@ -41,12 +41,17 @@ bool isLinkedAcrossFiles(const VarDecl &Var) {
          Var.getASTContext().getLangOpts().GPURelocatableDeviceCode;
 }
 
+const Expr *writtenInitialiser(const VarDecl &Var) {
+  const VarDecl *Home = nullptr;
+  const Expr *Init = Var.getAnyInitializer(Home);
+  // A class gets a constructor call even with no initialiser.
+  return Init && Init->getEndLoc() != Home->getLocation() ? Init : nullptr;
+}
+
 static bool hasValue(const VarDecl &Var) {
   const Expr *Init = Var.getAnyInitializer();
-  // A class gets a constructor call even with no initialiser.
   if (const auto *Construct = dyn_cast_or_null<CXXConstructExpr>(Init))
-    return !Construct->getConstructor()->isTrivial() ||
-           Init->getEndLoc() != Var.getLocation();
+    return !Construct->getConstructor()->isTrivial() || writtenInitialiser(Var);
   return Init && !(Var.getType()->isPointerType() &&
                    Init->IgnoreParenCasts()->isNullPointerConstant(
                        Var.getASTContext(), Expr::NPC_ValueDependentIsNotNull));

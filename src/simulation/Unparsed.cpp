@@ -20,17 +20,27 @@ static bool isWrittenBlock(const Node &N) {
          N.S->getEndLoc().isFileID() && N.S->getBeginLoc() < N.S->getEndLoc();
 }
 
-/// The words of code between the tokens at \p After and \p Before, if any.
-static SourceRange wordsBetween(SourceLocation After, SourceLocation Before,
-                                const Preprocessor &PP) {
+/// The words of code between the tokens at \p After and \p Before, if any. A
+/// branch of an #if with neither code nor an error is one that was not taken.
+SourceRange UnparsedText::wordsBetween(SourceLocation After,
+                                       SourceLocation Before) const {
+  auto IsSkipped = [&](SourceLocation At) {
+    const Conditional *If = F.conditionals().around(At);
+    if (!If)
+      return false;
+    const SourceRange Branch = If->branchAt(At);
+    return After < Branch.getBegin() && Branch.getEnd() < Before &&
+           llvm::lower_bound(Errors, Branch.getBegin()) ==
+               llvm::lower_bound(Errors, Branch.getEnd());
+  };
   SourceRange Words;
   bool IsDirective = false;
-  lexFrom(PP, After, [&](const Token &Tok) {
+  lexFrom(F.preprocessor(), After, [&](const Token &Tok) {
     const SourceLocation At = Tok.getLocation();
     if (Tok.isAtStartOfLine())
       IsDirective = Tok.is(tok::hash);
     if (Tok.is(tok::raw_identifier) && !IsDirective && After < At &&
-        At < Before)
+        At < Before && !IsSkipped(At))
       Words = {Words.isValid() ? Words.getBegin() : At, At};
     return At < Before;
   });
@@ -83,9 +93,7 @@ UnparsedText::UnparsedText(const Facts &F, ArrayRef<SourceLocation> Given)
       else
         Around.setEnd(std::min(Around.getEnd(), Each.getBegin()));
     if (Kept.insert(Around.getBegin()).second)
-      Texts.push_back(
-          {wordsBetween(Around.getBegin(), Around.getEnd(), F.preprocessor()),
-           true});
+      Texts.push_back({wordsBetween(Around.getBegin(), Around.getEnd()), true});
   }
 }
 
@@ -141,15 +149,14 @@ void UnparsedText::scanBlock(const Node &Block) {
   SourceLocation Last = Block.S->getBeginLoc();
   for (const Node *Part : Block.Children) {
     const SourceRange Whole = writtenRange(Part->S->getSourceRange(), SM);
-    keep(Before, *Part, wordsBetween(Last, Whole.getBegin(), F.preprocessor()));
+    keep(Before, *Part, wordsBetween(Last, Whole.getBegin()));
     Last = std::max({Last, Whole.getBegin(), Whole.getEnd()});
     while (Part->is<SwitchCase, LabelStmt>())
       Part = Part->Children.back();
     if (isBroken(*Part) || hasError(Whole, *Part))
       keep(Broken, *Part, Whole.isValid() ? Whole : Block.S->getSourceRange());
   }
-  keep(AtEnd, Block,
-       wordsBetween(Last, Block.S->getEndLoc(), F.preprocessor()));
+  keep(AtEnd, Block, wordsBetween(Last, Block.S->getEndLoc()));
 }
 
 bool UnparsedText::maySet(const VarDecl &Var, const BodySet &Writers) const {

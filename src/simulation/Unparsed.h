@@ -32,6 +32,8 @@ private:
     bool IsOnHost;
   };
 
+  clang::SourceRange wordsBetween(clang::SourceLocation After,
+                                  clang::SourceLocation Before) const;
   bool hasError(clang::SourceRange In, const Node &Outside) const;
   bool isBroken(const Node &N);
   void scanBlock(const Node &Block);

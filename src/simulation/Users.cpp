@@ -131,10 +131,9 @@ static bool mayBeSetByUnparsedText(const VarDecl &Var, const VariableUsers &Own,
   };
   for (const SourceRange Text : Texts)
     for (const Conditional &If : F.conditionals().within(Text))
-      for (size_t I = 0; I < If.Branches.size() && !If.IsComment; ++I)
-        if (const SourceRange Branch(If.Branches[I], I + 1 < If.Branches.size()
-                                                         ? If.Branches[I + 1]
-                                                         : If.Range.getEnd());
+      for (const SourceLocation Start : If.Branches)
+        if (const SourceRange Branch = If.branchAt(Start);
+            !If.IsComment &&
             mentions(F.preprocessor(), Branch,
                      [&](StringRef Word) { return Names.contains(Word); }) &&
             !IsParsed(Branch))

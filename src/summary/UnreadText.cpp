@@ -87,10 +87,9 @@ bool UnreadText::isSkipped(SourceLocation Loc) const {
   const Conditional *If = F.conditionals().around(Loc);
   if (!If)
     return false;
-  const auto Next = llvm::upper_bound(If->Branches, Loc);
-  const auto First = Known.lower_bound(*std::prev(Next));
-  return First == Known.end() ||
-         (Next == If->Branches.end() ? If->Range.getEnd() : *Next) < *First;
+  const SourceRange Branch = If->branchAt(Loc);
+  const auto First = Known.lower_bound(Branch.getBegin());
+  return First == Known.end() || Branch.getEnd() < *First;
 }
 
 void UnreadText::read(FileID File) {

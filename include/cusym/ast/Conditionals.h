@@ -30,6 +30,9 @@ struct Conditional {
   bool TestsPass = false;
   /// The '#' of its #if, and of each #elif and #else.
   std::vector<clang::SourceLocation> Branches = {Range.getBegin()};
+
+  /// The branch that holds \p Loc, from its '#' to that of the next.
+  clang::SourceRange branchAt(clang::SourceLocation Loc) const;
 };
 
 class Conditionals {

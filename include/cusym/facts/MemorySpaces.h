@@ -43,6 +43,9 @@ inline bool isDefinedHere(const clang::VarDecl &Var) {
 /// Whether all files that declare \p Var share one object on the device.
 bool isLinkedAcrossFiles(const clang::VarDecl &Var);
 
+/// The initialiser that the text gives \p Var, or null.
+const clang::Expr *writtenInitialiser(const clang::VarDecl &Var);
+
 /// Whether this file defines \p Var with no value, or as a null pointer.
 bool startsUnset(const clang::VarDecl &Var);
 
