@@ -117,13 +117,13 @@ std::vector<Fault> findNeverSet(const LinkedProgram &Program, FileId File) {
       continue;
     const std::vector<program::LaunchedRead> Launches = launchesReading(
         *Variable, Program,
-        [](const summary::VariableRead &Read) { return !Read.MayBeEmpty; });
+        [](const summary::VariableRead &Read) { return !Read.MayBeZero; });
     if (Launches.empty() || !isNeverSetBefore(*Variable, Launches, Program))
       continue;
     // A number that is only added in, and has a setter, is optional.
     const std::vector<program::LaunchedRead> Needs = launchesReading(
         *Variable, Program, [&](const summary::VariableRead &Read) {
-          return !Read.MayBeEmpty &&
+          return !Read.MayBeZero &&
                  (!Read.IsOnlyAdded || Variable->Writes.empty() ||
                   isRunByMain(writersOf(*Variable), Program));
         });

@@ -80,6 +80,13 @@ void Unfollowed::add(const Node &At, Obstacle What, bool HidesOnlyValues) {
     add(*At.In, What, HidesOnlyValues);
 }
 
+void Unfollowed::settle(const Node &At) {
+  if (const auto It = Stops.find(At.In->outermost().Owner);
+      It != Stops.end() && It->second.What == Obstacle::MayBeUnset &&
+      It->second.Loc == At.S->getBeginLoc())
+    It->second.HidesOnlyValues = true;
+}
+
 Budget Budget::forFunction(Unfollowed &Log, const Body &B) {
   // With a share for each node, a file's work grows no faster than the file.
   constexpr size_t Least = 4000, ForEachNode = 50, Most = 200000;

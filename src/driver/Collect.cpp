@@ -5,6 +5,7 @@
 #include "driver/Positions.h"
 #include "engine/Configuration.h"
 #include "engine/Runner.h"
+#include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
 
@@ -57,20 +58,21 @@ static UnitFinding findingOf(const Verdict &R, bool IsError, ASTContext &Ctx) {
 
 /// Whether code in \p Function that did not compile may hold a fault of one
 /// line.
-static bool mayHideFault(const ValueDecl &Function, const Facts &F,
+static bool mayHideFault(const ValueDecl &Function,
+                         const simulation::UnparsedText &Text,
                          const llvm::StringSet<> &Variables) {
   const bool IsOnDevice = Function.hasAttr<CUDAGlobalAttr>() ||
                           (hasWritten<CUDADeviceAttr>(Function) &&
                            !hasWritten<CUDAHostAttr>(Function));
-  return !IsOnDevice && mentions(F.preprocessor(), Function.getSourceRange(),
-                                 [&](StringRef Word) {
-                                   return Variables.contains(Word) ||
-                                          takesSymbol(Word);
-                                 });
+  return !IsOnDevice && Text.mentionsIn(Function, [&](StringRef Word) {
+    return Variables.contains(Word) || takesSymbol(Word);
+  });
 }
 
-static std::vector<UnfollowedFunction> unfollowedFunctions(const Facts &F,
-                                                           bool ChecksMemory) {
+static std::vector<UnfollowedFunction>
+unfollowedFunctions(const Facts &F, ArrayRef<SourceLocation> Errors,
+                    bool ChecksMemory) {
+  const simulation::UnparsedText Text(F, Errors);
   const ASTContext &Ctx = F.context();
   const llvm::StringSet<> Names = deviceVariableNames(Ctx);
   llvm::DenseMap<const ValueDecl *, std::vector<std::string>> LeadsTo;
@@ -95,7 +97,7 @@ static std::vector<UnfollowedFunction> unfollowedFunctions(const Facts &F,
                            Stop.What == Obstacle::NotInstantiated};
     New.HidesOnlyValues =
         Stop.HidesOnlyValues && !ChecksMemory &&
-        !(Stop.What == Obstacle::Error && mayHideFault(*Owner, F, Names));
+        !(Stop.What == Obstacle::Error && mayHideFault(*Owner, Text, Names));
     New.Variables = LeadsTo.lookup(Owner);
     if (Stop.What == Obstacle::Error)
       mentions(F.preprocessor(), Owner->getSourceRange(), [&](StringRef Word) {
@@ -194,7 +196,7 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
                                    : Result.HiddenByFilter)
           .push_back(findingOf(V, false, Ctx));
   Result.Unfollowed =
-      unfollowedFunctions(*Known, checksOrdinaryMemory(Options));
+      unfollowedFunctions(*Known, Errors, checksOrdinaryMemory(Options));
   const FixPlan &Plan = Work.plan();
   for (const auto &[Group, Variables] : Plan.Converts)
     for (const VarDecl *Var : Variables)

@@ -55,8 +55,11 @@ const FarUses *LinkedFiles::usesOf(const NamedDecl &D,
   return Found ? &Found->Uses : nullptr;
 }
 
-std::optional<CallEffects> LinkedFiles::effectsOf(const FunctionDecl &Callee) {
-  const Resolution *Found = find({Lookup::Effects, entityOf(Callee)});
+std::optional<CallEffects>
+LinkedFiles::effectsOf(const FunctionDecl &Callee,
+                       ArrayRef<KnownArgument> Given) {
+  const Resolution *Found =
+      find({Lookup::Effects, entityOf(Callee), 0, Given.vec()});
   return Found ? std::optional(Found->Effects) : std::nullopt;
 }
 

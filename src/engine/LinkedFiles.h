@@ -14,7 +14,9 @@ public:
   const FarFlow *follow(const Crossing &Way) override;
   const FarUses *usesOf(const clang::NamedDecl &D,
                         FarUses::Interest About) override;
-  std::optional<CallEffects> effectsOf(const clang::FunctionDecl &) override;
+  std::optional<CallEffects>
+  effectsOf(const clang::FunctionDecl &Callee,
+            llvm::ArrayRef<KnownArgument> Given) override;
 
   /// Runs \p Checks on the program or, with none, on \p Alone.
   llvm::ArrayRef<Fault> findFaults(std::vector<std::string> Checks,

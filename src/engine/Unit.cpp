@@ -186,6 +186,8 @@ void Unit::addLinkedReports(std::deque<Report> &Reports, bool IsBroken) {
                             Old.At->Parent == At.Parent);
         }))
       continue;
+    if (Var)
+      Index.unfollowed().settle(At);
     Report &Made = Reporter(Each.Check, Reports)
                        .report(At, Var, Each.Text)
                        .about(At, Rank::Consequence);

@@ -112,16 +112,17 @@ struct Ways {
       Needs.insert(&Each);
       return true;
     });
-    // Such a launch is taken to come after the set-up that `main` is seen to
-    // do.
-    const bool IsCalledThroughPointer = llvm::any_of(
-        Launchers, [](const Routine *R) { return R->Is->HasHiddenUses; });
+    // A launch that the call graph does not show may come after all of `main`.
+    auto IsHidden = [](const Routine *R) { return R->Is->HasHiddenUses; };
+    const bool HasHiddenLaunch =
+        llvm::any_of(Launchers, IsHidden) ||
+        llvm::any_of(llvm::make_first_range(Variable.Reads), IsHidden);
     MayBeSet =
         llvm::any_of(Variable.Writes,
                      [](const auto &Each) { return !Each.second->NameNode; }) ||
         llvm::any_of(Writers, [&](const Routine *R) {
           return mayWriteFirst(*R, Variable, Writers, Needs) ||
-                 (R->Code->IsMain && IsCalledThroughPointer);
+                 (R->Code->IsMain && HasHiddenLaunch);
         });
   }
 
@@ -176,8 +177,8 @@ static bool isOpen(const Symbol &Variable, const LinkedProgram &Program) {
     return true;
   if (!Own.NeedsValue || (!Own.StartsUnset && !Own.DefinedIn.empty()))
     return false;
-  if (Variable.Writes.empty())
-    return true;
+  if (Variable.Writes.empty() || Variable.Reads.empty())
+    return Variable.Writes.empty();
   const Ways All(Variable, launchesReading(Variable, Program,
                                            [](const auto &) { return true; }));
   // In a library, the order of the calls is for its users to get right.

@@ -16,6 +16,14 @@ RoutineSet program::calleesOf(ArrayRef<const Routine *> Targets) {
   return Code;
 }
 
+/// Whether all that \p Call may run is linked.
+static bool hasAllTargets(const LinkedCall &Call,
+                          const LinkedProgram &Program) {
+  return Call.Site->IsLaunch ||
+         (!Call.Targets.empty() && !Call.Site->IsVirtual) ||
+         (Program.hasAllDefinitions(*Call.Callee) && !Call.Targets.empty());
+}
+
 std::optional<CallEffects> program::effectsOf(const RoutineSet &Code,
                                               const LinkedProgram &Program) {
   if (llvm::any_of(Code,
@@ -26,24 +34,37 @@ std::optional<CallEffects> program::effectsOf(const RoutineSet &Code,
   for (const Routine *R : Code) {
     All.Operations |= R->Code->Effects.Operations;
     for (const LinkedCall *Each : R->Calls)
-      if (!Each->Site->IsLaunch &&
-          (Each->Targets.empty() || Each->Site->IsVirtual))
-        IsKnown &=
-            Program.hasAllDefinitions(*Each->Callee) && !Each->Targets.empty();
+      IsKnown &= hasAllTargets(*Each, Program);
   }
   return IsKnown ? std::optional(All) : std::nullopt;
 }
 
-static Resolution effectsOfCall(const Symbol &Callee, FileId File,
+/// The calls that \p Given rules out do not count, such as that of a logger in
+/// an error check that is given a success.
+static Resolution effectsOfCall(const Symbol &Callee,
+                                ArrayRef<KnownArgument> Given, FileId File,
                                 const LinkedProgram &Program) {
   if (!Program.hasAllDefinitions(Callee) || Callee.Bodies.empty())
     return {};
-  const RoutineSet Code = calleesOf({Callee.Bodies.front()});
-  const std::optional<CallEffects> Found =
+  const Routine &Own = *Callee.Bodies.front();
+  if (Own.Code->RunsUnseenCode)
+    return {};
+  llvm::SmallVector<const Routine *> Targets;
+  bool IsKnown = true;
+  for (const LinkedCall *Each : Own.Calls)
+    if (!Each->Site->IsLaunch && Each->Site->Under.passes(Given) != false) {
+      IsKnown &= hasAllTargets(*Each, Program);
+      Targets.append(Each->Targets);
+    }
+  const RoutineSet Code = calleesOf(Targets);
+  std::optional<CallEffects> Found =
       llvm::any_of(Code, [&](const Routine *R) { return R->File == File; })
           ? std::nullopt
           : effectsOf(Code, Program);
-  return {Found.has_value(), {}, {}, Found.value_or(CallEffects())};
+  if (!Found || !IsKnown)
+    return {};
+  Found->Operations |= Own.Code->Effects.Operations;
+  return {true, {}, {}, *Found};
 }
 
 static bool hasMain(FileId File, const LinkedProgram &Program) {
@@ -154,7 +175,7 @@ Resolution resolve(const Lookup &What, FileId File,
   if (!Own)
     return {};
   if (What.Kind == Lookup::Effects)
-    return effectsOfCall(*Own, File, Program);
+    return effectsOfCall(*Own, What.Given, File, Program);
   if (What.Kind <= Lookup::Global)
     return trace(What, File, Program);
   Resolution Found;

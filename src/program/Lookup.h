@@ -24,7 +24,7 @@ struct Lookup {
   };
   KindTy Kind = Argument;
   summary::Entity About = {};
-  /// For an argument, the node of its call and the call's constants.
+  /// For an argument, the node of its call; and the call's constants.
   uint32_t CallNode = 0;
   std::vector<KnownArgument> Given = {};
   int Position = Crossing::Returned;

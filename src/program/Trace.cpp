@@ -141,13 +141,11 @@ private:
     const LinkedCall *Call = S.Frame ? S.Frame->Call : nullptr;
     if (Own.Kind == Guard::None)
       return true;
-    const std::optional<int64_t> Value =
-        Call == First && Call ? constantAt(Own.Position, What.Given)
-        : Call && Call->Site->Given.size() == 1
-            ? constantAt(Own.Position, Call->Site->Given[0])
-            : std::nullopt;
-    return Value ? std::optional((*Value == Own.Value) == Own.IfEqual)
-                 : std::nullopt;
+    if (Call && Call == First)
+      return Own.passes(What.Given);
+    return Call && Call->Site->Given.size() == 1
+               ? Own.passes(Call->Site->Given[0])
+               : std::nullopt;
   }
 
   void addEnd(const Step &S, const Routine &In, const PointerUse &Use) {

@@ -93,7 +93,7 @@ Value Machine::invoke(const FunctionDecl *Callee, const Value &Object,
                       const Value &Into) {
   const Body *Own = Index.bodyOf(Callee);
   const std::optional<CallEffects> Far =
-      Launch ? std::nullopt : effectsOf(Callee);
+      Launch ? std::nullopt : effectsOf(Callee, Arguments);
   Value Result;
   if (!Far && mayEnter(Callee, At) && attempt(*Own, [&] {
         Result = enter(*Own, Object, Arguments, &At, Into);

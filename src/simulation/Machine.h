@@ -93,7 +93,8 @@ private:
   /// Steps over \p Text, if there is any, which did not parse.
   void skipUnparsed(clang::SourceRange Text);
   /// What another file's \p Function may do, if that is known and worth asking.
-  std::optional<CallEffects> effectsOf(const clang::FunctionDecl *Function);
+  std::optional<CallEffects> effectsOf(const clang::FunctionDecl *Function,
+                                       llvm::ArrayRef<Value> Arguments = {});
   Summary summaryOf(const Body &B);
   Summary ownSummaryOf(const Body &B);
 
@@ -137,6 +138,7 @@ private:
                    const clang::Stmt *Test, const clang::Stmt *Advance,
                    llvm::ArrayRef<const clang::Stmt *> Parts);
   unsigned passesOf(const Node &Loop);
+  void forgetNumbersSetIn(const Node &Loop);
   void declare(const Node &N);
   /// Goes on where \p Test holds, and returns the state where it does not.
   State branch(const Node &Test, Decides What = Decides::Branch);

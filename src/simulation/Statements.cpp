@@ -231,6 +231,23 @@ unsigned Machine::passesOf(const Node &Loop) {
   return std::max(Entry->second, Loop.is<DoStmt>() ? 2U : 0U);
 }
 
+/// Makes the state as general as \p Loop would, so that one pass is enough.
+/// Without this, each level of nesting would multiply the passes.
+void Machine::forgetNumbersSetIn(const Node &Loop) {
+  const auto &Locals = Frames.back().Addresses;
+  Loop.each([&](const Node &N) {
+    const VarDecl *Var = N.variable();
+    const auto Own = Var ? Locals.find(Var) : Locals.end();
+    if (Own == Locals.end() || !Var->getType()->isArithmeticType() ||
+        !accessTo(N).mayChange())
+      return;
+    const std::optional<int64_t> Size = bytesOf(Var->getType());
+    Value Any;
+    Any.IsPerThread = Now.Mem.load(Own->second, Size.value_or(1)).IsPerThread;
+    Now.Mem.store(Own->second, Size, Any);
+  });
+}
+
 /// The first passes are run one by one. The rest are run at once, from a state
 /// that is made more general until it holds at the start of each.
 void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
@@ -247,6 +264,8 @@ void Machine::executeLoop(const Node &N, const Stmt *Variable, const Stmt *Test,
   };
   Loops += IsOpen || Advance;
   OpenLoops += IsOpen;
+  if (Launch && Widened)
+    forgetNumbersSetIn(N);
   std::optional<State> Head;
   for (unsigned Pass = 0, Single = passesOf(N); tick(); ++Pass) {
     if (Head && !Head->join(Now, /*Widens=*/true))

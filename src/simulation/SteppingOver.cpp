@@ -73,12 +73,19 @@ void Machine::runUnseenCode() {
   stepOver({UINT64_MAX});
 }
 
-std::optional<CallEffects> Machine::effectsOf(const FunctionDecl *Function) {
-  // Each question may cost a second parse of this file.
+std::optional<CallEffects> Machine::effectsOf(const FunctionDecl *Function,
+                                              ArrayRef<Value> Arguments) {
+  // Each lookup may cost a second parse of this file.
   if (!OrderMatters || !Function || Function->isDefined() ||
       isLibrary(*Function))
     return std::nullopt;
-  return F.others().effectsOf(*Function);
+  std::vector<KnownArgument> Successes;
+  for (const auto &[Parameter, Own] :
+       llvm::zip(Function->parameters(), Arguments))
+    if (isStatus(Parameter->getType()) && Now.Mem.load(Own, 4).integer() == 0)
+      Successes.push_back(
+          {static_cast<int>(Parameter->getFunctionScopeIndex()), 0});
+  return F.others().effectsOf(*Function, Successes);
 }
 
 /// Whether destroying a \p Type may run code that no edge of the call graph

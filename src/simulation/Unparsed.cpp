@@ -159,6 +159,19 @@ void UnparsedText::scanBlock(const Node &Block) {
   keep(AtEnd, Block, wordsBetween(Last, Block.S->getEndLoc()));
 }
 
+bool UnparsedText::mentionsIn(
+    const ValueDecl &Owner, llvm::function_ref<bool(StringRef)> Matches) const {
+  const SourceRange Whole = writtenRange(Owner.getSourceRange(), SM);
+  if (llvm::none_of(Holders, [&](const Body *B) {
+        return B->outermost().Owner == &Owner;
+      }))
+    return mentions(F.preprocessor(), Whole, Matches);
+  return llvm::any_of(Texts, [&](const Text &Each) {
+    return covers(Whole, Each.Range.getBegin()) &&
+           mentions(F.preprocessor(), Each.Range, Matches);
+  });
+}
+
 bool UnparsedText::maySet(const VarDecl &Var, const BodySet &Writers) const {
   if (llvm::any_of(MissingHeaders, [&](SourceLocation Include) {
         return SM.isBeforeInTranslationUnit(Var.getFirstDecl()->getLocation(),

@@ -23,6 +23,9 @@ public:
   /// The bodies that have any such text.
   const BodySet &holders() const { return Holders; }
 
+  /// Whether such text in the function \p Owner has a word that \p Matches.
+  bool mentionsIn(const clang::ValueDecl &Owner,
+                  llvm::function_ref<bool(llvm::StringRef)> Matches) const;
   /// Whether such text may set \p Var, or call one of its \p Writers.
   bool maySet(const clang::VarDecl &Var, const BodySet &Writers) const;
 

@@ -79,17 +79,19 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
   const Node &Part = widestPart(Ref);
   const Access How = accessTo(Part);
   VariableRead Read{entity(Var), locate(Ref)};
+  Read.Tested = testedAt(Ref);
   if (Part.type()->isPointerType()) {
     const Node *Target = How.Kind == Access::Load && !How.IsSelected
                              ? targetOf(*How.Operation)
                              : nullptr;
+    Read.MayBeZero = !Target;
     if (!Target)
-      return std::nullopt;
+      return Read;
     const auto *Member = Part.as<MemberExpr>();
     Read.Follows =
         Member ? pointerOf(*Member->getMemberDecl()) : pointerOf(Var);
     for (const Node *Condition : guardsOf(*Ref.In).conditionsAt(Ref))
-      Read.MayBeEmpty |= Condition->any([&](const Node &Tested) {
+      Read.MayBeZero |= Condition->any([&](const Node &Tested) {
         return Tested.variable() && Target->any([&](const Node &Subscript) {
           return Subscript.variable() == Tested.variable();
         });
@@ -98,9 +100,9 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
     // Any other variable may be a counter, or a flag that starts clear.
     const CXXRecordDecl *Class = Part.type()->getAsCXXRecordDecl();
     if (F.spaceOf(Var) != MemorySpace::Constant || Part.isDiscarded() ||
-        (Class && Class->hasDefinition() && Class->isEmpty()) ||
-        (How.Operation && isOnlyTested(*How.Operation, F)))
+        (Class && Class->hasDefinition() && Class->isEmpty()))
       return std::nullopt;
+    Read.MayBeZero = How.Operation && isOnlyTested(*How.Operation, F);
     const Node *Value = How.Operation ? &converted(*How.Operation) : nullptr;
     const auto *Op = Value ? Value->parentAs<BinaryOperator>() : nullptr;
     Read.IsOnlyAdded =
@@ -109,7 +111,6 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
           (Op->isMultiplicativeOp() || Op->isComparisonOp() ||
            Op->getOpcode() == BO_MulAssign || Op->getOpcode() == BO_DivAssign));
   }
-  Read.Tested = testedAt(Ref);
   return Read;
 }
 

@@ -45,10 +45,10 @@ Guard Guards::classify(const Node &Condition, bool Holds) const {
                      classify(*Tested->Children[1], Holds).Kind)};
   if (Op && Op->isRelationalOp())
     return {Guard::Data};
-  if (F.constant(Condition) || Tested->any([](const Node &N) {
-        return N.is<Expr>() && isStatus(N.type());
-      }))
+  if (F.constant(Condition))
     return {};
+  const bool IsOfStatus = Tested->any(
+      [](const Node &N) { return N.is<Expr>() && isStatus(N.type()); });
   std::optional<int64_t> Value = 0;
   if (Op && Op->isEqualityOp()) {
     const Node &Other = *Tested->Children[1];
@@ -57,13 +57,16 @@ Guard Guards::classify(const Node &Condition, bool Holds) const {
     Tested = Value ? &Tested->Children[0]->core() : Tested;
   }
   // From here on, Holds says that Tested differs from Value.
-  if (Tested->type()->isPointerType())
+  if (Tested->type()->isPointerType() && !IsOfStatus)
     return {Holds ? Guard::None : Guard::Mode};
   if (const auto *Parameter = dyn_cast_or_null<ParmVarDecl>(Tested->variable());
       Parameter && Value && F.stores().isUnchanged(*Parameter) &&
       Parameter->getDeclContext() == Tested->In->function())
-    return {Guard::Mode, static_cast<int>(Parameter->getFunctionScopeIndex()),
-            *Value, !Holds};
+    return {IsOfStatus ? Guard::None : Guard::Mode,
+            static_cast<int>(Parameter->getFunctionScopeIndex()), *Value,
+            !Holds};
+  if (IsOfStatus)
+    return {};
   return {Tested->any(isSetting) ? Guard::Mode : Guard::Data};
 }
 
@@ -93,7 +96,7 @@ const Guards::Test *Guards::visitBranches(const Node &N, const Node &Condition,
     Guard Own =
         N.is<SwitchStmt>() ? Guard{Guard::Mode} : classify(Condition, Holds);
     // A pointer that chooses between two ways is a flag.
-    if (Count > 1 && Own.Kind == Guard::None)
+    if (Count > 1 && Own.Kind == Guard::None && Own.Position < 0)
       Own = classify(Condition, !Holds);
     const Test *Inside = after(Under, Condition, Own);
     const Test *End = visit(*Part, Inside);

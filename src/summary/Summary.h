@@ -74,10 +74,17 @@ struct Guard {
   enum KindTy : uint8_t { None, Data, Mode };
   KindTy Kind = None;
   /// If the only test compares a parameter with a constant: those two, and
-  /// whether the code runs when they are equal.
+  /// whether the code runs when they are equal. A test of a status has these
+  /// too, though its kind is None.
   int Position = -1;
   int64_t Value = 0;
   bool IfEqual = false;
+
+  /// Whether the code runs in a call with \p Given, if those tell.
+  std::optional<bool> passes(llvm::ArrayRef<KnownArgument> Given) const {
+    const std::optional<int64_t> Own = constantAt(Position, Given);
+    return Own ? std::optional((*Own == Value) == IfEqual) : std::nullopt;
+  }
 
   template <class Archive> void visit(Archive &A) {
     A(Kind, Position, Value, IfEqual);
@@ -204,20 +211,20 @@ struct VariableWrite {
   }
 };
 
-/// A place where device code uses the value of a device variable, for more
-/// than to test it.
+/// A place where device code uses the value of a constant or a pointer.
 struct VariableRead {
   EntityId Variable = 0;
   Location At = {};
   /// The pointer in it that is followed: the variable itself, or a member.
   PointerId Follows = NoPointer;
-  /// Whether the code works with zero: it only adds the value in, or a test may
-  /// keep it from an array of no length.
-  bool IsOnlyAdded = false, MayBeEmpty = false;
+  /// Whether the code only adds the value in; and whether it may work with
+  /// zero, since it only tests the value, hands a pointer on, or has a test
+  /// that may keep it from an array of no length.
+  bool IsOnlyAdded = false, MayBeZero = false;
   std::vector<EntityId> Tested = {};
 
   template <class Archive> void visit(Archive &A) {
-    A(Variable, At, Follows, IsOnlyAdded, MayBeEmpty, Tested);
+    A(Variable, At, Follows, IsOnlyAdded, MayBeZero, Tested);
   }
 };
 

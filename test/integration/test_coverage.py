@@ -9,8 +9,13 @@ from sarif_pydantic import Sarif
 from support import FAULTY, commit, cusym, database, reports, write
 
 KERNEL = "__constant__ float gain;\n__global__ void k(float *v) { *v *= gain; }\n"
+# Whether the upload can overtake the kernel is a matter of order, which the jump hides.
+JUMP = "again: if (--n) goto again;"
 BACKWARD = (
-    KERNEL + "int main(int n, char **) {\n  again: if (--n) goto again;\n  k<<<1, 1>>>(0);\n}\n"
+    KERNEL + "int main(int n, char **) { float g = 2;\n"
+    f"  {JUMP}\n"
+    "  cudaMemcpyToSymbolAsync(gain, &g, 4, 0, cudaMemcpyHostToDevice, cudaStreamPerThread);\n"
+    "  k<<<1, 1, 0, cudaStreamPerThread>>>(0);\n}\n"
 )
 WRITE = [("a.cu", 3, "host-write")]
 
@@ -34,17 +39,15 @@ def test_every_format_names_a_function_that_was_not_followed():
 
 
 def test_a_program_that_is_followed_in_full_says_nothing_of_it():
-    write(
-        "a.cu", BACKWARD.replace("again: if (--n) goto again;", "cudaMemcpyToSymbol(gain, &n, 0);")
-    )
+    write("a.cu", BACKWARD.replace(JUMP, ""))
     assert "followed" not in cusym().stderr
     assert as_json()["unfollowed"] == as_json()["unchecked"] == []
 
 
 def test_a_function_of_a_header_counts_once():
-    write("h.cuh", "static " + KERNEL + "inline void go() { again: goto again; cudaFree(0); }\n")
+    write("h.cuh", "static " + BACKWARD.replace("int main(int n, char **)", "inline void go(int n)"))
     for name in "ab":
-        write(f"{name}.cu", f'#include "h.cuh"\nvoid {name}() {{ go(); }}\n')
+        write(f"{name}.cu", f'#include "h.cuh"\nvoid {name}() {{ go(3); }}\n')
     assert [each["function"] for each in as_json()["unfollowed"]].count("go") == 1
 
 
@@ -57,20 +60,30 @@ def test_a_template_is_followed_if_any_file_instantiates_it():
     assert as_json(status=0)["unfollowed"] == []
 
 
-def test_a_file_with_errors_names_the_functions_whose_order_was_not_checked():
+def test_an_error_elsewhere_in_the_file_hides_no_missing_upload():
     write("a.cu", "Unknown u;\n" + KERNEL + "void run(float *v) { k<<<1, 1>>>(v); }\n")
-    assert [each["function"] for each in as_json(status=2)["unfollowed"]] == ["run"]
+    result = as_json(status=2)
+    assert [each["line"] for each in result["findings"]] == [4]
+    assert result["unfollowed"] == []
 
 
-def test_an_upload_that_other_files_call_leaves_the_launch_unfollowed():
+def test_names_a_function_whose_error_may_hide_an_upload():
+    body = "void run(float *v) { lib::put(gain, 2); k<<<1, 1>>>(v); }\n"
+    write("a.cu", KERNEL + body)
+    result = as_json(status=2)
+    assert result["findings"] == []
+    assert [each["function"] for each in result["unfollowed"]] == ["run"]
+
+
+@pytest.mark.parametrize(("calls", "status"), [("run(0); set(2);", 1), ("set(2); run(0);", 0)])
+def test_a_launch_that_the_linked_program_decides_is_not_listed(calls, status):
     write(
         "a.cu",
         KERNEL + "void set(float g) { cudaMemcpyToSymbol(gain, &g, sizeof g); }\n"
         "void run(float *v) { k<<<1, 1>>>(v); }\n",
     )
-    write("main.cpp", "void set(float), run(float *);\nint main() { run(0); set(2); }\n")
-    (listed,) = as_json(status=0)["unfollowed"]
-    assert listed["function"] == "run" and "other files decide" in listed["reason"]
+    write("main.cpp", f"void set(float), run(float *);\nint main() {{ {calls} }}\n")
+    assert as_json(status=status)["unfollowed"] == []
 
 
 def test_sarif_calls_a_run_failed_only_if_it_is():

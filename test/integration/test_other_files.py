@@ -154,10 +154,10 @@ def test_a_size_is_handed_on_by_a_third_file(guard, status):
     cusym(status=status)
 
 
-def test_a_file_with_only_a_method_of_that_name_is_not_asked():
+def test_a_file_with_only_a_method_of_that_name_is_not_read():
     write("main.cu", MAIN)
     write("scale.cu", LAUNCHER)
-    # Had it been asked, its error would have left the answer in doubt.
+    # Had it been read, its error would have left the answer in doubt.
     write("image.cpp", "struct Image { void scale(float *) { broken; } };\n")
     assert reports(cusym("main.cu", status=1)) == FOUND
 

@@ -65,6 +65,9 @@ public:
   void add(const Body &In, Obstacle What, bool HidesOnlyValues = false);
   void add(const clang::ValueDecl &Owner, Stop Where);
 
+  /// Takes back the doubt about the launch \p At, which has drawn a report.
+  void settle(const Node &At);
+
   /// By the function, or by the variable whose initialiser it is.
   const llvm::MapVector<const clang::ValueDecl *, Stop> &all() const {
     return Stops;

@@ -155,7 +155,7 @@ public:
   }
   /// Nothing if the function may run unseen code, start a thread, take a lock
   /// or call back into this file.
-  virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &) {
+  virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &, llvm::ArrayRef<KnownArgument>) {
     return std::nullopt;
   }
 };
