@@ -180,9 +180,6 @@ private:
       Suspect |= Open.empty() || Open.pop_back_val() + 1 != Tok.getKind();
     } else if (Tok.is(tok::semi)) {
       BodyFollows = SaysHost = false;
-      WasExtern = std::exchange(SaysExtern, false);
-    } else if (Tok.is(tok::kw_extern)) {
-      SaysExtern = true;
     }
   }
 
@@ -250,10 +247,9 @@ private:
     Tables.insert(Name);
     while (Tok.is(tok::l_square))
       skipGroup([] {});
-    // A constant with no value may be one that is never set, and an extern
-    // variable one that is not shared.
+    // A variable with no value may be one that is never set, or not shared.
     if (Tok.isNot(tok::equal))
-      return In == Device && Tok.is(tok::semi) && !WasExtern;
+      return false;
     // The rest must hold no further declaration, not even in a lambda.
     const size_t Depth = Open.size();
     while (!Tok.isOneOf(tok::semi, tok::eof, tok::kw___attribute) &&
@@ -330,8 +326,6 @@ private:
   /// declaration has __host__.
   bool IsDeviceOnly = false, SaysHost = false;
   llvm::DenseSet<const IdentifierInfo *> Tables, HostFunctions;
-  /// Whether `extern` has come since the last semicolon, and before that.
-  bool SaysExtern = false, WasExtern = false;
   unsigned NamesInARow = 0;
   /// Whether a declaration must begin with the next token, and whether the file
   /// may end before it.

@@ -92,8 +92,20 @@ static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
 
 /// Whether \p R may run where the call graph does not show it.
 static bool mayRunUnseen(const Routine *R) {
-  return R->Is->HasHiddenUses || (R->Code->IsImplicit && !R->Code->IsMain) ||
-         !R->Code->Overrides.empty() || !R->Is->Overriders.empty();
+  return R->Is->HasHiddenUses || (R->Code->IsImplicit && !R->Code->IsMain);
+}
+
+/// Whether all calls of \p R are linked, also those of what it overrides.
+static bool hasAllCalls(const Routine &R, const LinkedProgram &Program,
+                        LinkedProgram::Text Ignoring) {
+  if (R.Code->IsMain)
+    return true;
+  bool IsComplete = !R.Is->HasHiddenUses && Program.hasAllUses(*R.Is, Ignoring);
+  for (const EntityId Id : R.Code->Overrides) {
+    const Symbol &Base = Program.symbol(R.File, Id);
+    IsComplete &= !Base.HasHiddenUses && Program.hasAllUses(Base, Ignoring);
+  }
+  return IsComplete;
 }
 
 namespace {
@@ -157,11 +169,9 @@ bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
   // The users of a library make the calls that its own files do not.
   bool IsComplete = true;
   for (const Routine *Each : Writers)
-    IsComplete &= Each->Code->IsMain ||
-                  Program.hasAllUses(*Each->Is, LinkedProgram::Unread);
+    IsComplete &= hasAllCalls(*Each, Program, LinkedProgram::Unread);
   for (const Routine *Each : Writers.empty() ? Writers : Launchers)
-    IsComplete &= Each->Code->IsMain ||
-                  (!Each->Is->HasHiddenUses && Program.hasAllUses(*Each->Is));
+    IsComplete &= hasAllCalls(*Each, Program, LinkedProgram::Unparsed);
   return IsComplete && isRunByMain(Launchers, Program);
 }
 

@@ -80,7 +80,7 @@ void LinkedProgram::resolveSymbols() {
           SymbolOf[Other][Id]->HasHiddenUses = true;
       if (!Own)
         Own = SymbolFor(File, E, "");
-      Own->HasHiddenUses |= E.HasHiddenCalls;
+      Own->HasHiddenUses |= E.HasHiddenUses;
     }
 }
 

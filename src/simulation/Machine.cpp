@@ -30,6 +30,9 @@ void Machine::run() {
 }
 
 void Machine::runEntries() {
+  OrderMatters = dependsOnOrderOfEvents(F);
+  for (const Body *B : Unparsed.holders())
+    Index.unfollowed().add(*B, Obstacle::Error, !hasOrderOfItsOwn(*B));
   // With no symbol call, only a variable that starts unset can go wrong.
   if (!Options.OrdinaryMemory && F.symbolCalls().empty() &&
       llvm::none_of(llvm::make_second_range(Variables), [](const auto &Own) {
@@ -43,9 +46,6 @@ void Machine::runEntries() {
       Index.unfollowed().add(*B, Obstacle::FileHasErrors);
     return;
   }
-  OrderMatters = dependsOnOrderOfEvents(F);
-  for (const Body *B : Unparsed.holders())
-    Index.unfollowed().add(*B, Obstacle::Error, !hasOrderOfItsOwn(*B));
   SmallVector<const Body *> Entries;
   for (const Body &B : Index.bodies())
     if (B.function() && B.Exported && B.Declared == Side::Host && B.OnHost &&

@@ -89,6 +89,7 @@ private:
   PointerId valueOfCast(const Node &N, const clang::CastExpr &Cast);
   PointerId valueOfBinary(const Node &N, const clang::BinaryOperator &Op);
   PointerId valueOfNew(const Node &N, const clang::CXXNewExpr &New);
+  PointerId exposeName(const Node &Name);
   PointerId valueOfList(const Node &N);
   PointerId valueOfUnknown(const Node &N);
   Storage object(const Node &N);

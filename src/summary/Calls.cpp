@@ -99,7 +99,7 @@ PointerId Builder::callUser(const Call &C) {
     if (const auto *Conversion = dyn_cast<CXXConversionDecl>(C.Callee);
         Conversion && Conversion->getParent()->isLambda())
       Out.Entities[entity(*Conversion->getParent()->getLambdaCallOperator())]
-          .HasHiddenCalls = true;
+          .HasHiddenUses = true;
   }
   return Result;
 }

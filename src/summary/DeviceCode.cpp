@@ -97,19 +97,21 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
         });
       });
   } else {
-    // Any other variable may be a counter, or a flag that starts clear.
     const CXXRecordDecl *Class = Part.type()->getAsCXXRecordDecl();
-    if (F.spaceOf(Var) != MemorySpace::Constant || Part.isDiscarded() ||
+    const Node *Value = How.Operation ? &converted(*How.Operation) : nullptr;
+    const auto *Op = Value ? Value->parentAs<BinaryOperator>() : nullptr;
+    const bool IsFactor =
+        Op && (Op->isMultiplicativeOp() || Op->getOpcode() == BO_MulAssign ||
+               Op->getOpcode() == BO_DivAssign);
+    // Any other variable may be a counter, or a flag that starts clear.
+    const bool NeedsValue = F.spaceOf(Var) == MemorySpace::Constant ||
+                            (IsFactor && !Part.type().isVolatileQualified());
+    if (!NeedsValue || Part.isDiscarded() ||
         (Class && Class->hasDefinition() && Class->isEmpty()))
       return std::nullopt;
     Read.MayBeZero = How.Operation && isOnlyTested(*How.Operation, F);
-    const Node *Value = How.Operation ? &converted(*How.Operation) : nullptr;
-    const auto *Op = Value ? Value->parentAs<BinaryOperator>() : nullptr;
-    Read.IsOnlyAdded =
-        Var.getType()->isScalarType() &&
-        !(Op &&
-          (Op->isMultiplicativeOp() || Op->isComparisonOp() ||
-           Op->getOpcode() == BO_MulAssign || Op->getOpcode() == BO_DivAssign));
+    Read.IsOnlyAdded = Var.getType()->isScalarType() && !IsFactor &&
+                       !(Op && Op->isComparisonOp());
   }
   return Read;
 }

@@ -88,6 +88,15 @@ static bool modifies(const Node &N) {
          (Binary && Binary->isAssignmentOp());
 }
 
+/// \p Name stands for a function or a member that may be used through a
+/// pointer. The name of a function that is called does not get here.
+PointerId Builder::exposeName(const Node &Name) {
+  const ValueDecl &Named = *Name.as<DeclRefExpr>()->getDecl();
+  if (isa<FunctionDecl, FieldDecl>(Named) && !isLibrary(Named))
+    Out.Entities[entity(Named)].HasHiddenUses = true;
+  return UnknownPointer;
+}
+
 Builder::Storage Builder::object(const Node &N) {
   auto Temporary = [](PointerId Value) {
     return Storage{nullptr, NoPointer, nullptr, Value};
@@ -99,12 +108,8 @@ Builder::Storage Builder::object(const Node &N) {
   if (const VarDecl *Var = N.variable())
     return Var->getType()->isReferenceType() ? Storage{nullptr, pointerOf(*Var)}
                                              : Storage{Var, NoPointer, Var};
-  if (const auto *Ref = N.as<DeclRefExpr>()) {
-    // The name of a function that is called does not get here.
-    if (isa<FunctionDecl>(Ref->getDecl()) && !isLibrary(*Ref->getDecl()))
-      Out.Entities[entity(*Ref->getDecl())].HasHiddenCalls = true;
-    return {nullptr, UnknownPointer};
-  }
+  if (N.is<DeclRefExpr>())
+    return {nullptr, exposeName(N)};
   if (N.is<clang::StringLiteral, PredefinedExpr>())
     return {nullptr, UnknownPointer};
   if (const auto *Member = N.as<MemberExpr>())
@@ -227,11 +232,14 @@ PointerId Builder::valueOfUnknown(const Node &N) {
 PointerId Builder::value(const Node &N) {
   if (N.expr()->isGLValue())
     return held(N);
-  if (N.isWrapper())
+  // A list in braces holds its elements, as an array does.
+  if (N.isWrapper() || N.is<CXXStdInitializerListExpr>())
     return held(*N.Children[0]);
   if (N.is<CXXNullPtrLiteralExpr, ImplicitValueInitExpr,
            CXXScalarValueInitExpr>())
     return NoPointer;
+  if (N.is<DeclRefExpr>() && isa<CXXMethodDecl>(N.as<DeclRefExpr>()->getDecl()))
+    return exposeName(N);
   if (const auto *Cast = N.as<CastExpr>())
     return valueOfCast(N, *Cast);
   if (modifies(N)) {
@@ -258,8 +266,6 @@ PointerId Builder::value(const Node &N) {
                                         : UnknownPointer;
   if (N.is<InitListExpr>())
     return valueOfList(N);
-  if (N.is<CXXStdInitializerListExpr>())
-    return operand(*N.Children[0]);
   if (const auto *New = N.as<CXXNewExpr>())
     return valueOfNew(N, *New);
   if (const auto *Delete = N.as<CXXDeleteExpr>()) {

@@ -179,7 +179,7 @@ void Builder::addHostFunction(const Body &B) {
     SmallVector<const NamedDecl *, 2> Bases;
     Ctx.getOverriddenMethods(Own, Bases);
     for (size_t I = 0; I < Bases.size(); ++I) {
-      Out.Entities[Now.Is].HasHiddenCalls |= isLibrary(*Bases[I]);
+      Out.Entities[Now.Is].HasHiddenUses |= isLibrary(*Bases[I]);
       Now.Overrides.push_back(entity(*Bases[I]));
       Ctx.getOverriddenMethods(Bases[I], Bases);
     }
@@ -243,7 +243,7 @@ BodySet Builder::calledByUnreadText() {
   for (const Body &B : Index.bodies())
     if (!B.Live && B.OnHost && !B.Creator &&
         Text.mayCall(entityOf(*B.Owner).Word, Setters.contains(&B)))
-      Out.Entities[entity(*B.Owner)].HasHiddenCalls = Called.insert(&B);
+      Out.Entities[entity(*B.Owner)].HasHiddenUses = Called.insert(&B);
   addCallees(Called, [](const CallEdge &) { return true; });
   return Called;
 }

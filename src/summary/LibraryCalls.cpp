@@ -96,7 +96,7 @@ PointerId Builder::callRuntime(const Call &C) {
 void Builder::handOver(const Call &C) {
   auto Hide = [&](const FunctionDecl *Target) {
     if (!isLibrary(*Target)) {
-      Out.Entities[entity(*Target)].HasHiddenCalls = true;
+      Out.Entities[entity(*Target)].HasHiddenUses = true;
       Now.RunsUnseenCode = true;
     }
   };
@@ -167,7 +167,6 @@ std::optional<PointerId> Builder::callHolder(const Call &C) {
     PointerId Given =
         Argument->type()->isArrayType() ? operand(*Argument) : held(*Argument);
     if (Contains && (C.takesRange(*Argument) || pointsElsewhere(Kind) ||
-                     hasTrait(Kind, Trait::FixedArray) ||
                      (Kind && declaresSameEntity(Kind, Class)) ||
                      hasTrait(Class, Trait::String))) {
       use(Sink::LibraryRead, Given, *Argument, &C);

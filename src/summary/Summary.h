@@ -47,8 +47,8 @@ struct Entity {
   /// Real paths. The second is empty if the file has no definition.
   std::string DeclaredIn, DefinedIn;
   PointerId Holds = NoPointer;
-  /// For a function: whether something may run it with no call to show that.
-  bool HasHiddenCalls = false;
+  /// Whether code may run the function, or set the member, without naming it.
+  bool HasHiddenUses = false;
   /// For a function of another file: the members that it could set, and why it
   /// must make no blocking call to the runtime, as far as this file runs it.
   std::vector<PointerId> Members = {};
@@ -62,9 +62,9 @@ struct Entity {
   bool NeedsValue = false, HidesAddresses = false;
 
   template <class Archive> void visit(Archive &A) {
-    A(Kind, USR, Name, Word, Scope, DeclaredIn, DefinedIn, Holds,
-      HasHiddenCalls, Members, Hazard, StartsUnset, IsPublished, Keyword,
-      NeedsValue, HidesAddresses);
+    A(Kind, USR, Name, Word, Scope, DeclaredIn, DefinedIn, Holds, HasHiddenUses,
+      Members, Hazard, StartsUnset, IsPublished, Keyword, NeedsValue,
+      HidesAddresses);
   }
 };
 
@@ -211,7 +211,8 @@ struct VariableWrite {
   }
 };
 
-/// A place where device code uses the value of a constant or a pointer.
+/// A place where device code uses the value of a constant, a pointer or a
+/// factor.
 struct VariableRead {
   EntityId Variable = 0;
   Location At = {};

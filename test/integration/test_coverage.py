@@ -45,7 +45,9 @@ def test_a_program_that_is_followed_in_full_says_nothing_of_it():
 
 
 def test_a_function_of_a_header_counts_once():
-    write("h.cuh", "static " + BACKWARD.replace("int main(int n, char **)", "inline void go(int n)"))
+    write(
+        "h.cuh", "static " + BACKWARD.replace("int main(int n, char **)", "inline void go(int n)")
+    )
     for name in "ab":
         write(f"{name}.cu", f'#include "h.cuh"\nvoid {name}() {{ go(3); }}\n')
     assert [each["function"] for each in as_json()["unfollowed"]].count("go") == 1
@@ -75,15 +77,17 @@ def test_names_a_function_whose_error_may_hide_an_upload():
     assert [each["function"] for each in result["unfollowed"]] == ["run"]
 
 
-@pytest.mark.parametrize(("calls", "status"), [("run(0); set(2);", 1), ("set(2); run(0);", 0)])
-def test_a_launch_that_the_linked_program_decides_is_not_listed(calls, status):
+def test_a_launch_is_listed_unless_the_linked_program_decides():
     write(
         "a.cu",
         KERNEL + "void set(float g) { cudaMemcpyToSymbol(gain, &g, sizeof g); }\n"
         "void run(float *v) { k<<<1, 1>>>(v); }\n",
     )
-    write("main.cpp", f"void set(float), run(float *);\nint main() {{ {calls} }}\n")
-    assert as_json(status=status)["unfollowed"] == []
+    main = "void set(float), run(float *);\nint main(int n, char **) {{ {} }}\n"
+    write("main.cpp", main.format("run(0); set(2);"))
+    assert as_json(status=1)["unfollowed"] == []
+    write("main.cpp", main.format("if (n) set(2); run(0);"))
+    assert [each["function"] for each in as_json(status=0)["unfollowed"]] == ["run"]
 
 
 def test_sarif_calls_a_run_failed_only_if_it_is():
