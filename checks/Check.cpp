@@ -19,8 +19,8 @@ ArrayRef<Check> allChecks() { return Checks; }
 ArrayRef<LinkedCheck> allLinkedChecks() { return LinkedChecks; }
 
 Report &Report::noteWay(const Sink &End) {
-  for (const FarPlace &Step :
-       End.Far ? ArrayRef(End.Far->Way) : ArrayRef<FarPlace>())
+  for (const ExternalPlace &Step :
+       End.Far ? ArrayRef(End.Far->Way) : ArrayRef<ExternalPlace>())
     note(Step);
   return *this;
 }

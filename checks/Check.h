@@ -43,7 +43,7 @@ struct Report {
     clang::SourceLocation Loc;
     std::string Text;
     /// Set if the place is in another file, and Loc only leads there.
-    const FarPlace *Far = nullptr;
+    const ExternalPlace *Far = nullptr;
   };
 
   llvm::StringRef Check;
@@ -68,7 +68,7 @@ struct Report {
   Report &note(const Node &Where, std::string Words) {
     return note(Where.S->getBeginLoc(), std::move(Words));
   }
-  Report &note(const FarPlace &Where) {
+  Report &note(const ExternalPlace &Where) {
     Notes.push_back({Loc, Where.Message, &Where});
     return *this;
   }

@@ -9,7 +9,7 @@ namespace cusym {
 
 struct Fault {
   struct Note {
-    FarPlace At;
+    ExternalPlace At;
     FileId File = 0;
     uint32_t Node = 0;
 

@@ -85,7 +85,8 @@ bool mayBeManaged(Region Where, const Facts &F) {
     if (!Operator || Operator->getNumParams() != 1 ||
         Operator->hasAttr<CUDADeviceAttr>())
       return false;
-    const FarUses *Far = F.others().usesOf(*Operator, FarUses::Mentions);
+    const ExternalUses *Far =
+        F.others().usesOf(*Operator, ExternalUses::Mentions);
     return F.index().bodyOf(Operator) || (Far && Far->IsMentioned);
   };
   return llvm::any_of(

@@ -27,7 +27,7 @@ filesLookedAt(const Program &P, ArrayRef<Branch> Unread, const Options &O) {
   for (const auto &[J, Result] : zip(P.Jobs, P.Outcomes))
     for (const SourceFile &S : Result.Sources)
       if (is_contained(P.Headers, S.Path) ||
-          (!J->IsCarrier && (HasAllIncluders || S.Path == realPath(J->File))))
+          (!J->IsAuxiliary && (HasAllIncluders || S.Path == realPath(J->File))))
         Files.insert(S.Path);
   for (const Outcome &Result : P.Outcomes)
     for (const SourceFile &S : Result.Sources)

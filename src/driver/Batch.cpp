@@ -54,7 +54,7 @@ Error Batch::prepare(Task &T) {
   if (Error E = Config.forFile(T.J->File).moveInto(T.Tidy))
     return E;
   // A header that was asked for is wanted, whatever the filters say.
-  if (T.J->IsCarrier && !T.J->WantsLinkedFindings) {
+  if (T.J->IsAuxiliary && !T.J->WantsLinkedFindings) {
     T.Tidy.HeaderFilterRegex = ".*";
     T.Tidy.ExcludeHeaderFilterRegex.reset();
   }

@@ -30,7 +30,7 @@ static bool reads(const Outcome &O, StringRef File, uint32_t Line) {
 
 static bool isWanted(const Program &P, size_t Unit, const Branch &B) {
   return !P.isLeftOut(B.File) &&
-         (!P.Jobs[Unit]->IsCarrier || is_contained(P.Headers, B.File));
+         (!P.Jobs[Unit]->IsAuxiliary || is_contained(P.Headers, B.File));
 }
 
 std::vector<Branch> unreadBranches(const Program &P) {

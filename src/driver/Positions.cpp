@@ -27,7 +27,7 @@ Position positionOf(SourceLocation Loc, const ASTContext &Ctx) {
   return At;
 }
 
-Position positionOf(const FarPlace &Place, ASTContext &Ctx) {
+Position positionOf(const ExternalPlace &Place, ASTContext &Ctx) {
   SourceManager &SM = Ctx.getSourceManager();
   const OptionalFileEntryRef Entry =
       SM.getFileManager().getOptionalFileRef(Place.File);

@@ -9,7 +9,7 @@ namespace cusym {
 
 Position positionOf(clang::SourceLocation Loc, const clang::ASTContext &Ctx);
 /// Reads the file of \p Place, which the parse need not have.
-Position positionOf(const FarPlace &Place, clang::ASTContext &Ctx);
+Position positionOf(const ExternalPlace &Place, clang::ASTContext &Ctx);
 
 } // namespace cusym
 

@@ -24,7 +24,7 @@ void Program::dropFragments() {
         Jobs[I]->IsFound &&
         any_of(Includers.lookup(realPath(Jobs[I]->File)), [&](size_t By) {
           return By != I && !IsFragment[By] &&
-                 (Jobs[I]->IsCarrier || !Jobs[By]->IsCarrier);
+                 (Jobs[I]->IsAuxiliary || !Jobs[By]->IsAuxiliary);
         });
   std::vector<const Job *> KeptJobs;
   std::vector<Outcome> KeptOutcomes;
@@ -38,7 +38,7 @@ void Program::dropFragments() {
 }
 
 bool Program::counts(size_t I) const {
-  return !Jobs[I]->IsCarrier ||
+  return !Jobs[I]->IsAuxiliary ||
          any_of(Outcomes[I].Sources, [&](const SourceFile &S) {
            return is_contained(Headers, S.Path);
          });
@@ -95,7 +95,7 @@ std::vector<UnfollowedFunction> Program::unfollowed() const {
       Unique;
   for (const auto &[J, O] : zip(Jobs, Outcomes))
     for (const UnfollowedFunction &F : O.Unfollowed)
-      if ((!J->IsCarrier || is_contained(Headers, F.File)) &&
+      if ((!J->IsAuxiliary || is_contained(Headers, F.File)) &&
           !isLeftOut(F.File) && hidesAnything(F, O))
         // The instances of a template differ only in their classes' arguments.
         Unique.try_emplace(
@@ -147,7 +147,7 @@ Program::findings(std::vector<UnitFinding> Outcome::*List) const {
     for (const UnitFinding &F : O.*List) {
       const Job *Other = F.Holds == Proviso::None ? nullptr : Witness(I, F);
       if ((F.Holds != Proviso::None && !Other) || isLeftOut(F.Shown.At.File) ||
-          (Jobs[I]->IsCarrier && !is_contained(Headers, F.Shown.At.File) &&
+          (Jobs[I]->IsAuxiliary && !is_contained(Headers, F.Shown.At.File) &&
            !(Jobs[I]->WantsLinkedFindings && (Other || F.RestsOnOthers))))
         continue;
       const auto [Entry, IsNew] = Unique.try_emplace(keyOf(F.Shown), F.Shown);

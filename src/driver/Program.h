@@ -18,7 +18,7 @@ bool mayBeLinked(const Outcome &A, const Outcome &B);
 struct Program {
   std::vector<const Job *> Jobs;
   std::vector<Outcome> Outcomes;
-  /// The headers that were asked for; all that a carrier is heard on.
+  /// The headers that were asked for; all that an auxiliary file is heard on.
   std::vector<std::string> Headers;
   /// The working directory, and the top of the repository.
   std::string Root, Top;

@@ -131,7 +131,8 @@ Error Run::analyse(decltype(BatchOptions::Progress) Progress) {
     return E;
   confirmAffected(Jobs, P.Outcomes, *Made);
   keepPeers(Peers, P);
-  if (Error E = addCarriers(Peers, "files that share a variable", *Parser, P))
+  if (Error E =
+          addAuxiliaries(Peers, "files that share a variable", *Parser, P))
     return E;
   return Links->link(P);
 }
@@ -147,7 +148,8 @@ std::vector<Finding> Run::shown(const Program &Of) const {
 
 Expected<Fixer> Run::planFixes() {
   Includers = partiesToFixes(*P.Sources, P);
-  if (Error E = addCarriers(Includers, "files that a fix concerns", *Parser, P))
+  if (Error E =
+          addAuxiliaries(Includers, "files that a fix concerns", *Parser, P))
     return E;
   if (Error E = Includers.empty() ? Error::success() : Links->link(P))
     return E;

@@ -76,10 +76,10 @@ std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made,
       continue;
     const bool IsSure = Made.affect(J);
     if (!J.WantsLinkedFindings)
-      J.WantsLinkedFindings = !IsSure && !J.IsCarrier && Made.touchCode() &&
+      J.WantsLinkedFindings = !IsSure && !J.IsAuxiliary && Made.touchCode() &&
                               (J.Reads.MayHoldFinding ||
                                Made.mayBeIncludedBy(J) || AllMayHoldFindings);
-    J.IsCarrier |= !IsSure;
+    J.IsAuxiliary |= !IsSure;
     (IsSure || J.WantsLinkedFindings ? Jobs : Unaffected)
         .push_back(std::move(J));
   }
@@ -93,7 +93,7 @@ void confirmAffected(MutableArrayRef<Job> Jobs, ArrayRef<Outcome> Outcomes,
         (!Result.Lacks.empty() || Result.Is == Outcome::Failed ||
          any_of(Result.Sources,
                 [&](const SourceFile &S) { return Made.include(S.Path); })))
-      J.IsCarrier = false;
+      J.IsAuxiliary = false;
 }
 
 /// Dealing out the sorted files spreads each folder's heavy ones evenly.
@@ -109,11 +109,11 @@ std::vector<Job> keepShard(std::vector<Job> &Jobs, const RunOptions &O) {
   return Others;
 }
 
-Error addCarriers(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
-                  Program &P) {
+Error addAuxiliaries(std::vector<Job> &Jobs, StringRef What, Batch &Parser,
+                     Program &P) {
   std::vector<const Job *> Added;
   for (Job &J : Jobs) {
-    J.IsCarrier = true;
+    J.IsAuxiliary = true;
     J.WantsLinkedFindings = false;
     Added.push_back(&J);
   }

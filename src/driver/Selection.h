@@ -17,9 +17,9 @@ llvm::Expected<Changes> changesOf(std::vector<Job> &Jobs, const Program &P,
                                   const RunOptions &O);
 
 /// Leaves in \p Jobs those that a change affects, and gives the others. Those
-/// for which only a parse can tell stay, as carriers: the change may get to
-/// them through a macro's #include, or through the files that they are linked
-/// with.
+/// for which only a parse can tell stay, as auxiliary files: the change may get
+/// to them through a macro's #include, or through the files that they are
+/// linked with.
 std::vector<Job> keepAffected(std::vector<Job> &Jobs, const Changes &Made,
                               bool AllMayHoldFindings);
 
@@ -33,8 +33,8 @@ void confirmAffected(llvm::MutableArrayRef<Job> Jobs,
 std::vector<Job> keepShard(std::vector<Job> &Jobs, const RunOptions &O);
 
 /// Parses \p Jobs, which must outlive \p P, for what they say of the others.
-llvm::Error addCarriers(std::vector<Job> &Jobs, llvm::StringRef What,
-                        Batch &Parser, Program &P);
+llvm::Error addAuxiliaries(std::vector<Job> &Jobs, llvm::StringRef What,
+                           Batch &Parser, Program &P);
 
 /// Leaves in \p Others the files that may have a copy of a variable of \p P.
 void keepPeers(std::vector<Job> &Others, const Program &P);

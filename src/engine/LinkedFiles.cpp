@@ -36,7 +36,7 @@ const Resolution *LinkedFiles::find(Lookup What) {
   return Entry->second.IsKnown ? &Entry->second : nullptr;
 }
 
-const FarFlow *LinkedFiles::follow(const Crossing &Way) {
+const ExternalFlow *LinkedFiles::follow(const Crossing &Way) {
   Lookup What{static_cast<Lookup::KindTy>(Way.Kind), entityOf(*Way.Through),
               Way.Call ? Way.Call->First : 0, Way.Given, Way.Position};
   What.IsStored = Way.Path.size() > 1;
@@ -47,8 +47,8 @@ const FarFlow *LinkedFiles::follow(const Crossing &Way) {
   return Found ? &Found->Flow : nullptr;
 }
 
-const FarUses *LinkedFiles::usesOf(const NamedDecl &D,
-                                   FarUses::Interest About) {
+const ExternalUses *LinkedFiles::usesOf(const NamedDecl &D,
+                                        ExternalUses::Interest About) {
   const Resolution *Found = find(
       {static_cast<Lookup::KindTy>(Lookup::Mentions + static_cast<int>(About)),
        entityOf(D)});

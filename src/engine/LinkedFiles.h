@@ -11,9 +11,9 @@ class LinkedFiles : public OtherFiles {
 public:
   explicit LinkedFiles(LinkedFile Own = {}) : Own(Own) {}
 
-  const FarFlow *follow(const Crossing &Way) override;
-  const FarUses *usesOf(const clang::NamedDecl &D,
-                        FarUses::Interest About) override;
+  const ExternalFlow *follow(const Crossing &Way) override;
+  const ExternalUses *usesOf(const clang::NamedDecl &D,
+                             ExternalUses::Interest About) override;
   std::optional<CallEffects>
   effectsOf(const clang::FunctionDecl &Callee,
             llvm::ArrayRef<KnownArgument> Given) override;

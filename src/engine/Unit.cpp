@@ -141,7 +141,7 @@ static void addCallNotes(const Body *B, const Execution &Runs, Report &R) {
                "here");
     ++Calls;
   }
-  for (const FarCall &Far : Runs.farCalls(*B).take_front())
+  for (const ExternalCall &Far : Runs.externalCalls(*B).take_front())
     R.note(Far.At);
 }
 
@@ -255,7 +255,7 @@ void Unit::addVerdicts(std::deque<Report> &Reports, bool IsBroken) {
   const FixOptions Fixing{ErrorCheckMacro, IsBroken, supersede(Reports)};
 
   Suppression Filter(Context.getOptions(), Ctx.getSourceManager());
-  std::vector<Twins> Requests;
+  std::vector<Duplicates> Requests;
   for (const auto &Group : groupByText(Reports, Ctx.getSourceManager())) {
     const Report &First = *Group.front();
     Verdicts.push_back({First, Filter.hiderOf(First.Check, First.Loc)});

@@ -69,10 +69,10 @@ const Invocation &Execution::given(const Body &B,
   return invoke(B, Entry);
 }
 
-ArrayRef<FarCall> Execution::farCalls(const Body &B) const {
+ArrayRef<ExternalCall> Execution::externalCalls(const Body &B) const {
   return B.IsCalledFromAfar
-             ? ArrayRef(Others.usesOf(*B.Owner, FarUses::HostCalls)->Calls)
-             : ArrayRef<FarCall>();
+             ? ArrayRef(Others.usesOf(*B.Owner, ExternalUses::HostCalls)->Calls)
+             : ArrayRef<ExternalCall>();
 }
 
 static bool isFromHost(const CallEdge &E) {
@@ -96,7 +96,7 @@ static bool definesMain(const CodeIndex &Index) {
 }
 
 static bool isCalledByOthers(const Body &B, OtherFiles &Others) {
-  const FarUses *Far = Others.usesOf(*B.Owner, FarUses::HostCalls);
+  const ExternalUses *Far = Others.usesOf(*B.Owner, ExternalUses::HostCalls);
   return Far && !Far->Calls.empty();
 }
 
@@ -227,7 +227,7 @@ void Execution::settle(const Body &B) const {
   for (const Body *Each : Open) {
     if (isEntryPoint(*Each))
       Add(general(*Each), nullptr);
-    for (const FarCall &Far : farCalls(*Each))
+    for (const ExternalCall &Far : externalCalls(*Each))
       Add(given(*Each, Far.Given), nullptr);
     for (const CallEdge &E : Each->Incoming)
       if (!Open.contains(E.At->In) && isFromHost(E))

@@ -12,7 +12,8 @@ Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
     : PP(PP), Project(Project), Others(Others), Ifs(PP), Spaces(PP, Ifs),
       Index(Ctx, Ifs,
             [&](const Body &B) {
-              const FarUses *Far = Others.usesOf(*B.Owner, FarUses::HostCalls);
+              const ExternalUses *Far =
+                  Others.usesOf(*B.Owner, ExternalUses::HostCalls);
               return Far && !Far->Calls.empty();
             }),
       Changes(Index), Runs(Index, Changes, Others), Defined(Index, Changes),
@@ -28,7 +29,7 @@ Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
   for (const SymbolCall &SC : SymbolCalls)
     if (SC.Var)
       CallsOf[SC.Var->getCanonicalDecl()].push_back(&SC);
-  findStaging();
+  findShadowBuffers();
   auto NoteUnknownEnds = [&](const Flow &Way) {
     for (const Sink &End : Way.Sinks)
       if (End.isUnknown())
@@ -42,7 +43,7 @@ Facts::Facts(ASTContext &Ctx, Preprocessor &PP, const Matches &Found,
     NoteUnknownEnds(SC.Address);
 }
 
-void Facts::findStaging() {
+void Facts::findShadowBuffers() {
   for (const SymbolCall &SC : SymbolCalls) {
     auto IsOwnShadow = [&](const Node *Buffer) {
       const std::optional<AccessPath> Path =
@@ -55,7 +56,7 @@ void Facts::findStaging() {
                      return C && IsOwnShadow(otherSide(End)) &&
                             copyKind(*C, *this) != CopyKind::DeviceToDevice;
                    })))
-      Staged.insert(SC.Var->getCanonicalDecl());
+      ShadowBuffers.insert(SC.Var->getCanonicalDecl());
   }
   // A wrapper may make one statement's arguments both the symbol and the buffer
   // of a copy, in one call or by way of a lookup.
@@ -75,10 +76,10 @@ void Facts::findStaging() {
     for (const Sink &End : U.Ends.Sinks)
       if (End.isCopy() && !End.needsDeviceMemory() &&
           AsSymbol.contains(KeyOf(U, End)))
-        Staged.insert(U.Var);
+        ShadowBuffers.insert(U.Var);
   for (const VarDecl *Var : Variables)
     if (keepsValueInShadow(*Var, *this))
-      Staged.insert(Var->getCanonicalDecl());
+      ShadowBuffers.insert(Var->getCanonicalDecl());
 }
 
 /// Whether every compiler gives the host the right value for \p U without
@@ -142,7 +143,7 @@ void Facts::findShadowEnds(Use &U) const {
   for (const Sink &End : U.Ends.Sinks)
     if (End.needsStorage() &&
         !(End.Doubtful && MayBeSymbol && !isPastChecksOnly(End, U, *this)) &&
-        (End.needsDeviceMemory() || !isStaged(*U.Var)))
+        (End.needsDeviceMemory() || !isShadowUsedAsBuffer(*U.Var)))
       U.OnShadow.push_back(End);
 }
 

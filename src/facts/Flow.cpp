@@ -127,7 +127,7 @@ void Tracer::reach(const State &S) {
 }
 
 void Tracer::end(const State &S, Sink::KindTy Kind, Sink::Placement Expected,
-                 const FarEnd *Far) {
+                 const ExternalSink *Far) {
   const Sink New{Kind, S.At, Expected, S.isDoubtful(*S.At), Far, S.Mixed};
   Result.Escapes |= New.isUnknown();
   const auto [Entry, IsNew] = SinkAt.try_emplace(

@@ -14,14 +14,14 @@ Crossing Tracer::crossingOf(const Exit &E, const FunctionDecl &Function) {
           E.R};
 }
 
-const FarFlow *Tracer::cross(const State &S, const Crossing &Way) {
-  const FarFlow *Far =
+const ExternalFlow *Tracer::cross(const State &S, const Crossing &Way) {
+  const ExternalFlow *Far =
       Way.Through->isExternallyVisible() ? F.others().follow(Way) : nullptr;
   if (!Far)
     return nullptr;
   Result.Escapes = true;
   Result.Kept |= Far->Kept;
-  for (const FarEnd &End : Far->Ends)
+  for (const ExternalSink &End : Far->Ends)
     end(S.mixed(End.Doubtful), End.Kind, End.Expected, &End);
   if (!Far->Wraps.empty())
     Result.Wrappers.emplace_back(S.At, &Far->Wraps.front());
@@ -39,7 +39,7 @@ bool Tracer::enterOtherFile(const State &S, const Call &C) {
     Way.Path = S.behind({Selector::Deref, 0}).R;
   Way.Call = C.At;
   Way.Given = S.Run->knownArguments(C);
-  const FarFlow *Far = cross(S.mixed(C.isDispatched()), Way);
+  const ExternalFlow *Far = cross(S.mixed(C.isDispatched()), Way);
   if (Far && C.isDispatched())
     endInOtherTargets(S);
   return Far;

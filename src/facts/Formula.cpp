@@ -257,10 +257,12 @@ private:
                     const SmallVector<const Node *, 4> &Trail, const Body &B) {
     for (const Call &C : B.callers())
       visitCall(All, C, Trail);
-    const FarUses *Far = B.Exported && !B.function()->isMain()
-                             ? F.others().usesOf(*B.Owner, FarUses::HostCalls)
-                             : nullptr;
-    for (const FarCall &C : Far ? ArrayRef(Far->Calls) : ArrayRef<FarCall>()) {
+    const ExternalUses *Far =
+        B.Exported && !B.function()->isMain()
+            ? F.others().usesOf(*B.Owner, ExternalUses::HostCalls)
+            : nullptr;
+    for (const ExternalCall &C :
+         Far ? ArrayRef(Far->Calls) : ArrayRef<ExternalCall>()) {
       Formulas New = All;
       if (llvm::all_of(
               C.Given,
@@ -291,7 +293,7 @@ private:
 
   /// Adds the sample, if the calls of \p Trail surely lead to its first node.
   void add(const Formulas &All, ArrayRef<const Node *> Trail,
-           const FarCall *Far = nullptr) {
+           const ExternalCall *Far = nullptr) {
     const Invocation *Run = &F.execution().given(
         *Trail.back()->In,
         Far ? ArrayRef(Far->Given) : ArrayRef<KnownArgument>());

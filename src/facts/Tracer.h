@@ -83,7 +83,7 @@ private:
   void extend(const Node &N);
   void end(const State &S, Sink::KindTy Kind,
            Sink::Placement Expected = Sink::Placement::Either,
-           const FarEnd *Far = nullptr);
+           const ExternalSink *Far = nullptr);
   void step(const State &S);
   void stepCast(const State &S, const clang::CastExpr &Cast);
   void stepInteger(const State &S);
@@ -129,7 +129,7 @@ private:
   // FlowFiles.cpp
   static Crossing crossingOf(const Exit &E,
                              const clang::FunctionDecl &Function);
-  const FarFlow *cross(const State &S, const Crossing &Way);
+  const ExternalFlow *cross(const State &S, const Crossing &Way);
   bool enterOtherFile(const State &S, const Call &C);
 
   // FlowStores.cpp

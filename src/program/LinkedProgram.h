@@ -124,8 +124,8 @@ public:
   /// Whether each file that has \p Word in its text is linked.
   bool hasAllThatSay(FileId From, llvm::StringRef Word) const;
 
-  FarPlace placeOf(FileId File, summary::Location At,
-                   std::string Message) const {
+  ExternalPlace placeOf(FileId File, summary::Location At,
+                        std::string Message) const {
     return {Files[File]->Paths[At.Path], At.Offset, std::move(Message)};
   }
 

@@ -76,7 +76,7 @@ static bool hasMain(FileId File, const LinkedProgram &Program) {
 static Resolution mentionsOf(const Entity &About, FileId File,
                              const LinkedProgram &Program) {
   Resolution Found{true};
-  FarUses &Uses = Found.Uses;
+  ExternalUses &Uses = Found.Uses;
   const std::optional<std::vector<FileId>> Naming =
       About.USR.empty() ? std::vector<FileId>()
                         : Program.surroundings().filesNaming(
@@ -119,10 +119,10 @@ static std::vector<KnownArgument> relayed(const summary::CallSite &Site,
 }
 
 /// The calls of \p Callee that other files than \p File make on the host.
-static std::vector<FarCall> hostCalls(const Symbol &Callee, FileId File,
-                                      const LinkedProgram &Program,
-                                      llvm::SetVector<const Symbol *> &Way) {
-  std::vector<FarCall> Calls;
+static std::vector<ExternalCall>
+hostCalls(const Symbol &Callee, FileId File, const LinkedProgram &Program,
+          llvm::SetVector<const Symbol *> &Way) {
+  std::vector<ExternalCall> Calls;
   if (!Way.insert(&Callee))
     return Calls;
   Program.hasAllUses(Callee);
@@ -137,7 +137,7 @@ static std::vector<FarCall> hostCalls(const Symbol &Callee, FileId File,
                                              "' is called from host code here"),
                          Given});
       if (!Each->Site->Relays.empty())
-        for (const FarCall &Outer :
+        for (const ExternalCall &Outer :
              hostCalls(*From.Is, From.File, Program, Way))
           Calls.push_back({Outer.At, relayed(*Each->Site, Outer.Given)});
     }

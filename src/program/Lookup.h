@@ -14,7 +14,7 @@ struct Lookup {
     Argument,
     Result,
     Global,
-    /// See FarUses.
+    /// See ExternalUses.
     Mentions,
     HostCalls,
     Hazards,
@@ -41,8 +41,8 @@ struct Lookup {
 struct Resolution {
   /// If not, the facts take what they would for a file on its own.
   bool IsKnown = false;
-  FarFlow Flow = {};
-  FarUses Uses = {};
+  ExternalFlow Flow = {};
+  ExternalUses Uses = {};
   CallEffects Effects = {};
 
   template <class Archive> void visit(Archive &A) {

@@ -21,9 +21,21 @@ PointsTo::VertexId PointsTo::addUnknown(const Symbol *Code) {
   return Pointer;
 }
 
+/// A pointer with very many targets is widened: it may lead anywhere, and its
+/// targets escape. That keeps the work linear in the size of the program.
 void PointsTo::addTargets(VertexId To, const llvm::SparseBitVector<> &New) {
-  if (const bool Grows = Vertices[To].Targets |= New; Grows)
-    Changed.insert(To);
+  constexpr unsigned MostTargets = 200;
+  Vertex &Own = Vertices[To];
+  if (Own.IsWidened)
+    return addTargets(Unknowns[nullptr], New);
+  if (const bool Grows = Own.Targets |= New; !Grows)
+    return;
+  Changed.insert(To);
+  if (Own.Unknown || Own.Targets.count() <= MostTargets)
+    return;
+  Own.IsWidened = true;
+  addTargets(Unknowns[nullptr],
+             std::exchange(Own.Targets, Vertices[UnknownPointer].Targets));
 }
 
 void PointsTo::addEdge(const Edge &New) {

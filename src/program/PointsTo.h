@@ -49,6 +49,7 @@ public:
     /// If it stands for all memory that unseen code has: a pointer to it. That
     /// code is Names, if it has a name, and Targets have escaped to it.
     VertexId Unknown = 0;
+    bool IsWidened = false;
   };
 
   explicit PointsTo(const LinkedProgram &Program);

@@ -154,10 +154,10 @@ private:
     if (Runs == false || (What.IsStored && First && !Callees.contains(&In)) ||
         (In.File == File && !First))
       return;
-    FarEnd &End = Found.Flow.Ends.emplace_back(
-        FarEnd{Use.Kind, Use.Expected,
-               S.IsDoubtful || !Runs || (S.IsShared && In.Callers.empty()),
-               Use.Callee, Use.Api});
+    ExternalSink &End = Found.Flow.Ends.emplace_back(ExternalSink{
+        Use.Kind, Use.Expected,
+        S.IsDoubtful || !Runs || (S.IsShared && In.Callers.empty()), Use.Callee,
+        Use.Api});
     if (!Sink{Use.Kind, nullptr}.needsStorage())
       return;
     for (const Step *Each = &S; Each; Each = Each->Previous)

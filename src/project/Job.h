@@ -33,9 +33,9 @@ struct Job {
   /// Whether it was only found in a folder, and so may be a piece of another.
   bool IsFound = false;
   /// Whether it is parsed only for what it says of the files that are wanted.
-  bool IsCarrier = false;
-  /// For a carrier: whether its findings which rest on other files are wanted,
-  /// as they are if a change may get to it through those.
+  bool IsAuxiliary = false;
+  /// For an auxiliary file: whether its findings which rest on other files are
+  /// wanted, as they are if a change may get to it through those.
   bool WantsLinkedFindings = false;
 };
 

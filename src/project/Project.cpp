@@ -289,15 +289,15 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
     addFolder("", Jobs);
     PassedOver = Asked;
     for (Job &J : drop_begin(Jobs, Before))
-      J.IsCarrier = true;
+      J.IsAuxiliary = true;
   }
   // A file that never names the runtime has only the faults that others give
   // it, and the run does not fail for want of its libraries.
   for (Job &J : Jobs)
     if (const Outline &Code = Graph.outlineOf(J.File);
-        Options.WantsHostFiles && J.IsHost && !J.IsNamed && !J.IsCarrier &&
+        Options.WantsHostFiles && J.IsHost && !J.IsNamed && !J.IsAuxiliary &&
         !Code.UsesDeviceMemory && !Code.CallsSymbolApi)
-      J.IsCarrier = J.WantsLinkedFindings = true;
+      J.IsAuxiliary = J.WantsLinkedFindings = true;
   std::set<std::pair<std::string, std::vector<std::string>>> Seen;
   erase_if(Jobs, [&](const Job &J) {
     return !Seen.emplace(realPath(J.File), J.Command).second;

@@ -69,7 +69,8 @@ static bool staysZero(const VarDecl &Var, const Survey &S) {
     return false;
   if (!isLinkedAcrossFiles(Var))
     return true;
-  const FarUses *Far = S.Known.others().usesOf(Var, FarUses::Mentions);
+  const ExternalUses *Far =
+      S.Known.others().usesOf(Var, ExternalUses::Mentions);
   return Far && !Far->IsMentioned;
 }
 
@@ -208,7 +209,7 @@ StringRef Certainty::aboutCallers(const Body &B) const {
     if (const auto *Method = dyn_cast<CXXMethodDecl>(Each->Owner);
         (IsValue || (Method && Each->Exported &&
                      (Method->isVirtual() || !Method->getIdentifier()))) &&
-        S.Known.others().usesOf(*Each->Owner, FarUses::HiddenHazards))
+        S.Known.others().usesOf(*Each->Owner, ExternalUses::HiddenHazards))
       return "no other file runs this while it captures a stream, or in a "
              "callback";
   }
@@ -280,9 +281,9 @@ int64_t Certainty::timesRun(const Node &Start, int Depth) const {
   constexpr int LongestChain = 200;
   // A body that is met again on the way to its callers is recursive.
   if (Depth < LongestChain && TimesCalled.try_emplace(&B, Often).second) {
-    const FarUses *Far =
+    const ExternalUses *Far =
         B.Exported && B.function() && !B.isMain()
-            ? S.Known.others().usesOf(*B.Owner, FarUses::Hazards)
+            ? S.Known.others().usesOf(*B.Owner, ExternalUses::Hazards)
             : nullptr;
     int64_t Most =
         isCalledUnseen(B) || (Far && Far->Hazard == CalledOften) ? Often : 1;

@@ -72,7 +72,7 @@ static bool isUsedByLibrary(const VarDecl &Var, const Survey &S) {
 }
 
 StringRef hiddenUse(const VarDecl &Var, const Survey &S) {
-  if (S.Known.isStaged(Var))
+  if (S.Known.isShadowUsedAsBuffer(Var))
     return "the program copies between the variable and its shadow itself";
   if (isUsedByLibrary(Var, S))
     return "the system header that declares the variable names it too, and may "

@@ -115,9 +115,9 @@ StringRef Hazards::fromOtherFiles(const Body &B) const {
     Callers.insert(&B);
   addCallers(Callers, [](const CallEdge &E) { return E.At->In->OnHost; });
   for (const Body *Each : Callers)
-    if (const FarUses *Far =
+    if (const ExternalUses *Far =
             Each->Exported && Each->function() && !Each->function()->isMain()
-                ? Others.usesOf(*Each->Owner, FarUses::Hazards)
+                ? Others.usesOf(*Each->Owner, ExternalUses::Hazards)
                 : nullptr;
         Far && !Far->Hazard.empty())
       Entry->second = std::max<StringRef>(Entry->second, Far->Hazard);

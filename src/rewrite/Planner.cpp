@@ -28,7 +28,7 @@ namespace {
 
 class Planner {
 public:
-  Planner(const Facts &Known, ArrayRef<Twins> Requests,
+  Planner(const Facts &Known, ArrayRef<Duplicates> Requests,
           const FixOptions &Options)
       : S(Known, Options.ErrorCheckMacro), Requests(Requests),
         Options(Options) {
@@ -41,7 +41,7 @@ public:
   }
 
   FixPlan run() {
-    for (const Twins &Same : Requests)
+    for (const Duplicates &Same : Requests)
       Proposals.push_back(proposeForAll(Same));
     // An edit can fail late, and then takes its variable out of the next round.
     std::vector<Edit> Edits, Guessed;
@@ -156,7 +156,7 @@ private:
   }
 
   /// The one proposal that serves all of \p Group.
-  Proposal proposeForAll(const Twins &Group) {
+  Proposal proposeForAll(const Duplicates &Group) {
     if (Options.HasErrors)
       return Proposal::refuse("the file has errors, so not every use is known");
     if (const Use *U = converted(*Group[0])) {
@@ -177,8 +177,8 @@ private:
           return Proposal::refuse(Why);
     }
     Proposal Best = propose(*Group[0]);
-    for (const FixRequest *Twin : llvm::drop_begin(Group)) {
-      Proposal P = Best.Rewrites.empty() ? Best : propose(*Twin);
+    for (const FixRequest *Duplicate : llvm::drop_begin(Group)) {
+      Proposal P = Best.Rewrites.empty() ? Best : propose(*Duplicate);
       if (P.Rewrites.empty())
         return P;
       auto Same = [&](const Rewrite &A, const Rewrite &B) {
@@ -350,7 +350,7 @@ private:
   }
 
   const Survey S;
-  ArrayRef<Twins> Requests;
+  ArrayRef<Duplicates> Requests;
   const FixOptions &Options;
   std::vector<Proposal> Proposals;
   llvm::StringSet<> Unparsed;
@@ -363,11 +363,11 @@ private:
 
 } // namespace
 
-FixPlan planFixes(const Facts &Known, ArrayRef<Twins> Requests,
+FixPlan planFixes(const Facts &Known, ArrayRef<Duplicates> Requests,
                   const FixOptions &Options) {
   // Surveying the code is not free, and most files ask for nothing.
   FixPlan Plan;
-  if (llvm::any_of(Requests, [](const Twins &Group) {
+  if (llvm::any_of(Requests, [](const Duplicates &Group) {
         return Group[0]->Converts || Group[0]->Propose;
       }))
     Plan = Planner(Known, Requests, Options).run();

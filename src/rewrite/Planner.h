@@ -17,7 +17,7 @@ struct FixRequest {
 
 /// The requests that come from one piece of text, which a template or a macro
 /// may repeat. One fix serves them all.
-using Twins = llvm::SmallVector<const FixRequest *, 1>;
+using Duplicates = llvm::SmallVector<const FixRequest *, 1>;
 
 enum class Safety {
   /// There is no fix.
@@ -41,7 +41,7 @@ struct Fix {
 };
 
 struct FixPlan {
-  /// One for each group of twins, in their order.
+  /// One for each group of duplicates, in their order.
   std::vector<Fix> Fixes;
   std::map<unsigned, std::vector<clang::FixItHint>> GroupEdits;
   /// The variables whose host accesses each group converts.
@@ -60,7 +60,7 @@ struct FixOptions {
 
 /// A use of a shadow that is in none of \p Requests stays as it is, and then so
 /// do all uses of its variable.
-FixPlan planFixes(const Facts &Known, llvm::ArrayRef<Twins> Requests,
+FixPlan planFixes(const Facts &Known, llvm::ArrayRef<Duplicates> Requests,
                   const FixOptions &Options);
 
 } // namespace cusym

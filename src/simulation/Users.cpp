@@ -147,12 +147,12 @@ Setters settersOf(const VarDecl &Var, const VariableUsers &Own,
     return Setters::Unknown;
   bool IsNamedElsewhere = false;
   auto Ask = [&](const NamedDecl &D) {
-    const FarUses *Far = F.others().usesOf(D, FarUses::Mentions);
+    const ExternalUses *Far = F.others().usesOf(D, ExternalUses::Mentions);
     IsNamedElsewhere |= Far && Far->IsMentioned;
     return Far;
   };
   // An upload to another file's copy is a fault of that file.
-  const FarUses *Far = Ask(Var);
+  const ExternalUses *Far = Ask(Var);
   bool IsSure = Far ? !Far->IsMentioned : !isLinkedAcrossFiles(Var);
   bool HasOwnWriter = isPublished(Var);
   for (const Body *B : Own.Writers) {

@@ -120,7 +120,7 @@ public:
   const Invocation &given(const Body &B,
                           llvm::ArrayRef<KnownArgument> Arguments) const;
   /// The calls of \p B in other files' host code, if it is for both sides.
-  llvm::ArrayRef<FarCall> farCalls(const Body &B) const;
+  llvm::ArrayRef<ExternalCall> externalCalls(const Body &B) const;
   /// The ways in which the host is seen to run \p B.
   llvm::ArrayRef<const Invocation *> onHost(const Body &B) const;
   /// Whether the host may run \p B with no call from this file.

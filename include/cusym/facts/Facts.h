@@ -50,8 +50,8 @@ public:
     return Spaces.of(Var);
   }
   /// Whether the program itself copies between \p Var and its shadow.
-  bool isStaged(const clang::VarDecl &Var) const {
-    return Staged.contains(Var.getCanonicalDecl());
+  bool isShadowUsedAsBuffer(const clang::VarDecl &Var) const {
+    return ShadowBuffers.contains(Var.getCanonicalDecl());
   }
 
   const std::deque<Use> &uses() const { return Uses; }
@@ -73,7 +73,7 @@ public:
                                            const Route &Part = {}) const;
 
 private:
-  void findStaging();
+  void findShadowBuffers();
   void findShadowEnds(Use &U) const;
 
   clang::Preprocessor &PP;
@@ -91,7 +91,7 @@ private:
   llvm::DenseMap<const clang::VarDecl *, std::vector<const Use *>> UsesOf;
   llvm::DenseMap<const clang::VarDecl *, std::vector<const SymbolCall *>>
       CallsOf;
-  llvm::DenseSet<const clang::VarDecl *> Staged;
+  llvm::DenseSet<const clang::VarDecl *> ShadowBuffers;
 };
 
 } // namespace cusym

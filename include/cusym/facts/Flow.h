@@ -7,7 +7,7 @@
 namespace cusym {
 class CodeIndex;
 class Facts;
-struct FarEnd;
+struct ExternalSink;
 struct Wrapper;
 
 /// One end of a flow.
@@ -54,7 +54,7 @@ struct Sink {
   /// away.
   bool Doubtful = false;
   /// Set if the end is in another file. At is then where the value leaves this.
-  const FarEnd *Far = nullptr;
+  const ExternalSink *Far = nullptr;
   /// Whether the doubt is about which of several held values gets here.
   bool IsMixed = false;
 

@@ -10,7 +10,7 @@
 
 namespace cusym {
 class Facts;
-struct FarPlace;
+struct ExternalPlace;
 
 /// A constant, plus a multiple of each of some variables.
 struct Formula {
@@ -44,7 +44,7 @@ struct Sample {
   /// The calls and the loops that give them, from the inside out.
   llvm::SmallVector<const Node *, 2> Sources;
   /// The call in another file that comes before all those, if one does.
-  const FarPlace *Far = nullptr;
+  const ExternalPlace *Far = nullptr;
 };
 
 /// Samples of \p Formulas with which the host gets to \p At, and no test of

@@ -9,7 +9,7 @@
 namespace cusym {
 
 /// A place in another file, and what happens there.
-struct FarPlace {
+struct ExternalPlace {
   std::string File;
   uint32_t Offset = 0;
   std::string Message;
@@ -54,13 +54,13 @@ struct Wrapper {
 };
 
 /// A Sink in another file.
-struct FarEnd {
+struct ExternalSink {
   Sink::KindTy Kind = Sink::Unknown;
   Sink::Placement Expected = Sink::Placement::Either;
   bool Doubtful = false;
   /// What gets the value there, in words; and its name if it is the runtime's.
   std::string Callee = {}, Api = {};
-  std::vector<FarPlace> Way = {};
+  std::vector<ExternalPlace> Way = {};
 
   template <class Archive> void visit(Archive &A) {
     A(Kind, Expected, Doubtful, Callee, Api, Way);
@@ -90,8 +90,8 @@ struct Crossing {
   std::vector<KnownArgument> Given = {};
 };
 
-struct FarFlow {
-  std::vector<FarEnd> Ends;
+struct ExternalFlow {
+  std::vector<ExternalSink> Ends;
   /// Whether the address may be used on another device than it was given on.
   bool Kept = false;
   /// One, if the argument is a wrapper's symbol.
@@ -101,8 +101,8 @@ struct FarFlow {
 };
 
 /// A call that another file's host code makes.
-struct FarCall {
-  FarPlace At;
+struct ExternalCall {
+  ExternalPlace At;
   std::vector<KnownArgument> Given;
 
   template <class Archive> void visit(Archive &A) { A(At, Given); }
@@ -110,7 +110,7 @@ struct FarCall {
 
 /// What other files do with a function or a variable of this one. Only the
 /// part that was asked for is filled in.
-struct FarUses {
+struct ExternalUses {
   enum Interest : uint32_t {
     Mentions,
     HostCalls,
@@ -120,7 +120,7 @@ struct FarUses {
   };
 
   bool IsMentioned = false, IsMentionedWithMain = false;
-  std::vector<FarCall> Calls;
+  std::vector<ExternalCall> Calls;
   /// Why the function must make no blocking call to the runtime, if so.
   std::string Hazard;
 
@@ -149,13 +149,15 @@ class OtherFiles {
 public:
   virtual ~OtherFiles() = default;
 
-  virtual const FarFlow *follow(const Crossing &) { return nullptr; }
-  virtual const FarUses *usesOf(const clang::NamedDecl &, FarUses::Interest) {
+  virtual const ExternalFlow *follow(const Crossing &) { return nullptr; }
+  virtual const ExternalUses *usesOf(const clang::NamedDecl &,
+                                     ExternalUses::Interest) {
     return nullptr;
   }
   /// Nothing if the function may run unseen code, start a thread, take a lock
   /// or call back into this file.
-  virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &, llvm::ArrayRef<KnownArgument>) {
+  virtual std::optional<CallEffects> effectsOf(const clang::FunctionDecl &,
+                                               llvm::ArrayRef<KnownArgument>) {
     return std::nullopt;
   }
 };
