@@ -141,6 +141,7 @@ Linker::filesNaming(FileId From, const summary::Entity &E, Naming How) {
   for (Candidate *Each : candidatesFor(E, How)) {
     if (!mayShareProgram(*Members[From].File, Each->Own, E.DeclaredIn))
       continue;
+    Needed.insert(Each->Own.Reads.Files[0]);
     if (Each->Linked && mayBeLinked(From, *Each->Linked))
       Found.push_back(*Each->Linked);
     if (!Each->Linked && !Each->Read)
@@ -169,6 +170,21 @@ Error Linker::readMissing(const Overlay &Changed) {
   return Error::success();
 }
 
+/// Takes the waiting files that the device memory of \p Linked may get to.
+std::vector<const Job *> Linker::takeReached(Program &P,
+                                             const LinkedProgram &Linked) {
+  std::vector<const Job *> Reached;
+  if (P.Waiting.empty())
+    return Reached;
+  Needed.clear();
+  Linked.pointers().askForHolders(
+      [](const summary::Origin &Each) { return Each.Where >= Region::Pinned; });
+  Missing.clear();
+  for (const Job *J : std::exchange(P.Waiting, {}))
+    (Needed.contains(realPath(J->File)) ? Reached : P.Waiting).push_back(J);
+  return Reached;
+}
+
 /// Marks the findings of \p New that the file did not have on its own.
 static void markNews(Outcome &New, const Outcome &Old) {
   std::set<FindingKey> Own;
@@ -190,6 +206,18 @@ Error Linker::link(Program &P, const Overlay &Changed) {
     for (const Member &Each : Members)
       Summaries.push_back(&Each.Said->Summary);
     const LinkedProgram Linked(std::move(Summaries), *this);
+
+    if (const std::vector<const Job *> Reached = takeReached(P, Linked);
+        !Reached.empty()) {
+      Expected<std::vector<Outcome>> Outcomes =
+          Parser.run(Reached, "files that get device memory", Changed);
+      if (!Outcomes)
+        return Outcomes.takeError();
+      append_range(P.Jobs, Reached);
+      append_range(P.Outcomes, *Outcomes);
+      Tried.resize(P.Jobs.size());
+      continue;
+    }
 
     std::vector<size_t> Stale;
     std::vector<Batch::Link> Links;

@@ -57,6 +57,7 @@ private:
   bool isElsewhere(const Job &Own, const Job &Other);
   bool mayShareProgram(const Job &Own, const Job &Other,
                        llvm::StringRef Header);
+  std::vector<const Job *> takeReached(Program &P, const LinkedProgram &Linked);
   llvm::Error readMissing(const Overlay &Changed);
 
   Batch &Parser;
@@ -65,6 +66,9 @@ private:
   /// By real path. They are looked for only once something needs them.
   std::optional<std::map<std::string, Candidate>> Sources;
   std::vector<Member> Members;
+  /// The files that a fact was found to depend on, and those of them that have
+  /// not been read.
+  llvm::StringSet<> Needed;
   llvm::SetVector<Candidate *> Missing;
   std::map<std::tuple<std::string, std::string, std::string, Naming>,
            std::vector<Candidate *>>

@@ -23,6 +23,8 @@ struct Program {
   /// The working directory, and the top of the repository.
   std::string Root, Top;
   Project *Sources = nullptr;
+  /// Files that join the others only if device memory can get to them.
+  std::vector<const Job *> Waiting = {};
 
   bool isLeftOut(llvm::StringRef File) const {
     return !Sources->exclusions().reasonFor(File).empty();

@@ -125,8 +125,12 @@ Error Run::analyse(decltype(BatchOptions::Progress) Progress) {
   Settings.BeginsWithAll = Peers.empty();
   Parser = std::make_unique<Batch>(std::move(Settings));
   Links = std::make_unique<Linker>(*Parser);
+  // Only a run that has all the allocations can tell where their memory goes.
+  const bool HasAll = O.Batch.UseShortcuts && O.Paths.empty() &&
+                      !O.followsChange() && O.Shards == 1 &&
+                      !P.Sources->isAbove();
   for (const Job &J : Jobs)
-    P.Jobs.push_back(&J);
+    (HasAll && J.WantsLinkedFindings ? P.Waiting : P.Jobs).push_back(&J);
   if (Error E = Parser->run(P.Jobs, "files").moveInto(P.Outcomes))
     return E;
   confirmAffected(Jobs, P.Outcomes, *Made);

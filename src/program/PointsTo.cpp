@@ -179,6 +179,33 @@ bool PointsTo::mayLeadTo(FileId File, PointerId Pointer, Filter Matches) const {
   return false;
 }
 
+void PointsTo::askForHolders(Filter Matches) const {
+  // That memory, and all other that leads to it.
+  llvm::SparseBitVector<> Wanted;
+  auto Holds = [&](VertexId Id) {
+    return Vertices[Id].Targets.intersects(Wanted);
+  };
+  for (bool Grows = true; std::exchange(Grows, false);)
+    for (const auto &[Id, Own] : llvm::enumerate(Vertices))
+      if (Own.Memory.Is && (Matches(*Own.Memory.Is) || Holds(Id)))
+        Grows |= Wanted.test_and_set(Id);
+  for (const auto &[Id, Own] : llvm::enumerate(Vertices))
+    if (Own.Names && Holds(Id))
+      Program.hasAllUses(*Own.Names);
+  for (const Routine &R : Program.routines()) {
+    auto HoldsOwn = [&](PointerId Each) { return Holds(Ids[R.File][Each]); };
+    if (HoldsOwn(R.Code->Result) ||
+        llvm::any_of(R.Code->Parameters, HoldsOwn)) {
+      Program.hasAllUses(*R.Is);
+      for (const EntityId Base : R.Code->Overrides)
+        Program.hasAllUses(Program.symbol(R.File, Base));
+    }
+    for (const LinkedCall *Each : R.Calls)
+      if (llvm::any_of(Each->Site->Arguments, HoldsOwn))
+        Program.hasAllUses(*Each->Callee);
+  }
+}
+
 /// Whether \p Memory is still what its origin made it, for all that unseen code
 /// can do. Asks for the files that may show that code.
 bool PointsTo::isKnown(VertexId Memory, FileId From) const {

@@ -72,6 +72,8 @@ public:
                                         Filter Matches) const;
   /// Whether any known memory that \p Pointer may lead to \p Matches.
   bool mayLeadTo(FileId File, summary::PointerId Pointer, Filter Matches) const;
+  /// Asks for all files that can get the address of memory that \p Matches.
+  void askForHolders(Filter Matches) const;
 
 private:
   VertexId addVertex();

@@ -44,6 +44,7 @@ public:
       const std::string File = Result.Files[Next];
       const Outline &Text = Graph.outlineOf(File);
       Result.HasReferences |= Text.HasReferences;
+      Result.UsesDeviceMemory |= Text.UsesDeviceMemory;
       Result.MayHoldFinding |= Text.HasDeviceVariable || Text.CallsSymbolApi;
       for (const Include &I : Text.Includes)
         follow(I, File);

@@ -44,6 +44,8 @@ struct Closure {
   bool HasReferences = false;
   /// Whether the text of a file has a device variable or a symbol call.
   bool MayHoldFinding = false;
+  /// Whether it has a call that makes, copies or frees the runtime's memory.
+  bool UsesDeviceMemory = false;
 };
 
 class IncludeGraph {

@@ -294,10 +294,9 @@ Expected<std::vector<Job>> Project::jobs(ArrayRef<std::string> Paths) {
   // A file that never names the runtime has only the faults that others give
   // it, and the run does not fail for want of its libraries.
   for (Job &J : Jobs)
-    if (const Outline &Code = Graph.outlineOf(J.File);
-        Options.WantsHostFiles && J.IsHost && !J.IsNamed && !J.IsAuxiliary &&
-        !Code.UsesDeviceMemory && !Code.CallsSymbolApi)
-      J.IsAuxiliary = J.WantsLinkedFindings = true;
+    if (Options.WantsHostFiles && J.IsHost && !J.IsNamed && !J.IsAuxiliary &&
+        !J.Reads.UsesDeviceMemory && !J.Reads.MayHoldFinding)
+      J.IsAuxiliary = J.WantsLinkedFindings = J.NeedsSummary = true;
   std::set<std::pair<std::string, std::vector<std::string>>> Seen;
   erase_if(Jobs, [&](const Job &J) {
     return !Seen.emplace(realPath(J.File), J.Command).second;

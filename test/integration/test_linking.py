@@ -98,6 +98,26 @@ def test_a_member_is_followed_through_all_files(members, expected):
     assert reports(cusym(MEMORY, status=int(bool(expected)))) == expected
 
 
+def test_a_plain_file_is_parsed_only_if_device_memory_can_get_to_it(cache):
+    write_grid(first="float peek(float *);\nfloat Grid::first() { return peek(cells); }")
+    write("peek.cpp", "float look(float *);\nfloat peek(float *p) { return look(p); }\n")
+    write("look.cpp", "float look(float *p) { return *p; }\n")
+    expected = [("look.cpp", 1, "memory-host-access")]
+    assert reports(cusym(MEMORY, status=1)) == expected
+    before = parses(cache)
+    write("vendor/zip.c", "int unzip(char *p) { return *p; }\n")
+    assert reports(cusym(MEMORY, status=1)) == expected
+    assert not any(b"unzip" in path.read_bytes() for path, _ in parses(cache) - before)
+    assert reports(cusym(MEMORY, "--no-shortcuts", status=1)) == expected
+
+
+def test_a_plain_file_has_the_allocations_of_its_headers():
+    write("a.cu", "")
+    write("make.h", RUNTIME + "inline void *make() { void *p; cudaMalloc(&p, 4); return p; }\n")
+    write("main.cpp", '#include "make.h"\nint main() { free(make()); }\n')
+    assert reports(cusym(MEMORY, status=1)) == [("main.cpp", 2, "memory-wrong-free")]
+
+
 def test_a_c_file_counts():
     write("make.cu", 'extern "C" float *make() { float *p; cudaMalloc(&p, 4); return p; }\n')
     write(
