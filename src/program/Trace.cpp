@@ -52,8 +52,13 @@ private:
 
   /// Begins where the address is, given the pointer that crosses.
   void start(VertexId Crosses, const LinkedCall *Call) {
-    if (!What.IsStored)
-      return reach({Crosses, nullptr, Call});
+    if (!What.IsStored) {
+      Step Own{Crosses, nullptr, Call};
+      for (const PointsTo::Edge *Each : Graph[Crosses].In)
+        if (Call && Each->Call == Call)
+          doubtIfReplaced(*Each, Own);
+      return reach(Own);
+    }
     if (const Symbol *Member = Program.find(File, What.Member)) {
       Program.hasAllUses(*Member);
       const VertexId Own = Graph.vertexOf(Member->File, Member->Is->Holds);
@@ -123,6 +128,14 @@ private:
           return true;
       return false;
     });
+  }
+
+  /// With no order of events, another value may have replaced the address.
+  void doubtIfReplaced(const PointsTo::Edge &Way, Step &End) {
+    if (!hasRival(Way))
+      return;
+    End.IsDoubtful = true;
+    Found.Flow.Ends.emplace_back();
   }
 
   void reach(Step New) {
@@ -199,11 +212,7 @@ private:
       Next.IsDoubtful |= IsMember && countMemory(Way.To) > 1;
       Found.Flow.Kept = true;
     }
-    // With no order of events, another value may have replaced the address.
-    if (hasRival(Way)) {
-      Next.IsDoubtful = true;
-      Found.Flow.Ends.emplace_back();
-    }
+    doubtIfReplaced(Way, Next);
     reach(Next);
   }
 
