@@ -60,6 +60,18 @@ static bool isOnlyTested(const Node &Value, const Facts &F) {
          Parent->is<SwitchStmt>() || Own.isDiscarded();
 }
 
+/// Whether \p Test is of a variable in \p Element, and not of another table's
+/// entry at that index.
+static bool boundsIndex(const Node &Test, const Node &Element) {
+  if (const VarDecl *Var = Test.variable())
+    return Element.any([&](const Node &N) { return N.variable() == Var; });
+  return Test.is<ArraySubscriptExpr>()
+             ? boundsIndex(*Test.Children[0], Element)
+             : llvm::any_of(Test.Children, [&](const Node *Part) {
+                 return boundsIndex(*Part, Element);
+               });
+}
+
 std::vector<EntityId> Builder::testedAt(const Node &N) {
   llvm::SmallSetVector<EntityId, 2> Tested;
   for (const Node *Condition : guardsOf(*N.In).conditionsAt(N))
@@ -91,11 +103,7 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
     Read.Follows =
         Member ? pointerOf(*Member->getMemberDecl()) : pointerOf(Var);
     for (const Node *Condition : guardsOf(*Ref.In).conditionsAt(Ref))
-      Read.MayBeZero |= Condition->any([&](const Node &Tested) {
-        return Tested.variable() && Target->any([&](const Node &Subscript) {
-          return Subscript.variable() == Tested.variable();
-        });
-      });
+      Read.MayBeZero |= boundsIndex(*Condition, *Target);
   } else {
     const CXXRecordDecl *Class = Part.type()->getAsCXXRecordDecl();
     const Node *Value = How.Operation ? &converted(*How.Operation) : nullptr;

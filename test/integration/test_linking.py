@@ -192,6 +192,17 @@ def test_a_device_variable_needs_a_value_only_as_a_factor(declaration, use, stat
     cusym(status=status)
 
 
+@pytest.mark.parametrize(("test", "status"), [("i < n", 0), ("kinds[i] == 2", 1)])
+def test_a_table_that_nothing_sets_may_only_be_empty(test, status):
+    write(
+        "a.cu",
+        "__constant__ float *table;\n__global__ void k(int *kinds, int i, int n) {\n"
+        f"  if ({test}) table[i] = 0;\n}}\n"
+        "void run(int *v, int i, int n) { k<<<1, 1>>>(v, i, n); }\n",
+    )
+    cusym(status=status)
+
+
 def test_a_struct_that_a_header_declares_has_no_initialiser_for_that():
     write("p.h", "struct P { float gain; };\nextern __constant__ P p;\nvoid run(float *);\n")
     write("p.cu", '#include "p.h"\n__constant__ P p;\nint main() { run(0); }\n')
