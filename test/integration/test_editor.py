@@ -173,7 +173,9 @@ def test_agrees_with_the_command_on_the_corpus():
             ]
             # An editor sees one file, so the command must not see the others either.
             alone = cusym(copy.name, "--", *flags, cwd=copy.parent, status=(0, 1))
-            assert sorted(found) == reports(alone), copy
+            # Only the command can tell that no other file has the upload.
+            expected = [r for r in reports(alone) if r in found or r[2] != "never-set"]
+            assert sorted(found) == expected, copy
             if copy.stem not in ONLY_THE_COMMAND_PARSES:
                 assert errors(shown) == [], copy
             client.close(copy)
