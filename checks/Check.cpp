@@ -15,6 +15,8 @@ static constexpr LinkedCheck LinkedChecks[] = {
 #include "checks/Checks.def"
 };
 
+void checkNothing(const Facts &, Reporter &) {}
+
 ArrayRef<Check> allChecks() { return Checks; }
 ArrayRef<LinkedCheck> allLinkedChecks() { return LinkedChecks; }
 

@@ -3,7 +3,9 @@
 #ifndef CUSYM_CHECKS_FAULT_H
 #define CUSYM_CHECKS_FAULT_H
 
+#include "program/Launches.h"
 #include "program/PointsTo.h"
+#include "program/Search.h"
 
 namespace cusym {
 
@@ -30,6 +32,23 @@ struct Fault {
     Notes.push_back(
         {Program.placeOf(File, At, std::move(Words)), File, At.Node});
     return *this;
+  }
+  Fault &note(const LinkedProgram &Program, const program::Event &At,
+              std::string Words) {
+    return note(Program, At.In->File, At.At, std::move(Words));
+  }
+  /// Shows the calls that lead to the event of \p Own.
+  Fault &noteCalls(const LinkedProgram &Program,
+                   const program::Occurrence &Own) {
+    return Own.Inner ? noteCalls(Program, *Own.Inner)
+                           .note(Program, *Own.At, "this call leads there")
+                     : *this;
+  }
+  Fault &noteUse(const LinkedProgram &Program,
+                 const program::LaunchedRead &Use) {
+    return note(Program, *Use.Launch->AsEvent, "the kernel is launched here")
+        .note(Program, Use.Reader->File, Use.Read->At,
+              "it uses the variable here");
   }
   Fault &noteOrigin(const LinkedProgram &Program,
                     const program::Provenance &Memory) {

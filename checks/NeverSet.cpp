@@ -95,11 +95,16 @@ void checkNeverSet(Simulation &S, Reporter &R) {
 
 /// The launch if it is in \p File, and else the read.
 static Fault unsetReadAt(const program::LaunchedRead &Where, FileId File,
-                         const LinkedProgram &Program, std::string Text) {
+                         const LinkedProgram &Program) {
   const program::LinkedCall &Launch = *Where.Launch;
+  const bool Follows = Where.Read->Follows;
   Fault Made{Launch.From->File == File ? Launch.Site->At.Node
                                        : Where.Read->At.Node,
-             std::move(Text)};
+             "kernel '" + Launch.Callee->Is->Name +
+                 (Follows ? "' follows a pointer in " : "' reads ") +
+                 described(*Program.symbol(File, Where.Read->Variable).Is) +
+                 ", which nothing has set by then; " +
+                 (Follows ? "the pointer is null" : "it gets zero")};
   Made.Variable = Where.Read->At.Node;
   if (Launch.From->File == File)
     return Made.note(Program, File, Where.Read->At, "the kernel reads it here");
@@ -107,25 +112,104 @@ static Fault unsetReadAt(const program::LaunchedRead &Where, FileId File,
                    "the kernel is launched here");
 }
 
+/// A launch that no upload can come before, though one comes before the others.
+static std::optional<Fault> findUncoveredLaunch(const program::Symbol &Variable,
+                                                const LinkedProgram &Program,
+                                                FileId File) {
+  // Zero is no value to multiply by, or to follow.
+  const program::LaunchMap Launches = program::launchEvents(
+      Variable, Program, [](const summary::VariableRead &Read) {
+        return !Read.MayBeZero && (Read.IsFactor || Read.Follows);
+      });
+  llvm::SmallVector<const program::Event *> Covered;
+  llvm::copy_if(llvm::make_first_range(Launches), std::back_inserter(Covered),
+                [&](const program::Event *Each) {
+                  return followsUpload(*Each, Variable);
+                });
+  for (const auto &[Launch, Use] : Launches) {
+    // A launch ahead of the upload in the same function may be a warm-up.
+    if (Covered.empty() || Use.Reader->File != File ||
+        llvm::any_of(Covered,
+                     [&, Launch = Launch](const program::Event *Each) {
+                       return Each->In == Launch->In ||
+                              Each->Call->Callee->Is->Name ==
+                                  Launch->Call->Callee->Is->Name;
+                     }) ||
+        !isNeverSetBefore(Variable, Use, Program))
+      continue;
+    Fault Made = unsetReadAt(Use, File, Program);
+    for (const program::Event *Each : Covered)
+      Made.note(Program, *Each,
+                "'" + Each->In->Is->Is->Name +
+                    "' uploads it before this other launch");
+    return Made;
+  }
+  return std::nullopt;
+}
+
+/// A member that the host sets and a kernel reads, but that no upload reaches.
+static std::optional<Fault> findUnsentMember(const program::Symbol &Variable,
+                                             const LinkedProgram &Program,
+                                             FileId File) {
+  const llvm::SmallVector<const program::Event *> Uploads =
+      program::onlyUploadsOf(Variable);
+  auto IsUnsent = [&](const summary::VariableRead &Read) {
+    return Read.Offset > 0 && !Read.MayBeZero &&
+           llvm::all_of(Uploads, [&](const program::Event *Each) {
+             const summary::Payload &Data = Each->Upload->Data;
+             return Data.Offset == 0 && Data.Bytes.Factor &&
+                    Data.Bytes.Terms.empty() &&
+                    Data.Bytes.Factor <= Read.Offset;
+           });
+  };
+  if (Uploads.empty() || Uploads[0]->In->File != File)
+    return std::nullopt;
+  for (const program::LaunchedRead &Use :
+       launchesReading(Variable, Program, IsUnsent)) {
+    const program::Symbol &Member =
+        Program.symbol(Use.Reader->File, Use.Read->Members[0]);
+    Program.hasAllUses(Member);
+    if (Member.Events.empty() ||
+        !Program.hasAllUses(Variable, LinkedProgram::Unread))
+      continue;
+    return Fault{Uploads[0]->At.Node,
+                 "upload to " + described(*Variable.Is) + " ends before '" +
+                     Member.Is->Name + "', which kernel '" +
+                     Use.Launch->Callee->Is->Name + "' reads; it gets zero",
+                 Uploads[0]->Upload->NameNode,
+                 "copy the size of the whole variable"}
+        .note(Program, *Member.Events.front(), "the host sets it here")
+        .noteUse(Program, Use);
+  }
+  return std::nullopt;
+}
+
 std::vector<Fault> findNeverSet(const LinkedProgram &Program, FileId File) {
   std::vector<Fault> Found;
-  for (const program::Symbol *Variable :
+  for (const program::Symbol *Shared :
        program::variablesReadIn(File, Program)) {
-    if (Variable->Is->DefinedIn.empty())
-      Program.hasAllDefinitions(*Variable);
-    if (!Variable->Is->StartsUnset)
+    const program::Symbol Variable = Program.asSeenFrom(File, *Shared);
+    if (Variable.Is->DefinedIn.empty())
+      Program.hasAllDefinitions(Variable);
+    if (!Variable.Is->StartsUnset)
       continue;
     const std::vector<program::LaunchedRead> Launches = launchesReading(
-        *Variable, Program,
+        Variable, Program,
         [](const summary::VariableRead &Read) { return !Read.MayBeZero; });
-    if (Launches.empty() || !isNeverSetBefore(*Variable, Launches, Program))
+    if (Launches.empty())
       continue;
+    if (!isNeverSetBefore(Variable, Launches, Program)) {
+      std::optional<Fault> Own = findUncoveredLaunch(Variable, Program, File);
+      if (Own || (Own = findUnsentMember(Variable, Program, File)))
+        Found.push_back(std::move(*Own));
+      continue;
+    }
     // A number that is only added in, and has a setter, is optional.
     const std::vector<program::LaunchedRead> Needs = launchesReading(
-        *Variable, Program, [&](const summary::VariableRead &Read) {
+        Variable, Program, [&](const summary::VariableRead &Read) {
           return !Read.MayBeZero &&
-                 (!Read.IsOnlyAdded || Variable->Writes.empty() ||
-                  isRunByMain(writersOf(*Variable), Program));
+                 (!Read.IsOnlyAdded || Variable.Writes.empty() ||
+                  isRunByMain(writersOf(Variable), Program));
         });
     const auto First =
         llvm::find_if(Needs, [&](const program::LaunchedRead &Each) {
@@ -133,14 +217,8 @@ std::vector<Fault> findNeverSet(const LinkedProgram &Program, FileId File) {
         });
     if (First == Needs.end())
       continue;
-    const bool Follows = First->Read->Follows;
-    Fault &Made = Found.emplace_back(unsetReadAt(
-        *First, File, Program,
-        "kernel '" + First->Launch->Callee->Is->Name +
-            (Follows ? "' follows a pointer in " : "' reads ") +
-            described(*Variable->Is) + ", which nothing has set by then; " +
-            (Follows ? "the pointer is null" : "it gets zero")));
-    for (const auto &[In, Write] : Variable->Writes)
+    Fault &Made = Found.emplace_back(unsetReadAt(*First, File, Program));
+    for (const auto &[In, Write] : Variable.Writes)
       Made.note(Program, In->File, Write->At,
                 "this upload has not run by then");
   }

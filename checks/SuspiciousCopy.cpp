@@ -3,6 +3,7 @@
 #include "checks/Check.h"
 #include "cusym/facts/HostBuffer.h"
 #include "cusym/facts/Punning.h"
+#include "cusym/facts/Units.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/TypeLoc.h"
@@ -91,6 +92,9 @@ public:
       return reportContainer();
     if (const std::optional<Sample> Between = offsetWithinElement())
       return reportIndex(*Between);
+    if (reportUnit(SC.C.arg(Role::Offset)) ||
+        (!countsElements() && reportUnit(SC.Count)))
+      return;
     // At an offset, an array may be storage for parts of any type and size.
     if (SC.Offset != 0)
       return;
@@ -169,6 +173,26 @@ private:
       Made.fix([&SC = SC, Offset](const Survey &S) {
         return multiplyBySize(SC, *Offset, S);
       });
+  }
+  /// Reports if other code shows that \p Number counts elements, and not bytes.
+  bool reportUnit(const Node *Number) const {
+    const Node *Proof =
+        Number && !F.constant(*Number) && Key.type()->isArrayType() &&
+                same(Ctx.getBaseElementType(Pointee), symbolElement())
+            ? useAsElements(*Number, Key.type(), F)
+            : nullptr;
+    if (Proof)
+      report(*Number,
+             Number == SC.Count
+                 ? "an element count is given as the size in a copy of " +
+                       name() + "; only that many bytes are copied"
+                 : "an element's index is given as the offset in a copy of " +
+                       name() + "; the offset counts bytes")
+          .note(*Proof, "the same number counts elements here")
+          .fix([&SC = SC, Number](const Survey &S) {
+            return multiplyBySize(SC, *Number, S);
+          });
+    return Proof;
   }
 
   std::string name() const { return described(*Key.Var, F); }

@@ -2,6 +2,7 @@
 #include "support/Files.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -33,7 +34,8 @@ static bool isWanted(const Program &P, size_t Unit, const Branch &B) {
          (!P.Jobs[Unit]->IsAuxiliary || is_contained(P.Headers, B.File));
 }
 
-std::vector<Branch> unreadBranches(const Program &P) {
+/// The branches that every file of \p P that reaches them leaves out.
+static std::vector<Branch> unreadBranches(const Program &P) {
   std::map<BranchKey, Branch> Unique;
   for (const auto &[I, O] : enumerate(P.Outcomes))
     for (const Branch &B : O.LeftOut)
@@ -48,11 +50,22 @@ std::vector<Branch> unreadBranches(const Program &P) {
   return Unread;
 }
 
+/// Whether \p B holds most of the file of \p J, and a header that is missing
+/// may define the macros that it needs, as a generated config.h does.
+static bool awaitsHeader(const Branch &B, const Job &J, const Outcome &O) {
+  if (O.Lacks.empty() || B.File != realPath(J.File) ||
+      !all_of(B.Pins, [](StringRef Pin) { return Pin.contains('='); }))
+    return false;
+  const auto Text = MemoryBuffer::getFile(B.File);
+  return Text && 2 * size_t{B.LastLine - B.FirstLine} >
+                     (*Text)->getBuffer().count('\n');
+}
+
 namespace {
 
 class Explorer {
 public:
-  explicit Explorer(Program &P) : P(P) {
+  Explorer(Program &P, bool TakesAll) : P(P), TakesAll(TakesAll) {
     for (const Branch &B : unreadBranches(P))
       Unread.emplace(keyOf(B), B);
     for (const auto &[I, O] : enumerate(P.Outcomes))
@@ -82,6 +95,8 @@ private:
   /// Plans a parse for each branch that \p O, under \p Pins, left out.
   void propose(size_t Unit, ArrayRef<std::string> Pins, const Outcome &O) {
     for (const Branch &B : O.LeftOut) {
+      if (!TakesAll && !(Pins.empty() && awaitsHeader(B, *P.Jobs[Unit], O)))
+        continue;
       std::vector<std::string> All = B.Pins;
       // A macro is pinned once, or two branches could undo each other for ever.
       for (const StringRef Pin : Pins) {
@@ -141,6 +156,7 @@ private:
   }
 
   Program &P;
+  bool TakesAll;
   std::map<BranchKey, Branch> Unread;
   std::set<BranchKey> Planned;
   /// For each unit, the sets of pins.
@@ -150,8 +166,9 @@ private:
 
 } // namespace
 
-Expected<std::vector<Branch>> checkBranches(Program &P, Batch &Parser) {
-  return Explorer(P).run(Parser);
+Expected<std::vector<Branch>> checkBranches(Program &P, Batch &Parser,
+                                            bool All) {
+  return Explorer(P, All).run(Parser);
 }
 
 } // namespace cusym

@@ -166,8 +166,7 @@ Expected<Fixer> Run::planFixes() {
 }
 
 Expected<std::vector<Branch>> Run::checkBranches() {
-  return O.AllConfigurations ? cusym::checkBranches(P, *Parser)
-                             : unreadBranches(P);
+  return cusym::checkBranches(P, *Parser, O.AllConfigurations);
 }
 
 Results Run::results() {

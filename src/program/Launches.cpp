@@ -52,6 +52,33 @@ std::vector<LaunchedRead> launchesReading(const Symbol &Variable,
   return Found;
 }
 
+LaunchMap launchEvents(const Symbol &Variable, const LinkedProgram &Program,
+                       ReadFilter Counts) {
+  LaunchMap All;
+  for (const LaunchedRead &Each : launchesReading(Variable, Program, Counts))
+    All.insert({Each.Launch->AsEvent, Each});
+  return All;
+}
+
+llvm::SetVector<const Symbol *>
+variablesCopiedIn(FileId File, const LinkedProgram &Program) {
+  llvm::SetVector<const Symbol *> All;
+  for (const Routine *R : Program.routinesOf(File))
+    for (const Event &Each : R->Events)
+      if (Each.Upload || Each.is(Action::Download))
+        All.insert(Each.About);
+  return All;
+}
+
+llvm::SmallVector<const Event *> onlyUploadsOf(const Symbol &Variable) {
+  llvm::SmallVector<const Event *> All;
+  llvm::copy_if(Variable.Events, std::back_inserter(All),
+                std::mem_fn(&Event::Upload));
+  if (All.size() != Variable.Writes.size() || Variable.HasHiddenUses)
+    All.clear();
+  return All;
+}
+
 RoutineSet writersOf(const Symbol &Variable) {
   const auto All = llvm::make_first_range(Variable.Writes);
   return {All.begin(), All.end()};
@@ -73,8 +100,9 @@ static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
                           const llvm::DenseSet<const LinkedCall *> &Needs) {
   auto Precedes = [&](Moment When, const LinkedCall *Itself) {
     return llvm::any_of(In.Calls, [&](const LinkedCall *Need) {
-      return Needs.contains(Need) && When.First <= Need->Site->When.Last &&
-             (Need != Itself || When.First < When.Last);
+      return Needs.contains(Need) &&
+             (In.Code->mayPrecede(When, Need->Site->When) ||
+              (Need != Itself && When == Need->Site->When));
     });
   };
   return llvm::any_of(Variable.Writes,
@@ -90,22 +118,21 @@ static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
          });
 }
 
+bool followsUpload(const Event &Launch, const Symbol &Variable) {
+  RoutineSet Writers = writersOf(Variable);
+  addCallers(Writers);
+  return mayWriteFirst(*Launch.In, Variable, Writers, {Launch.Call});
+}
+
+bool allFollowUpload(const LaunchMap &Launches, const Symbol &Variable) {
+  return llvm::all_of(Launches, [&](const auto &Each) {
+    return followsUpload(*Each.first, Variable);
+  });
+}
+
 /// Whether \p R may run where the call graph does not show it.
 static bool mayRunUnseen(const Routine *R) {
   return R->Is->HasHiddenUses || (R->Code->IsImplicit && !R->Code->IsMain);
-}
-
-/// Whether all calls of \p R are linked, also those of what it overrides.
-static bool hasAllCalls(const Routine &R, const LinkedProgram &Program,
-                        LinkedProgram::Text Ignoring) {
-  if (R.Code->IsMain)
-    return true;
-  bool IsComplete = !R.Is->HasHiddenUses && Program.hasAllUses(*R.Is, Ignoring);
-  for (const EntityId Id : R.Code->Overrides) {
-    const Symbol &Base = Program.symbol(R.File, Id);
-    IsComplete &= !Base.HasHiddenUses && Program.hasAllUses(Base, Ignoring);
-  }
-  return IsComplete;
 }
 
 namespace {
@@ -169,9 +196,9 @@ bool isNeverSetBefore(const Symbol &Variable, ArrayRef<LaunchedRead> Launches,
   // The users of a library make the calls that its own files do not.
   bool IsComplete = true;
   for (const Routine *Each : Writers)
-    IsComplete &= hasAllCalls(*Each, Program, LinkedProgram::Unread);
+    IsComplete &= Program.hasAllCalls(*Each, LinkedProgram::Unread);
   for (const Routine *Each : Writers.empty() ? Writers : Launchers)
-    IsComplete &= hasAllCalls(*Each, Program, LinkedProgram::Unparsed);
+    IsComplete &= Program.hasAllCalls(*Each, LinkedProgram::Unparsed);
   return IsComplete && isRunByMain(Launchers, Program);
 }
 

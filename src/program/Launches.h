@@ -3,6 +3,7 @@
 #define CUSYM_PROGRAM_LAUNCHES_H
 
 #include "program/LinkedProgram.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace cusym::program {
 
@@ -20,6 +21,22 @@ using ReadFilter = llvm::function_ref<bool(const summary::VariableRead &)>;
 std::vector<LaunchedRead> launchesReading(const Symbol &Variable,
                                           const LinkedProgram &Program,
                                           ReadFilter Counts);
+
+/// Those launches by their events.
+using LaunchMap = llvm::MapVector<const Event *, LaunchedRead>;
+LaunchMap launchEvents(const Symbol &Variable, const LinkedProgram &Program,
+                       ReadFilter Counts);
+
+/// Whether the function of \p Launch can upload \p Variable before it.
+bool followsUpload(const Event &Launch, const Symbol &Variable);
+bool allFollowUpload(const LaunchMap &Launches, const Symbol &Variable);
+
+/// The device variables that the host code of \p File uploads or downloads.
+llvm::SetVector<const Symbol *> variablesCopiedIn(FileId File,
+                                                  const LinkedProgram &Program);
+
+/// The uploads of \p Variable, or none if anything else may write to it.
+llvm::SmallVector<const Event *> onlyUploadsOf(const Symbol &Variable);
 
 RoutineSet writersOf(const Symbol &Variable);
 

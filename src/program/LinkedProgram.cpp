@@ -23,7 +23,7 @@ LinkedProgram::LinkedProgram(std::vector<const FileSummary *> Given,
   resolveSymbols();
   addRoutines();
   for (Routine &Each : Routines)
-    addCalls(Each);
+    addEvents(Each);
 }
 
 LinkedProgram::~LinkedProgram() = default;
@@ -101,11 +101,13 @@ void LinkedProgram::addRoutines() {
     }
 }
 
-void LinkedProgram::addCalls(Routine &From) {
+std::vector<LinkedCall *> LinkedProgram::addCalls(Routine &From) {
+  std::vector<LinkedCall *> Made;
   for (const summary::CallSite &Site : From.Code->Calls) {
     const Symbol &Callee = *SymbolOf[From.File][Site.Callee];
     LinkedCall &New = Edges.emplace_back(LinkedCall{&From, &Site, &Callee});
     From.Calls.push_back(&New);
+    Made.push_back(&New);
     SmallVector<Routine *, 2> Targets(Callee.Bodies.begin(),
                                       Callee.Bodies.end());
     if (Site.IsVirtual)
@@ -117,6 +119,44 @@ void LinkedProgram::addCalls(Routine &From) {
         New.Targets.push_back(Each);
         Each->Callers.push_back(&New);
       }
+  }
+  return Made;
+}
+
+void LinkedProgram::addEvents(Routine &In) {
+  const std::vector<Symbol *> &Names = SymbolOf[In.File];
+  auto HolderOf = [&](const summary::Path &P) {
+    return !P.Members.empty()                ? Names[P.Members.back()]
+           : P.Kind == summary::Path::Global ? Names[P.Root]
+                                             : nullptr;
+  };
+  for (const summary::Path &Each : In.Code->Loads)
+    if (Symbol *Holder = HolderOf(Each))
+      Holder->IsLoaded = true;
+
+  // Each event, with the call that it is or the symbol that it is about.
+  std::multimap<summary::Moment, std::tuple<Event, LinkedCall *, Symbol *>> All;
+  auto Add = [&](Event New, LinkedCall *Call, Symbol *About) {
+    All.emplace(New.When, std::tuple(New, Call, About));
+  };
+  for (const summary::Action &Each : In.Code->Actions)
+    Add({&In, Each.When, Each.At, Each.Runs, nullptr, nullptr, &Each}, nullptr,
+        Each.Variable ? Names[Each.Variable] : HolderOf(Each.Object));
+  for (const summary::VariableWrite &Each : In.Code->Writes)
+    if (Each.NameNode)
+      Add({&In, Each.When, Each.At, Each.Runs, nullptr, &Each}, nullptr,
+          Names[Each.Variable]);
+  for (LinkedCall *Each : addCalls(In))
+    Add({&In, Each->Site->When, Each->Site->At, Each->Site->Runs, Each}, Each,
+        nullptr);
+  In.Events.reserve(All.size());
+  for (const auto &[Made, Call, About] : llvm::make_second_range(All)) {
+    Event &New = In.Events.emplace_back(Made);
+    New.About = About;
+    if (Call)
+      Call->AsEvent = &New;
+    if (About)
+      About->Events.push_back(&New);
   }
 }
 
@@ -135,6 +175,20 @@ const Symbol *LinkedProgram::find(FileId File, const Entity &E) const {
     if (Each.first == File)
       return SymbolOf[File][Each.second];
   return nullptr;
+}
+
+Symbol LinkedProgram::asSeenFrom(FileId File, const Symbol &S) const {
+  auto IsApart = [&](FileId Other) {
+    return Other != File && !Outside.mayBeLinked(File, Other);
+  };
+  auto IsUseApart = [&](const auto &Each) { return IsApart(Each.first->File); };
+  Symbol Own = S;
+  Own.File = IsApart(S.File) ? File : S.File;
+  llvm::erase_if(Own.Writes, IsUseApart);
+  llvm::erase_if(Own.Reads, IsUseApart);
+  llvm::erase_if(Own.Events,
+                 [&](const Event *E) { return IsApart(E->In->File); });
+  return Own;
 }
 
 const PointsTo &LinkedProgram::pointers() const {
@@ -156,6 +210,17 @@ bool LinkedProgram::hasAllUses(const Symbol &S, Text Ignoring) const {
                                                     : Files[Each]->Unread,
                                S.Is->Word);
   });
+}
+
+bool LinkedProgram::hasAllCalls(const Routine &R, Text Ignoring) const {
+  if (R.Code->IsMain)
+    return true;
+  bool IsComplete = !R.Is->HasHiddenUses && hasAllUses(*R.Is, Ignoring);
+  for (const summary::EntityId Id : R.Code->Overrides) {
+    const Symbol &Base = symbol(R.File, Id);
+    IsComplete &= !Base.HasHiddenUses && hasAllUses(Base, Ignoring);
+  }
+  return IsComplete;
 }
 
 bool LinkedProgram::hasAllDefinitions(const Symbol &S) const {

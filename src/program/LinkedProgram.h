@@ -46,6 +46,7 @@ public:
 
 namespace program {
 
+struct Event;
 struct Routine;
 class PointsTo;
 
@@ -61,6 +62,10 @@ struct Symbol {
       Writes = {};
   std::vector<std::pair<const Routine *, const summary::VariableRead *>> Reads =
       {};
+  /// The uploads and actions of a device variable; the actions on a holder.
+  std::vector<const Event *> Events = {};
+  /// Whether it is among the Loads of some function.
+  bool IsLoaded = false;
 };
 
 struct LinkedCall {
@@ -69,6 +74,29 @@ struct LinkedCall {
   const Symbol *Callee;
   /// Empty if no linked file defines it.
   llvm::SmallVector<const Routine *, 1> Targets = {};
+  const Event *AsEvent = nullptr;
+};
+
+/// A call, a launch, an upload or an action; just one of the three is set.
+struct Event {
+  const Routine *In;
+  summary::Moment When;
+  summary::Location At;
+  summary::Repetition Runs;
+  const LinkedCall *Call = nullptr;
+  const summary::VariableWrite *Upload = nullptr;
+  const summary::Action *Action = nullptr;
+  /// The device variable or the holder that it is about, if that has a symbol.
+  const Symbol *About = nullptr;
+
+  bool is(summary::Action::KindTy Kind) const {
+    return Action && Action->Kind == Kind;
+  }
+  bool isLaunch() const { return Call && Call->Site->IsLaunch; }
+  bool choosesDevice() const {
+    return is(summary::Action::ChooseDevice) ||
+           is(summary::Action::ChooseFixedDevice);
+  }
 };
 
 /// A function of a summary, with its place in the call graph.
@@ -77,6 +105,8 @@ struct Routine {
   const summary::Function *Code;
   const Symbol *Is;
   std::vector<const LinkedCall *> Calls = {}, Callers = {};
+  /// In the order of their moments.
+  std::vector<Event> Events = {};
 };
 
 using RoutineSet = llvm::SetVector<const Routine *>;
@@ -104,6 +134,9 @@ public:
   }
   /// The symbol that \p E means in \p File, or null if no file has it.
   const program::Symbol *find(FileId File, const summary::Entity &E) const;
+  /// The device variable \p S without its uses in other programs than that of
+  /// \p File, which may share the header that defines it.
+  program::Symbol asSeenFrom(FileId File, const program::Symbol &S) const;
   /// The entities with the USR of \p E in files that \p File may be linked
   /// with.
   std::vector<std::pair<FileId, summary::EntityId>>
@@ -119,6 +152,8 @@ public:
   enum Text { Unparsed, Unread };
   /// Whether all code that names \p S is linked, and was read.
   bool hasAllUses(const program::Symbol &S, Text Ignoring = Unparsed) const;
+  /// Whether all calls of \p R are linked, also those of what it overrides.
+  bool hasAllCalls(const program::Routine &R, Text Ignoring) const;
   /// Whether all files that may define \p S are linked.
   bool hasAllDefinitions(const program::Symbol &S) const;
   /// Whether each file that has \p Word in its text is linked.
@@ -139,7 +174,8 @@ private:
                                                const summary::Entity &E) const;
   void resolveSymbols();
   void addRoutines();
-  void addCalls(program::Routine &From);
+  std::vector<program::LinkedCall *> addCalls(program::Routine &From);
+  void addEvents(program::Routine &In);
 
   std::vector<const FileSummary *> Files;
   Surroundings &Outside;

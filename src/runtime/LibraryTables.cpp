@@ -165,6 +165,7 @@ static constexpr TraitRow Traits[] = {
      "__float_as_int __float_as_uint __int_as_float __uint_as_float "
      "__double_as_longlong __longlong_as_double __double2hiint __double2loint "
      "__hiloint2double"},
+    {Library::Unlisted, Trait::Raises, "atomicAdd atomicOr"},
     {Library::Cuda, Trait::TakesSymbol, "get_device_address"},
     {Std, Trait::TakesDevicePointer, "device_pointer_cast device_ptr"},
 

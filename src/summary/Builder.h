@@ -18,6 +18,12 @@ bool holdsAddress(clang::QualType Type);
 /// The value of \p N as a number of bytes.
 Size sizeAt(const Node &N, const Facts &F);
 
+/// A hash of the text of \p N.
+uint64_t spellingOf(const Node &N);
+
+/// Whether the device code at \p Ref can only raise the variable that it names.
+bool raises(const Node &Ref, const Facts &F);
+
 /// The names in the text of \p F's files that no node stands for.
 class UnreadText {
 public:
@@ -31,6 +37,9 @@ public:
   bool mayCall(const std::string &Word, bool InAnyBuild) const {
     return Unparsed.count(Word) || (InAnyBuild && Unread.count(Word));
   }
+  /// The places in \p Range where a call may have been dropped.
+  llvm::SmallVector<clang::SourceLocation, 0>
+  callsIn(clang::SourceRange Range) const;
   void addTo(FileSummary &Summary) const;
 
 private:
@@ -45,6 +54,7 @@ private:
   bool IsDamaged;
   /// Where the AST has a name.
   std::set<clang::SourceLocation> Known;
+  std::set<clang::SourceLocation> UnparsedCalls;
   std::set<std::string> Unread;
   std::map<std::string, std::vector<clang::SourceLocation>> Unparsed;
 };
@@ -76,10 +86,8 @@ private:
   PointerId newPointer() { return Out.PointerCount++; }
   Location locate(const Node &N);
   const Guards &guardsOf(const Body &B);
-  Moment momentOf(const Node &N) const;
   BodySet calledByUnreadText();
   void addHostFunction(const Body &B);
-  void addWrite(const Node &Ref, const clang::VarDecl &Var, Function &To);
   void describeImport(const clang::FunctionDecl &Callee);
 
   // Expressions.cpp
@@ -133,6 +141,33 @@ private:
   PointerId callLibrary(const Call &C);
   void handOver(const Call &C);
 
+  // Order.cpp
+  const ControlFlow &flowOf(const Body &B) const {
+    return F.execution().general(B).flow();
+  }
+  Moment momentOf(const Node &N) const { return flowOf(*N.In).position(N); }
+  void addFlow(const Body &B);
+  Repetition repetitionOf(const Node &N);
+  Action &act(Action::KindTy Kind, const Node &At);
+  void runUnseen(const Node &At);
+
+  // Objects.cpp
+  Path pathTo(const Node &N);
+  Path pathOfVariable(const clang::VarDecl &Var, const Body &In);
+  Path pathOfNew(const Node &Construction);
+  void addPaths(const Call &C, CallSite &Site);
+  void addObjectUse(const Node &Name);
+
+  // Transfers.cpp
+  void addWrite(const Node &Ref, const clang::VarDecl &Var);
+  VariableWrite uploadOf(const SymbolCall &SC, const Node &Ref,
+                         const clang::VarDecl &Var);
+  Payload payloadOf(const SymbolCall &SC);
+  void addAddressUses(const Body &B);
+
+  // Counters.cpp
+  void addCounterUses(const Body &B);
+
   // DeviceCode.cpp
   /// The entity of the function that stands for \p Run on the device.
   EntityId deviceFunction(const Invocation &Run);
@@ -154,6 +189,12 @@ private:
   /// Where use() puts a use of no pointer.
   PointerUse Discarded;
   std::set<std::tuple<PointerId, Sink::KindTy, Guard::KindTy>> Accessed;
+  std::set<std::pair<Path::KindTy, uint32_t>> Loaded;
+  llvm::DenseMap<const clang::VarDecl *, Path> Roots;
+  /// The arguments that uploads take their data from.
+  llvm::DenseSet<const Node *> Sources;
+  /// Whether the file downloads a variable that its device code raises.
+  bool HasCounters = false;
   llvm::MapVector<const clang::NamedDecl *, EntityId> Entities;
   llvm::DenseMap<const clang::Decl *, PointerId> Pointers, Addresses;
   llvm::DenseMap<clang::FileID, uint32_t> Paths;

@@ -62,6 +62,7 @@ CallSite &Builder::addCall(const Call &C, ArrayRef<PointerId> Arguments,
   Site.Arguments = Arguments.vec();
   Site.Result = Result;
   addConstants(C, Site);
+  addPaths(C, Site);
   return Now.Calls.emplace_back(std::move(Site));
 }
 
@@ -89,7 +90,7 @@ PointerId Builder::callUser(const Call &C) {
       C.At->expr()->isGLValue() || holdsAddress(C.At->type());
   const PointerId Result = HasResult ? newPointer() : NoPointer;
   if (!C.Callee) {
-    Now.RunsUnseenCode = true;
+    runUnseen(*C.At);
     assign(Assignment::Copy, Result, UnknownPointer, *C.At);
     for (const Call &Each : Index.targetsOf(C))
       addCall(Each, Arguments, Result).IsIndirect = true;
@@ -132,7 +133,8 @@ void Builder::launch(const Call &C) {
   for (const Node *Argument : C.Args)
     passToKernel(C, *Argument, operand(*Argument));
   if (!C.Callee) {
-    Now.RunsUnseenCode = true;
+    runUnseen(*C.At);
+    act(Action::OtherWork, *C.At);
     return visit(*C.At->Children[0]);
   }
   const Body *Kernel = Index.bodyOf(C.Callee);

@@ -92,6 +92,20 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
   const Access How = accessTo(Part);
   VariableRead Read{entity(Var), locate(Ref)};
   Read.Tested = testedAt(Ref);
+  Read.Raises = raises(Ref, F);
+  for (const Node *Up = &Ref; Part.contains(*Up); Up = Up->Parent) {
+    if (const auto *Member = Up->as<MemberExpr>();
+        Member && isa<FieldDecl>(Member->getMemberDecl()) &&
+        !isLibrary(*Member->getMemberDecl())) {
+      if (const std::optional<AccessPath> Way =
+              objectPath(*Up, F, Aliases::Stop);
+          Way && Read.Members.empty())
+        Read.Offset = Way->offset().value_or(-1);
+      Read.Members.push_back(entity(*Member->getMemberDecl()));
+    }
+    if (Up == &Part)
+      break;
+  }
   if (Part.type()->isPointerType()) {
     const Node *Target = How.Kind == Access::Load && !How.IsSelected
                              ? targetOf(*How.Operation)
@@ -114,10 +128,12 @@ std::optional<VariableRead> Builder::readAt(const Node &Ref) {
     // Any other variable may be a counter, or a flag that starts clear.
     const bool NeedsValue = F.spaceOf(Var) == MemorySpace::Constant ||
                             (IsFactor && !Part.type().isVolatileQualified());
-    if (!NeedsValue || Part.isDiscarded() ||
+    if ((How.Kind == Access::Store && !Read.Raises) || Part.isDiscarded() ||
         (Class && Class->hasDefinition() && Class->isEmpty()))
       return std::nullopt;
-    Read.MayBeZero = How.Operation && isOnlyTested(*How.Operation, F);
+    Read.IsFactor = IsFactor;
+    Read.MayBeZero =
+        !NeedsValue || (How.Operation && isOnlyTested(*How.Operation, F));
     Read.IsOnlyAdded = Var.getType()->isScalarType() && !IsFactor &&
                        !(Op && Op->isComparisonOp());
   }
@@ -209,7 +225,8 @@ void Builder::addDeviceCode() {
       if (Ref->In->Declared != Side::Host && hasShadow(F.spaceOf(*Var)) &&
           (!Ref->In->function() || (F.spaceOf(*Var) == MemorySpace::Device &&
                                     accessTo(widestPart(*Ref)).mayChange())))
-        Anywhere.Writes.push_back({entity(*Var), locate(*Ref)});
+        Anywhere.Writes.emplace_back(VariableWrite{entity(*Var), locate(*Ref)})
+            .Raises = raises(*Ref, F);
 
   for (const Body &B : Index.bodies())
     if (B.Declared != Side::Host && B.function() && !B.Creator &&

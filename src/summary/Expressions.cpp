@@ -224,7 +224,8 @@ PointerId Builder::valueOfUnknown(const Node &N) {
       escape(operand(*Part), *Part);
     else
       visit(*Part);
-  Now.RunsUnseenCode |= N.expr()->containsErrors() || N.is<AtomicExpr>();
+  if (N.expr()->containsErrors() || N.is<AtomicExpr>())
+    runUnseen(N);
   return holdsAddress(N.type()) || N.type()->isDependentType() ? UnknownPointer
                                                                : NoPointer;
 }

@@ -117,59 +117,23 @@ const Guards &Builder::guardsOf(const Body &B) {
   return Tests.try_emplace(&B, B, F).first->second;
 }
 
-Moment Builder::momentOf(const Node &N) const {
-  if (N.In->HasLabels)
-    return {N.In->Roots.front()->First, N.In->Roots.back()->Last};
-  Moment When{N.Last, N.Last};
-  for (const Node *Up = &N; Up; Up = Up->Parent)
-    if (Up->isRepeated())
-      When = {Up->Parent->First, Up->Parent->Last};
-  return When;
-}
-
-/// Notes \p Ref, unless it can only read \p Var.
-void Builder::addWrite(const Node &Ref, const VarDecl &Var, Function &To) {
-  const ArrayRef<const SymbolCall *> Calls = F.callsOf(Var);
-  const auto *Own = llvm::find_if(Calls, [&](const SymbolCall *SC) {
-    return SC->Key && SC->Key->Root == &Ref;
-  });
-  if (Own == Calls.end()) {
-    // An address that is kept may be written through at any time.
-    To.Writes.push_back({entity(Var), locate(Ref)});
-  } else if ((*Own)->isUpload()) {
-    const Node &Upload = *(*Own)->C.At;
-    VariableWrite Write{entity(Var), locate(Upload), momentOf(Upload),
-                        Ref.First, guardsOf(*Upload.In).at(Upload)};
-    const QualType Type = Var.getType(),
-                   Given = (*Own)->Api
-                               ? (*Own)->Buffer->core().type()->getPointeeType()
-                               : QualType();
-    Write.IsTyped =
-        !Given.isNull() && (*Own)->Offset == 0 &&
-        (Type->isPointerType() ? Given->isPointerType()
-                               : Ctx.hasSameUnqualifiedType(Type, Given));
-    if (Write.IsTyped && Type->isPointerType())
-      Write.Pointers.push_back(pointerOf(Var));
-    if (const RecordDecl *Class = Type->getAsRecordDecl();
-        Write.IsTyped && Class && !isLibrary(*Class) && !Class->isUnion())
-      for (const FieldDecl *Field : Class->fields())
-        if (Field->getType()->isPointerType())
-          Write.Pointers.push_back(pointerOf(*Field));
-    To.Writes.push_back(std::move(Write));
-  } else if ((*Own)->Does != Operation::Download &&
-             (*Own)->Does != Operation::LookUpSize) {
-    To.Writes.push_back({entity(Var), locate(Ref)});
-  }
-}
-
 void Builder::addHostFunction(const Body &B) {
   Now = {entity(*B.Owner)};
   Accessed.clear();
+  Loaded.clear();
+  Roots.clear();
+  addFlow(B);
   const FunctionDecl *Own = B.function();
   Now.IsMain = B.isMain();
   Now.IsImplicit = !Own || (!Own->getIdentifier() && !B.Creator) ||
                    (Own->isExternC() && !Now.IsMain);
   if (Own) {
+    const auto *Method = dyn_cast<CXXMethodDecl>(Own);
+    Now.IsMethod = Method && Method->isInstance() && !B.Creator;
+    // The uses of a parameter that has no path of its own are not listed.
+    for (const auto &[I, Each] : llvm::enumerate(Own->parameters()))
+      if (pathOfVariable(*Each, B).Kind != Path::Parameter)
+        Now.Loads.push_back({Path::Parameter, static_cast<uint32_t>(I) + 1});
     Now.Parameters.push_back(pointerOf(*Own));
     for (const ParmVarDecl *Each : Own->parameters())
       Now.Parameters.push_back(holdsAddress(Each->getType()) ? pointerOf(*Each)
@@ -199,8 +163,15 @@ void Builder::addHostFunction(const Body &B) {
     if (const auto *Var = dyn_cast_or_null<VarDecl>(Named);
         Var && Var->hasGlobalStorage() && hasShadow(F.spaceOf(*Var)) &&
         (B.Declared == Side::Host || accessTo(widestPart(N)).mayChange()))
-      addWrite(N, *Var, Now);
+      addWrite(N, *Var);
+    if (isa_and_nonnull<VarDecl, FieldDecl>(Named) || N.is<CXXThisExpr>())
+      addObjectUse(N);
+    if (const auto *Local = dyn_cast_or_null<VarDecl>(N.Initialises);
+        Local && Local->getType()->isPointerType())
+      act(Action::Store, N).Object = pathOfVariable(*Local, B);
   });
+  addAddressUses(B);
+  addCounterUses(B);
   Out.Functions.push_back(std::move(Now));
 }
 
@@ -253,6 +224,14 @@ FileSummary Builder::run() {
   Out.Paths.emplace_back();
   // The first function holds the assignments that belong to none.
   Out.Functions.emplace_back();
+  for (const SymbolCall &SC : F.symbolCalls())
+    if (SC.isUpload() && SC.Buffer)
+      Sources.insert(SC.Buffer);
+    else if (SC.Var && SC.Does == Operation::Download && !HasCounters)
+      HasCounters =
+          llvm::any_of(Index.references(SC.Var), [&](const Node *Ref) {
+            return Ref->In->Declared != Side::Host && raises(*Ref, F);
+          });
   for (const VarDecl *Var : Index.globals())
     if (isDefinedHere(*Var) && Var->isExternallyVisible() &&
         hasShadow(F.spaceOf(*Var)))

@@ -52,11 +52,31 @@ static Region regionMadeBy(Operation What) {
                                               : Region::Unknown;
 }
 
+/// What the runtime's call \p C means for every device variable.
+static std::optional<Action::KindTy> actionOf(const Call &C, const Facts &F) {
+  switch (C.api()->Does) {
+  case Operation::SetDevice:
+    return C.arg(0) && F.constant(*C.arg(0)) ? Action::ChooseFixedDevice
+                                             : Action::ChooseDevice;
+  case Operation::Reset:
+    return Action::ChooseFixedDevice;
+  case Operation::Launch:
+  case Operation::CallBack:
+  case Operation::BeginCapture:
+  case Operation::EndCapture:
+    return Action::OtherWork;
+  default:
+    return std::nullopt;
+  }
+}
+
 PointerId Builder::callRuntime(const Call &C) {
   const RuntimeFunction &Api = *C.api();
   if (C.Args.size() < Api.Roles.size())
     return valueOfUnknown(*C.At);
   Now.Effects.add(Api.Does);
+  if (const std::optional<Action::KindTy> Kind = actionOf(C, F))
+    act(*Kind, *C.At);
   SmallVector<PointerId, 6> Values;
   const VarDecl *Target = nullptr;
   for (const Node *Argument : C.Args) {
@@ -97,7 +117,7 @@ void Builder::handOver(const Call &C) {
   auto Hide = [&](const FunctionDecl *Target) {
     if (!isLibrary(*Target)) {
       Out.Entities[entity(*Target)].HasHiddenUses = true;
-      Now.RunsUnseenCode = true;
+      runUnseen(*C.At);
     }
   };
   for (const Node *Argument : C.Args)
@@ -119,13 +139,22 @@ void Builder::handOver(const Call &C) {
   if (In == Library::Gpu || In == Library::Thrust || In == Library::Cub ||
       (In == Library::Cuda && llvm::any_of(C.Args, [](const Node *Each) {
          return ordersWork(Each->type());
-       })))
+       }))) {
     Now.Effects.add(Operation::Wait);
-  Now.RunsUnseenCode |=
-      (In == Library::Unlisted && !C.Callee->hasAttr<CUDADeviceAttr>()) ||
+    act(Action::OtherWork, *C.At);
+  }
+  if ((In == Library::Unlisted && !C.Callee->hasAttr<CUDADeviceAttr>()) ||
       (In == Library::System && !C.has(Trait::Idles)) || In == Library::Mpi ||
       C.startsThread() || C.has(Trait::JoinsThread) || C.has(Trait::Locks) ||
-      hasTrait(C.At->type(), Trait::Locks) || Index.isIndirectCall(*C.At);
+      hasTrait(C.At->type(), Trait::Locks) || Index.isIndirectCall(*C.At))
+    runUnseen(*C.At);
+  for (const Call &Each : Index.forwardedBy(C)) {
+    CallSite &Site = Now.Calls.emplace_back(
+        CallSite{entity(*Each.Callee), locate(*C.At), momentOf(*C.At),
+                 guardsOf(*C.At->In).at(*C.At)});
+    Site.IsIndirect = !C.has(Trait::Emplaces);
+    addPaths(Each, Site);
+  }
 }
 
 /// Whether \p Class keeps its elements in memory from the standard allocator.

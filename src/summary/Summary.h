@@ -9,7 +9,8 @@
 //   }
 //
 // The order of assignments is not kept, and a member is one pointer for all
-// objects of its class. Linking joins the summaries by their entities.
+// objects of its class. Calls, uploads and actions do keep their order, in a
+// control-flow graph. Linking joins the summaries by their entities.
 #ifndef CUSYM_SUMMARY_SUMMARY_H
 #define CUSYM_SUMMARY_SUMMARY_H
 
@@ -158,18 +159,105 @@ struct PointerUse {
   }
 };
 
-/// When something runs within its function. In a loop, that is all of the loop.
-struct Moment {
-  uint32_t First = 0, Last = 0;
+/// When something runs within its function: a position in its ControlFlow.
+using Moment = uint32_t;
+
+/// A basic block. It lasts until the First of the one after it.
+struct Block {
+  Moment First = 0;
+  /// The indices of the blocks that follow it: as a rule, and after a failure.
+  std::vector<uint32_t> Next = {}, OnFailure = {};
+  /// Whether it is the test of a `for`, whose body is the first of Next; and
+  /// whether the function ends here.
+  bool StartsFor = false, IsExit = false;
+
+  template <class Archive> void visit(Archive &A) {
+    A(First, Next, OnFailure, StartsFor, IsExit);
+  }
+};
+
+struct Loop {
+  Moment First = 0, Last = 0;
+
+  bool contains(Moment When) const { return First <= When && When <= Last; }
 
   template <class Archive> void visit(Archive &A) { A(First, Last); }
+};
+
+/// An expression as a variable and the members that lead on from it, such as
+/// "this, pool, ages" for `&pool.ages`. The last of those is its holder.
+struct Path {
+  enum KindTy : uint8_t { Unknown, Global, Local, Parameter };
+  KindTy Kind = Unknown;
+  /// An entity, a number for the local, or a position. The object is the first
+  /// parameter.
+  uint32_t Root = 0;
+  std::vector<EntityId> Members = {};
+  /// How many pointers are followed from the holder; -1 is its address.
+  int Depth = 0;
+  /// Whether it is one of several parts that have this path, as `rows[i]` is.
+  bool IsPart = false;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, Root, Members, Depth, IsPart);
+  }
+};
+
+/// How often a call or an action runs.
+struct Repetition {
+  /// Whether a static flag lets it run only once in the process.
+  bool IsOnce = false;
+  /// If it is given the counter of a loop, the end of that loop; or else 0.
+  Moment CountsUntil = 0;
+
+  template <class Archive> void visit(Archive &A) { A(IsOnce, CountsUntil); }
+};
+
+/// What host code does, other than a call or an upload, that bears on the life
+/// of a device variable's value.
+struct Action {
+  enum KindTy : uint8_t {
+    /// Of the host's Object. The second lends it to other code.
+    Store,
+    MayStore,
+    /// Of the device memory that Object points to.
+    Free,
+    /// Of Variable. The second is a copy or a fill at its looked-up address.
+    Download,
+    Fill,
+    /// Of a downloaded value of Variable: it is added to a total, compared with
+    /// zero, or compared with the capacity of a list that it counts.
+    Sum,
+    TestForZero,
+    TestForOverflow,
+    /// By a constant, and by a number that may vary. A reset counts as the
+    /// first.
+    ChooseFixedDevice,
+    ChooseDevice,
+    /// Work for the device that the summary has no launch for.
+    OtherWork,
+    /// Code that the summary has no call for.
+    Unseen,
+  };
+  KindTy Kind = Unseen;
+  Location At = {};
+  Moment When = 0;
+  Repetition Runs = {};
+  EntityId Variable = 0;
+  Path Object = {};
+  /// For a test: where the code goes on if the value is the higher, and if not.
+  Moment IfHigh = 0, IfLow = 0;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, At, When, Runs, Variable, Object, IfHigh, IfLow);
+  }
 };
 
 /// A call of one of the user's functions, or a launch of a kernel.
 struct CallSite {
   EntityId Callee = 0;
   Location At = {};
-  Moment When = {};
+  Moment When = 0;
   Guard Under = {};
   /// Whether an override may run instead, and whether the callee is only one of
   /// those that a pointer may lead to.
@@ -185,10 +273,37 @@ struct CallSite {
   std::vector<std::vector<int64_t>> Relays = {};
   /// In device code, the device variables that tests before it read.
   std::vector<EntityId> Tested = {};
+  Repetition Runs = {};
+  /// The object, and then each argument; and for a method, a hash of the text
+  /// of each that is a number or a plain struct.
+  std::vector<Path> Paths = {};
+  std::vector<uint64_t> Spellings = {};
 
   template <class Archive> void visit(Archive &A) {
     A(Callee, At, When, Under, IsVirtual, IsIndirect, IsLaunch, Arguments,
-      Result, Given, Relays, Tested);
+      Result, Given, Relays, Tested, Runs, Paths, Spellings);
+  }
+};
+
+/// What an upload copies.
+struct Payload {
+  /// What the data is computed from: only zeros, only constants, or more.
+  enum KindTy : uint8_t { Blank, Constant, Varying };
+  KindTy Kind = Varying;
+  /// The positions of the parameters among that; 0 stands for the object.
+  std::vector<uint32_t> Inputs = {};
+  /// The host's object, and a hash of its text.
+  Path Source = {};
+  uint64_t Spelling = 0;
+  /// Where in the variable it goes; -1 if that is no constant.
+  int64_t Offset = -1;
+  Size Bytes = {};
+  /// A member that the offset is a multiple of, and only constructors set.
+  EntityId Slot = 0;
+  bool IsQueued = false;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Kind, Inputs, Source, Spelling, Offset, Bytes, Slot, IsQueued);
   }
 };
 
@@ -196,7 +311,7 @@ struct CallSite {
 struct VariableWrite {
   EntityId Variable = 0;
   Location At = {};
-  Moment When = {};
+  Moment When = 0;
   /// For an upload: the node that names the variable. Any other write may come
   /// at any time.
   uint32_t NameNode = 0;
@@ -205,27 +320,39 @@ struct VariableWrite {
   /// pointers in that: the variable itself, or members.
   bool IsTyped = false;
   std::vector<PointerId> Pointers = {};
+  Repetition Runs = {};
+  Payload Data = {};
+  /// Whether it is device code that can only raise the value; and whether it is
+  /// a look-up of an address whose uses are all listed as actions.
+  bool Raises = false, HasActions = false;
 
   template <class Archive> void visit(Archive &A) {
-    A(Variable, At, When, NameNode, Under, IsTyped, Pointers);
+    A(Variable, At, When, NameNode, Under, IsTyped, Pointers, Runs, Data,
+      Raises, HasActions);
   }
 };
 
-/// A place where device code uses the value of a constant, a pointer or a
-/// factor.
+/// A place where device code uses the value of a device variable.
 struct VariableRead {
   EntityId Variable = 0;
   Location At = {};
   /// The pointer in it that is followed: the variable itself, or a member.
   PointerId Follows = NoPointer;
   /// Whether the code only adds the value in; and whether it may work with
-  /// zero, since it only tests the value, hands a pointer on, or has a test
-  /// that may keep it from an array of no length.
+  /// zero, since it may be a counter or a flag, only tests the value, hands a
+  /// pointer on, or has a test that may keep it from an array of no length.
   bool IsOnlyAdded = false, MayBeZero = false;
   std::vector<EntityId> Tested = {};
+  /// Whether it multiplies or divides by the value, and whether it raises it.
+  bool IsFactor = false, Raises = false;
+  /// The members on the way to what it reads, and where the first one lies; -1
+  /// if that is no constant.
+  std::vector<EntityId> Members = {};
+  int64_t Offset = -1;
 
   template <class Archive> void visit(Archive &A) {
-    A(Variable, At, Follows, IsOnlyAdded, MayBeZero, Tested);
+    A(Variable, At, Follows, IsOnlyAdded, MayBeZero, Tested, IsFactor, Raises,
+      Members, Offset);
   }
 };
 
@@ -234,7 +361,7 @@ struct VariableRead {
 struct Function {
   EntityId Is = 0;
   std::vector<EntityId> Overrides = {};
-  bool IsOnDevice = false, IsMain = false;
+  bool IsOnDevice = false, IsMain = false, IsMethod = false;
   /// Whether code can run it, or its class's users, without naming it: it is an
   /// initialiser, a special member or an operator, or has C's linkage.
   bool IsImplicit = false;
@@ -253,11 +380,28 @@ struct Function {
   std::vector<int> Follows = {};
   /// The ways in which it hands a parameter on as a symbol.
   std::vector<Wrapper> Wraps = {};
+  /// The first block is the entry. There are none if the flow is not known.
+  std::vector<Block> Blocks = {};
+  std::vector<Loop> Loops = {};
+  std::vector<Action> Actions = {};
+  /// The holders whose value it uses, other than for an upload or as one of the
+  /// Paths of a call.
+  std::vector<Path> Loads = {};
+
+  /// Whether something at \p First can run before something at \p Second.
+  bool mayPrecede(Moment First, Moment Second) const {
+    return First < Second || shareLoop(First, Second);
+  }
+  bool shareLoop(Moment A, Moment B) const {
+    return Blocks.empty() || llvm::any_of(Loops, [&](const Loop &Each) {
+             return Each.contains(A) && Each.contains(B);
+           });
+  }
 
   template <class Archive> void visit(Archive &A) {
-    A(Is, Overrides, IsOnDevice, IsMain, IsImplicit, RunsUnseenCode,
+    A(Is, Overrides, IsOnDevice, IsMain, IsMethod, IsImplicit, RunsUnseenCode,
       PrintsLikePrintf, Effects, Parameters, Result, Origins, Assignments, Uses,
-      Calls, Writes, Reads, Follows, Wraps);
+      Calls, Writes, Reads, Follows, Wraps, Blocks, Loops, Actions, Loads);
   }
 };
 

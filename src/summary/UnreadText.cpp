@@ -92,6 +92,12 @@ bool UnreadText::isSkipped(SourceLocation Loc) const {
   return First == Known.end() || Branch.getEnd() < *First;
 }
 
+static bool mayBeCalled(StringRef Word, const Facts &F) {
+  const IdentifierInfo &Name = *F.preprocessor().getIdentifierInfo(Word);
+  return !Name.isKeyword(F.context().getLangOpts()) &&
+         !Name.hadMacroDefinition();
+}
+
 void UnreadText::read(FileID File) {
   // No assignment can set a constant.
   auto IsConstant = [&](StringRef Word) {
@@ -120,8 +126,13 @@ void UnreadText::read(FileID File) {
                (Tok.is(tok::equal) && !IsConstant(Word))) &&
               !(If && If->IsComment))
             Unread.insert(Word);
-          if (IsDamaged && !InDirective && !isSkipped(Last.getLocation()))
+          if (IsDamaged && !InDirective && !isSkipped(Last.getLocation())) {
             Unparsed[Word].push_back(Last.getLocation());
+            // A keyword, a macro or a type has no node in any case.
+            if (Tok.isOneOf(tok::l_paren, tok::less, tok::lesslessless) &&
+                mayBeCalled(Word, F))
+              UnparsedCalls.insert(Last.getLocation());
+          }
         }
         if (Tok.isAtStartOfLine())
           InDirective = Tok.is(tok::hash);
@@ -145,6 +156,13 @@ bool UnreadText::names(const VarDecl &Local) const {
   return llvm::any_of(Places->second, [&](SourceLocation Each) {
     return Scope.getBegin() < Each && Each < Scope.getEnd();
   });
+}
+
+SmallVector<SourceLocation, 0> UnreadText::callsIn(SourceRange Range) const {
+  const CharSourceRange Scope = SM.getExpansionRange(Range);
+  return {
+      UnparsedCalls.upper_bound(Scope.getBegin()),
+      UnparsedCalls.upper_bound(std::max(Scope.getBegin(), Scope.getEnd()))};
 }
 
 void UnreadText::addTo(FileSummary &Summary) const {

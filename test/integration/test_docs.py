@@ -43,7 +43,7 @@ def test_example_of_fixes():
 def test_every_check_has_a_page():
     source = (ROOT / "checks/Checks.def").read_text()
     listed = [line.split()[0] for line in cusym("--list-checks", status=0).stdout.splitlines()]
-    assert listed == sorted(re.findall(r'^CHECK\("(cuda-[a-z-]+)"', source, re.M))
+    assert listed == sorted(re.findall(r'^(?:PROGRAM_)?CHECK\("(cuda-[a-z-]+)"', source, re.M))
 
 
 def test_readme_shows_real_output():

@@ -64,6 +64,11 @@ public:
   unsigned position(const Node &N) const;
   /// \p W, extended by the loops that can lead back into it from behind.
   Window withLoops(Window W) const;
+  /// The innermost loop around \p Position, if there is one.
+  std::optional<Window> loopAt(unsigned Position) const {
+    const int Index = Blocks[blockAt(Position)].Loop;
+    return Index < 0 ? std::nullopt : std::optional(Loops[Index].Steps);
+  }
 
 private:
   class Builder;

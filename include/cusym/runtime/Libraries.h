@@ -127,6 +127,9 @@ enum class Trait {
   // CUDA's own.
   /// Gives a number's bits another type.
   Reinterprets,
+  /// An atomic operation that raises its target if it is given a positive
+  /// number.
+  Raises,
   TakesSymbol,
   TakesDevicePointer,
 
