@@ -27,8 +27,10 @@ static std::optional<EarlyFree> freeAfter(const Occurrence &Upload,
                                           const LaunchMap &Launches,
                                           const LinkedProgram &Program) {
   const program::Symbol &Variable = *Upload.event().About;
+  if (Upload.Of.holder() && !Program.hasAllUses(*Upload.Of.holder()))
+    return std::nullopt;
   const llvm::SmallVector<const Event *> Actions =
-      program::actionsOn(Upload.Of, Program);
+      program::actionsOn(Upload.Of);
   Search Launch([&](const Event &E) {
     return (E.Upload && E.About == &Variable) || E.choosesDevice()
                ? Search::Excuse
@@ -82,18 +84,25 @@ static std::optional<Fault> danglingAt(const Event &Upload,
         return Each.Follows == Read.Follows && Each.Tested.empty() &&
                !Each.MayBeZero;
       });
-  // Callers are not asked for if each launch has an upload before it.
-  if (program::allFollowUpload(Launches, Variable))
+  if (Launches.empty())
     return std::nullopt;
   Object Pointer = Object::of(Upload.Upload->Data.Source, *Upload.In, Program);
   for (const summary::EntityId Each : Read.Members) {
     Pointer.Members.push_back(&Program.symbol(File, Each));
     Pointer.Depth = 0;
   }
-  for (const Occurrence &Each : program::occurrencesOf(
-           Upload, Pointer, Program, [](const Occurrence &Own) {
-             return Own.Of.isDefinite() && Own.Of.Kind != summary::Path::Local;
-           })) {
+  // Callers matter only while the pointer may be freed after the function ends,
+  // and some launch has no upload of its own.
+  auto GoesOn = [&](const Occurrence &Own) {
+    return Own.Of.isDefinite() && Own.Of.Kind != summary::Path::Local &&
+           !program::allFollowUpload(Launches, Variable) &&
+           (Own.Of.isParameter() ||
+            llvm::any_of(program::actionsOn(Own.Of), [](const Event *E) {
+              return E->is(summary::Action::Free);
+            }));
+  };
+  for (const Occurrence &Each :
+       program::occurrencesOf(Upload, Pointer, Program, GoesOn)) {
     const std::optional<EarlyFree> Found =
         Each.Of.isDefinite() ? freeAfter(Each, Launches, Program)
                              : std::nullopt;

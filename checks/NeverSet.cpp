@@ -112,6 +112,19 @@ static Fault unsetReadAt(const program::LaunchedRead &Where, FileId File,
                    "the kernel is launched here");
 }
 
+/// Whether the function of \p Launch, or a callee after it, copies memory.
+static bool fetchesResults(const program::Event &Launch) {
+  auto Copies = [](const program::Routine *R) {
+    return R->Code->Effects.mayPerform(Operation::Download) ||
+           R->Code->Effects.mayPerform(Operation::Copy);
+  };
+  return Copies(Launch.In) ||
+         llvm::any_of(Launch.In->Calls, [&](const program::LinkedCall *Each) {
+           return Launch.When < Each->Site->When &&
+                  llvm::any_of(Each->Targets, Copies);
+         });
+}
+
 /// A launch that no upload can come before, though one comes before the others.
 static std::optional<Fault> findUncoveredLaunch(const program::Symbol &Variable,
                                                 const LinkedProgram &Program,
@@ -127,13 +140,14 @@ static std::optional<Fault> findUncoveredLaunch(const program::Symbol &Variable,
                   return followsUpload(*Each, Variable);
                 });
   for (const auto &[Launch, Use] : Launches) {
-    // A launch ahead of the upload in the same function may be a warm-up.
+    // A launch ahead of the upload may be a warm-up, whose results are ignored.
     if (Covered.empty() || Use.Reader->File != File ||
         llvm::any_of(Covered,
                      [&, Launch = Launch](const program::Event *Each) {
                        return Each->In == Launch->In ||
-                              Each->Call->Callee->Is->Name ==
-                                  Launch->Call->Callee->Is->Name;
+                              (Each->Call->Callee->Is->Name ==
+                                   Launch->Call->Callee->Is->Name &&
+                               !fetchesResults(*Launch));
                      }) ||
         !isNeverSetBefore(Variable, Use, Program))
       continue;
@@ -147,7 +161,8 @@ static std::optional<Fault> findUncoveredLaunch(const program::Symbol &Variable,
   return std::nullopt;
 }
 
-/// A member that the host sets and a kernel reads, but that no upload reaches.
+/// A member that a kernel reads, and the host sets or the kernel multiplies by,
+/// but that no upload reaches.
 static std::optional<Fault> findUnsentMember(const program::Symbol &Variable,
                                              const LinkedProgram &Program,
                                              FileId File) {
@@ -157,29 +172,35 @@ static std::optional<Fault> findUnsentMember(const program::Symbol &Variable,
     return Read.Offset > 0 && !Read.MayBeZero &&
            llvm::all_of(Uploads, [&](const program::Event *Each) {
              const summary::Payload &Data = Each->Upload->Data;
-             return Data.Offset == 0 && Data.Bytes.Factor &&
+             return Data.Offset >= 0 && Data.Bytes.Factor &&
                     Data.Bytes.Terms.empty() &&
-                    Data.Bytes.Factor <= Read.Offset;
+                    Data.Offset + Data.Bytes.Factor <= Read.Offset;
            });
   };
-  if (Uploads.empty() || Uploads[0]->In->File != File)
+  if (Uploads.empty() || llvm::any_of(Uploads, [&](const program::Event *Each) {
+        return Each->In->File != File;
+      }))
     return std::nullopt;
   for (const program::LaunchedRead &Use :
        launchesReading(Variable, Program, IsUnsent)) {
     const program::Symbol &Member =
         Program.symbol(Use.Reader->File, Use.Read->Members[0]);
     Program.hasAllUses(Member);
-    if (Member.Events.empty() ||
+    if ((Member.Events.empty() && !Use.Read->IsFactor) ||
         !Program.hasAllUses(Variable, LinkedProgram::Unread))
       continue;
-    return Fault{Uploads[0]->At.Node,
-                 "upload to " + described(*Variable.Is) + " ends before '" +
-                     Member.Is->Name + "', which kernel '" +
-                     Use.Launch->Callee->Is->Name + "' reads; it gets zero",
-                 Uploads[0]->Upload->NameNode,
-                 "copy the size of the whole variable"}
-        .note(Program, *Member.Events.front(), "the host sets it here")
-        .noteUse(Program, Use);
+    const program::Event &Last =
+        **llvm::max_element(Uploads, [](auto *A, auto *B) {
+          return A->Upload->Data.Offset < B->Upload->Data.Offset;
+        });
+    Fault Made{Last.At.Node,
+               "upload to " + described(*Variable.Is) + " ends before '" +
+                   Member.Is->Name + "', which kernel '" +
+                   Use.Launch->Callee->Is->Name + "' reads; it gets zero",
+               Last.Upload->NameNode, "upload that member too"};
+    if (!Member.Events.empty())
+      Made.note(Program, *Member.Events.front(), "the host sets it here");
+    return Made.noteUse(Program, Use);
   }
   return std::nullopt;
 }

@@ -25,6 +25,9 @@ static bool replaces(const Payload &Later, const Payload &Earlier) {
 /// way to a setting is not, nor is an object that is sent once more.
 static bool losesData(const Event &Earlier, const Event &Later) {
   const Payload &Old = Earlier.Upload->Data, &New = Later.Upload->Data;
+  // A loop may send one element after another to the same place.
+  if (&Earlier == &Later)
+    return Old.Source.IsPart && Earlier.Runs.CountsUntil && replaces(New, Old);
   if (Old.Spelling == New.Spelling || !replaces(New, Old))
     return false;
   if (Earlier.In == Later.In)
@@ -77,9 +80,18 @@ overwriteOf(const Event &Upload, const LinkedProgram &Program, FileId File) {
              return MayLeave && !Found.MeetsExcuse && Found.Goals.empty();
            })) {
     const Search::Outlook &Found = Next.after(Each);
-    if (!Found.isInevitable() || Found.hits().empty())
+    if (Found.hits().empty())
       continue;
     const auto [Through, Later] = Found.hits().front();
+    if (Through == &Upload)
+      return Fault{Upload.At.Node,
+                   "each pass of the loop uploads to the same place in " +
+                       described(*Variable.Is) +
+                       "; kernels get only the last element",
+                   Upload.Upload->NameNode,
+                   "give the element's offset in bytes as the fourth argument"};
+    if (!Found.isInevitable())
+      continue;
     // Two calls of one function may each take a branch of their own.
     if (Later->In->File != File || (Each.Inner && Later->In == Upload.In))
       continue;
@@ -105,7 +117,9 @@ std::vector<Fault> findOverwrittenUpload(const LinkedProgram &Program,
   for (const program::Symbol *Variable :
        program::variablesCopiedIn(File, Program))
     for (const Event *Each : program::onlyUploadsOf(*Variable))
-      if (std::optional<Fault> Own = overwriteOf(*Each, Program, File))
+      if (std::optional<Fault> Own = Each->In->File == File
+                                         ? overwriteOf(*Each, Program, File)
+                                         : std::nullopt)
         Found.push_back(std::move(*Own));
   return Found;
 }

@@ -14,12 +14,16 @@ using program::Search;
 constexpr llvm::StringLiteral SharingAdvice =
     "upload the object's value before each launch, or pass it as an argument";
 
-/// The occurrences of \p E on the object of its method, if it is in one.
-static std::deque<Occurrence> onObjects(const Event &E,
-                                        const LinkedProgram &Program) {
+/// The occurrences of \p E on the object of its method, up to where that is a
+/// variable, or \p IsSettled.
+static std::deque<Occurrence>
+onObjects(const Event &E, const LinkedProgram &Program,
+          llvm::function_ref<bool(const Occurrence &)> IsSettled) {
   return program::occurrencesOf(
-      E, Object::thisOf(*E.In), Program,
-      [](const Occurrence &Own) { return Own.Of.isDefinite(); });
+      E, Object::thisOf(*E.In), Program, [&](const Occurrence &Own) {
+        return Own.Of.Kind == summary::Path::Parameter && !Own.Of.IsPart &&
+               !IsSettled(Own);
+      });
 }
 
 static bool isNamed(const Occurrence &Own) {
@@ -66,10 +70,12 @@ static std::optional<Fault> findTwoObjects(const Event &Upload,
            : Launches.contains(&E) ? Search::Waypoint
                                    : Search::Nothing;
   });
-  // Callers are not asked for if each launch has an upload before it.
-  if (program::allFollowUpload(Launches, Variable))
-    return std::nullopt;
-  const std::deque<Occurrence> Uploads = onObjects(Upload, Program);
+  // An object that launches right after its upload has the value to itself.
+  const std::deque<Occurrence> Uploads =
+      onObjects(Upload, Program, [&](const Occurrence &Own) {
+        return Launches.empty() ||
+               (Own.Of.isParameter() && precedesLaunch(*Own.At, Variable));
+      });
   for (const Occurrence &Last : Uploads)
     for (const Occurrence &First : Uploads) {
       if (!isNamed(First) || !isNamed(Last) || First.Of.hasPathOf(Last.Of) ||
@@ -78,7 +84,10 @@ static std::optional<Fault> findTwoObjects(const Event &Upload,
         continue;
       const Search::Outlook &Found = Next.after(Last);
       for (const auto [Through, Launch] : Found.hits())
-        for (const Occurrence &Use : onObjects(*Launch, Program)) {
+        for (const Occurrence &Use :
+             onObjects(*Launch, Program, [&](const Occurrence &Own) {
+               return Own.At->In == Last.At->In;
+             })) {
           if (Use.At != Through || !isNamed(Use) ||
               !Use.Of.hasPathOf(First.Of) ||
               !areAllSeen(Variable.Events, Last, Found, Program) ||

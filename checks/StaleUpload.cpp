@@ -126,28 +126,30 @@ std::optional<Fault> HostCopy::findUnsent(const program::Symbol *Member,
                       : Read.Members.empty();
       });
   // Other files are not asked for if what is linked already reads it.
-  if (Launches.empty() || (Changed.holder() && Changed.holder()->IsLoaded))
+  program::RoutineSet Met;
+  if (Launches.empty() || (Changed.holder() && Changed.holder()->IsLoaded) ||
+      isRead(Source, Met))
     return std::nullopt;
   Search Next([&](const Event &E) {
     return E.Upload && E.About == &Variable ? Search::Excuse
            : Launches.contains(&E)          ? Search::Waypoint
                                             : Search::Nothing;
   });
-  for (const Event *Store : program::actionsOn(Changed, Program)) {
-    if (!Store->is(summary::Action::Store))
+  for (const Event *Store : program::actionsOn(Changed)) {
+    if (!Store->is(summary::Action::Store) || Store->Action->Object.Depth != 0)
       continue;
     for (const Occurrence &Each : program::occurrencesOf(
              *Store, Object::of(Store->Action->Object, *Store->In, Program),
              Program, [&](const Occurrence &Own) {
-               return !Next.after(Own).MeetsExcuse;
+               return !Next.after(Own).MeetsExcuse &&
+                      (Own.Of.Kind == summary::Path::Parameter ||
+                       isOnSource(Own, Member));
              })) {
       const Search::Outlook &Found = Next.after(Each);
-      program::RoutineSet Met;
       if (Found.MeetsExcuse || Found.hits().empty() ||
           !isOnSource(Each, Member) ||
           !areAllSeen(Variable.Events, Each, Found, Program) ||
-          !isNeverSent(Each, Next) || isRead(Source, Met) ||
-          (Member && isRead(Changed, Met)) ||
+          !isNeverSent(Each, Next) || (Member && isRead(Changed, Met)) ||
           !Program.hasAllUses(Variable, LinkedProgram::Unread))
         continue;
       const program::LaunchedRead Use =
@@ -176,15 +178,17 @@ std::vector<Fault> findStaleUpload(const LinkedProgram &Program, FileId File) {
   std::vector<Fault> Found;
   for (const program::Symbol *Variable :
        program::variablesCopiedIn(File, Program)) {
-    // The first place where each upload's source has a holder.
+    // The first place where each upload's source has a holder, or is read.
+    auto IsCallers = [&](const Occurrence &Own) {
+      return Own.Of.isParameter() && !precedesLaunch(*Own.At, *Variable);
+    };
     std::deque<std::deque<Occurrence>> Ways;
     llvm::SmallVector<const Occurrence *> Sources;
     for (const Event *Each : program::onlyUploadsOf(*Variable))
       for (const Occurrence &Own : Ways.emplace_back(program::occurrencesOf(
                *Each, Object::of(Each->Upload->Data.Source, *Each->In, Program),
-               Program,
-               [](const Occurrence &Way) { return Way.Of.isParameter(); })))
-        if (!Own.Of.isParameter() || Own.At->In->Callers.empty())
+               Program, IsCallers)))
+        if (!IsCallers(Own) || Own.At->In->Callers.empty())
           Sources.push_back(&Own);
     if (Sources.empty() || Sources[0]->event().In->File != File ||
         !llvm::all_of(Sources, [&](const Occurrence *Each) {

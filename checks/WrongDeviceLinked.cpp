@@ -25,17 +25,32 @@ static bool isGuarded(const Occurrence &Own) {
          (Own.Inner && isGuarded(*Own.Inner));
 }
 
+/// Whether \p Upload could fail a device even if it is called for each.
+static bool mayServeOne(const Event &Upload) {
+  program::RoutineSet Leading;
+  Leading.insert(Upload.In);
+  bool IsOnce = Upload.Runs.IsOnce;
+  addCallers(Leading, [&](const program::LinkedCall &Each) {
+    IsOnce |= Each.Site->Runs.IsOnce;
+    return true;
+  });
+  return IsOnce || (!Upload.Upload->Pointers.empty() &&
+                    Upload.Upload->Data.Source.Kind == summary::Path::Global);
+}
+
 static std::optional<SpreadLaunch>
-launchOnEachDevice(const program::Symbol &Variable,
-                   const LinkedProgram &Program) {
+launchOnEachDevice(const Event &Upload, const LinkedProgram &Program) {
+  const bool MayServeOne = mayServeOne(Upload);
+  auto GoesOn = [&](const Occurrence &Own) {
+    return !isGuarded(Own) && !choiceInLoop(Own) &&
+           (MayServeOne || !followsUpload(*Own.At, *Upload.About));
+  };
   for (const auto &[Launch, Use] : program::launchEvents(
-           Variable, Program, [](const summary::VariableRead &Read) {
+           *Upload.About, Program, [](const summary::VariableRead &Read) {
              return !Read.MayBeZero && !Read.IsOnlyAdded;
            }))
-    for (const Occurrence &Each : program::occurrencesOf(
-             *Launch, {}, Program, [](const Occurrence &Own) {
-               return !isGuarded(Own) && !choiceInLoop(Own);
-             }))
+    for (const Occurrence &Each :
+         program::occurrencesOf(*Launch, {}, Program, GoesOn))
       if (const Event *Choice = isGuarded(Each) ? nullptr : choiceInLoop(Each))
         return SpreadLaunch{Use, Choice};
   return std::nullopt;
@@ -62,7 +77,7 @@ static bool isOneBuffer(const Occurrence &Upload,
         return R.Code->Effects.mayPerform(Operation::EnablePeerAccess);
       }))
     return false;
-  return llvm::all_of(program::actionsOn(Upload.Of, Program),
+  return llvm::all_of(program::actionsOn(Upload.Of),
                       [&](const Event *Each) {
                         return Each->is(summary::Action::Free) ||
                                Each->Runs.IsOnce ||
@@ -79,7 +94,7 @@ static std::optional<Fault> wrongDeviceAt(const Event &Upload,
                                           const LinkedProgram &Program) {
   const program::Symbol &Variable = *Upload.About;
   const std::optional<SpreadLaunch> Launch =
-      launchOnEachDevice(Variable, Program);
+      launchOnEachDevice(Upload, Program);
   if (!Launch || !Program.hasAllUses(Variable, LinkedProgram::Unread))
     return std::nullopt;
   const std::string Kernel =

@@ -131,6 +131,12 @@ void UnitFinder::addUse(const Node &Ref) {
   const Node &Own = withCasts(Ref);
   if (!Own.Parent)
     return;
+  // Code that is lent the number may scale it, but a download brings a count.
+  const Access How = accessTo(Ref);
+  MayBeBytes |= How.Kind == Access::Borrow && How.mayChange() &&
+                llvm::none_of(F.symbolCalls(), [&](const SymbolCall &SC) {
+                  return SC.Buffer && SC.Buffer->contains(Ref);
+                });
   const Node &Parent = *Own.Parent;
   const auto *New = Parent.as<CXXNewExpr>();
   const std::optional<Call> C = Call::taking(Own);
@@ -153,7 +159,7 @@ void UnitFinder::addUse(const Node &Ref) {
 }
 
 const Node *useAsElements(const Node &Number, QualType Array, const Facts &F) {
-  return Number.core().is<DeclRefExpr, MemberExpr>()
+  return Number.core().is<DeclRefExpr, MemberExpr, CallExpr>()
              ? UnitFinder(Array, F).run(Number)
              : nullptr;
 }

@@ -51,7 +51,7 @@ const Event *choiceInLoop(const Occurrence &Own) {
 bool runOnOneDevice(llvm::ArrayRef<const Event *> Events,
                     const LinkedProgram &Program) {
   llvm::SmallPtrSet<const Event *, 2> Choices;
-  bool IsKnown = true;
+  bool IsKnown = true, IsFixed = true, IsSingle = Events.size() == 1;
   auto Inspect = [&](const Occurrence &Own) {
     const Routine &In = *Own.At->In;
     for (const Event &Before : In.Events) {
@@ -59,11 +59,14 @@ bool runOnOneDevice(llvm::ArrayRef<const Event *> Events,
         continue;
       for (const Event *Each : choicesIn(Before)) {
         Choices.insert(Each);
-        IsKnown &= Each->is(Action::ChooseFixedDevice) && Choices.size() == 1;
+        IsFixed &= Each->is(Action::ChooseFixedDevice) && Choices.size() == 1;
       }
     }
+    IsSingle &= In.Callers.size() <= 1 &&
+                !In.Code->shareLoop(Own.At->When, Own.At->When);
     // The users of a library may call it for each device.
-    IsKnown = IsKnown && Program.hasAllCalls(In, LinkedProgram::Unread) &&
+    IsKnown = IsKnown && (IsFixed || IsSingle) &&
+              Program.hasAllCalls(In, LinkedProgram::Unread) &&
               (In.Code->IsMain || !In.Callers.empty());
     return IsKnown;
   };

@@ -10,8 +10,8 @@ namespace cusym::program {
 /// device.
 const Event *choiceInLoop(const Occurrence &Own);
 
-/// Whether all the ways to \p Events are known, and at most one choice of a
-/// device, by a constant, comes before them.
+/// Whether all the ways to \p Events are known, and they either run just once
+/// or follow at most one choice of a device, by a constant.
 bool runOnOneDevice(llvm::ArrayRef<const Event *> Events,
                     const LinkedProgram &Program);
 

@@ -118,10 +118,22 @@ static bool mayWriteFirst(const Routine &In, const Symbol &Variable,
          });
 }
 
-bool followsUpload(const Event &Launch, const Symbol &Variable) {
+bool followsUpload(const Event &E, const Symbol &Variable) {
   RoutineSet Writers = writersOf(Variable);
   addCallers(Writers);
-  return mayWriteFirst(*Launch.In, Variable, Writers, {Launch.Call});
+  return mayWriteFirst(*E.In, Variable, Writers, {E.Call});
+}
+
+bool precedesLaunch(const Event &E, const Symbol &Variable) {
+  const auto Readers = llvm::make_first_range(Variable.Reads);
+  RoutineSet Leading(Readers.begin(), Readers.end());
+  addCallers(Leading);
+  return llvm::any_of(E.In->Calls, [&](const LinkedCall *Each) {
+    return E.When < Each->Site->When &&
+           llvm::any_of(
+               Each->Targets,
+               [&](const Routine *R) { return Leading.contains(R); });
+  });
 }
 
 bool allFollowUpload(const LaunchMap &Launches, const Symbol &Variable) {

@@ -27,8 +27,12 @@ using LaunchMap = llvm::MapVector<const Event *, LaunchedRead>;
 LaunchMap launchEvents(const Symbol &Variable, const LinkedProgram &Program,
                        ReadFilter Counts);
 
-/// Whether the function of \p Launch can upload \p Variable before it.
-bool followsUpload(const Event &Launch, const Symbol &Variable);
+/// Whether the function of the launch or call \p E can upload \p Variable
+/// before it.
+bool followsUpload(const Event &E, const Symbol &Variable);
+/// Whether the function of \p E can launch a reader of \p Variable after it.
+/// Its callers then have no say in what those two do.
+bool precedesLaunch(const Event &E, const Symbol &Variable);
 bool allFollowUpload(const LaunchMap &Launches, const Symbol &Variable);
 
 /// The device variables that the host code of \p File uploads or downloads.

@@ -19,11 +19,9 @@ Object Object::of(const Path &P, const Routine &In,
   return Own;
 }
 
-llvm::SmallVector<const Event *> actionsOn(const Object &Of,
-                                           const LinkedProgram &Program) {
+llvm::SmallVector<const Event *> actionsOn(const Object &Of) {
   llvm::SmallVector<const Event *> All;
   if (const Symbol *Holder = Of.holder()) {
-    Program.hasAllUses(*Holder);
     llvm::append_range(All, Holder->Events);
   } else if (Of.In) {
     for (const Event &Each : Of.In->Events)
@@ -142,13 +140,7 @@ void Search::walk(const Routine &In, Moment Start, unsigned Reaching,
   };
   llvm::SmallVector<Step> Open;
   if (!Blocks.empty() && Reaching)
-    Open.push_back(
-        {static_cast<size_t>(llvm::partition_point(Blocks,
-                                                   [&](const Block &Each) {
-                                                     return Each.First <= Start;
-                                                   }) -
-                             Blocks.begin() - 1),
-         Start, Reaching, false});
+    Open.push_back({In.Code->blockAt(Start), Start, Reaching, false});
   llvm::DenseMap<size_t, unsigned> Seen;
   while (!Open.empty()) {
     Step Now = Open.pop_back_val();

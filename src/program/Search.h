@@ -57,9 +57,8 @@ struct Object {
   }
 };
 
-/// The stores to the holder of \p Of, in any object, and its frees.
-llvm::SmallVector<const Event *> actionsOn(const Object &Of,
-                                           const LinkedProgram &Program);
+/// The linked stores to the holder of \p Of, in any object, and its frees.
+llvm::SmallVector<const Event *> actionsOn(const Object &Of);
 
 /// An event, as seen from its own function or from one that leads there.
 struct Occurrence {

@@ -147,6 +147,7 @@ private:
   }
   Moment momentOf(const Node &N) const { return flowOf(*N.In).position(N); }
   void addFlow(const Body &B);
+  void addHiddenCalls(const Body &B);
   Repetition repetitionOf(const Node &N);
   Action &act(Action::KindTy Kind, const Node &At);
   void runUnseen(const Node &At);

@@ -189,6 +189,21 @@ static std::optional<CounterTest> counterTestAt(const Node &Test,
   return std::nullopt;
 }
 
+/// Where the code goes on if the test of \p From gives \p Result. In a `do`,
+/// an operand that decides `&&` or `||` still leads to the test of the whole.
+static Moment momentAfter(const ControlFlow::Block &From, bool Result,
+                          ArrayRef<ControlFlow::Block> Blocks) {
+  const ControlFlow::Block &Next = Blocks[From.Edges[!Result].To];
+  const auto *Whole = Next.Test && Next.Test != From.Test &&
+                              Next.Test->contains(*From.Test) &&
+                              Next.Edges.size() == 2
+                          ? Next.Test->core().as<BinaryOperator>()
+                          : nullptr;
+  return Whole && Whole->getOpcode() == (Result ? BO_LOr : BO_LAnd)
+             ? momentAfter(Next, Result, Blocks)
+             : Next.Steps.First;
+}
+
 void Builder::addCounterUses(const Body &B) {
   if (!HasCounters)
     return;
@@ -213,8 +228,8 @@ void Builder::addCounterUses(const Body &B) {
       continue;
     Action &Made = act(Test->Kind, *Each.Test);
     Made.Variable = entity(*Test->Var);
-    Made.IfHigh = Blocks[Each.Edges[!Test->IfHigh].To].Steps.First;
-    Made.IfLow = Blocks[Each.Edges[Test->IfHigh].To].Steps.First;
+    Made.IfHigh = momentAfter(Each, Test->IfHigh, Blocks);
+    Made.IfLow = momentAfter(Each, !Test->IfHigh, Blocks);
   }
 }
 

@@ -8,6 +8,12 @@ using namespace clang;
 
 namespace cusym::summary {
 
+/// Whether \p Var keeps a value from before the launch, as __shared__ does not.
+static bool isSetFromOutside(const VarDecl &Var, const Facts &F) {
+  return !isLibrary(Var) && (F.spaceOf(Var) == MemorySpace::Device ||
+                             F.spaceOf(Var) == MemorySpace::Constant);
+}
+
 /// \p N with the parentheses and conversions around it.
 static const Node &converted(const Node &N) {
   const Node *Up = &N;
@@ -80,7 +86,7 @@ std::vector<EntityId> Builder::testedAt(const Node &N) {
       if (Var && Var->isLocalVarDecl() && F.stores().isUnchanged(*Var))
         if (const Node *Init = Index.initialiser(Var))
           Var = Init->core().variable();
-      if (Var && hasShadow(F.spaceOf(*Var)) && !isLibrary(*Var))
+      if (Var && isSetFromOutside(*Var, F))
         Tested.insert(entity(*Var));
     });
   return {Tested.begin(), Tested.end()};
@@ -157,7 +163,7 @@ EntityId Builder::deviceFunction(const Invocation &Run) {
 void Builder::addDeviceNode(const Node &N, const Invocation &Run,
                             Function &To) {
   if (const VarDecl *Var = N.variable();
-      Var && hasShadow(F.spaceOf(*Var)) && !isLibrary(*Var) && Run.reaches(N))
+      Var && isSetFromOutside(*Var, F) && Run.reaches(N))
     if (std::optional<VariableRead> Read = readAt(N))
       To.Reads.push_back(std::move(*Read));
   const std::optional<Call> C = Call::at(N);

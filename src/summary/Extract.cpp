@@ -167,7 +167,7 @@ void Builder::addHostFunction(const Body &B) {
     if (isa_and_nonnull<VarDecl, FieldDecl>(Named) || N.is<CXXThisExpr>())
       addObjectUse(N);
     if (const auto *Local = dyn_cast_or_null<VarDecl>(N.Initialises);
-        Local && Local->getType()->isPointerType())
+        Local && Local->isLocalVarDecl() && Local->getType()->isPointerType())
       act(Action::Store, N).Object = pathOfVariable(*Local, B);
   });
   addAddressUses(B);

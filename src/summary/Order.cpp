@@ -36,6 +36,29 @@ void Builder::addFlow(const Body &B) {
         Around && Around->First == Made.First)
       Now.Loops.push_back({Around->First, Around->Last});
   }
+  addHiddenCalls(B);
+}
+
+/// Notes the calls that have no node: those of destructors, and those that did
+/// not parse.
+void Builder::addHiddenCalls(const Body &B) {
+  const ControlFlow &Flow = flowOf(B);
+  llvm::SetVector<const Node *> Scopes;
+  for (const CallEdge &E : B.Outgoing) {
+    if (!isa<CXXDestructorDecl>(E.To->Owner))
+      continue;
+    act(Action::Unseen, *E.At);
+    const Node *Scope = E.At;
+    while (Scope->Parent && !Scope->is<CompoundStmt>())
+      Scope = Scope->Parent;
+    Scopes.insert(Scope);
+  }
+  for (const Node *Scope : Scopes) {
+    Moment Last = 0;
+    Scope->each([&](const Node &N) { Last = std::max(Last, momentOf(N)); });
+    // The destructor runs after all else at that moment.
+    act(Action::Unseen, *Scope).When = Last + 1;
+  }
   // A call that clang has dropped ran after the last node that stands before
   // it.
   const SourceManager &SM = Ctx.getSourceManager();

@@ -389,14 +389,10 @@ struct Function {
   std::vector<Path> Loads = {};
 
   /// Whether something at \p First can run before something at \p Second.
-  bool mayPrecede(Moment First, Moment Second) const {
-    return First < Second || shareLoop(First, Second);
-  }
-  bool shareLoop(Moment A, Moment B) const {
-    return Blocks.empty() || llvm::any_of(Loops, [&](const Loop &Each) {
-             return Each.contains(A) && Each.contains(B);
-           });
-  }
+  bool mayPrecede(Moment First, Moment Second) const;
+  /// The index of the block of \p When.
+  size_t blockAt(Moment When) const;
+  bool shareLoop(Moment A, Moment B) const;
 
   template <class Archive> void visit(Archive &A) {
     A(Is, Overrides, IsOnDevice, IsMain, IsMethod, IsImplicit, RunsUnseenCode,

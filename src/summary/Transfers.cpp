@@ -69,23 +69,38 @@ private:
         raise(Payload::Varying);
   }
 
-  /// A member stands for what this function assigns to it, or for the object.
+  /// Adds what \p B assigns to \p Member, and tells whether it does.
+  bool addAssigned(const ValueDecl &Member, const Body &B) {
+    bool IsSet = false;
+    B.each([&](const Node &N) {
+      const auto *Use = N.as<MemberExpr>();
+      const Node *Value = N.Initialises == &Member ? &N
+                          : Use && Use->getMemberDecl() == &Member
+                              ? accessTo(widestPart(N)).Value
+                              : nullptr;
+      IsSet |= Value != nullptr;
+      if (Value)
+        add(*Value);
+    });
+    return IsSet;
+  }
+
+  /// A member stands for what this function assigns to it. Otherwise it stands
+  /// for the object, unless the file gives all objects the same.
   void addMember(const ValueDecl &Member) {
     if (!Met.insert(&Member).second)
       return;
     raise(Payload::Varying);
-    bool IsSetHere = false;
-    In.each([&](const Node &N) {
-      const auto *Use = N.as<MemberExpr>();
-      const Node *Value = N.Initialises == &Member ? &N
-                          : Use && Use->getMemberDecl() == &Member
-                              ? accessTo(N).Value
-                              : nullptr;
-      IsSetHere |= Value != nullptr;
-      if (Value)
-        add(*Value);
-    });
-    if (!IsSetHere)
+    if (addAssigned(Member, In))
+      return;
+    const std::vector<uint32_t> Before = std::exchange(Data.Inputs, {});
+    bool IsSet = false;
+    for (const Body &B : F.index().bodies())
+      if (B.Owner->getDeclContext() == Member.getDeclContext())
+        IsSet |= addAssigned(Member, B);
+    const bool IsOwn = !IsSet || !Data.Inputs.empty();
+    Data.Inputs = Before;
+    if (IsOwn)
       addInput(0);
   }
 

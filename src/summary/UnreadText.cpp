@@ -37,6 +37,8 @@ void UnreadText::noteDeclarations(const DeclContext &Scope) {
     if (!D->isInvalidDecl() || !Scope.isFunctionOrMethod() ||
         isa<ParmVarDecl>(D))
       note(D->getLocation());
+    if (const auto *Destructor = dyn_cast<CXXDestructorDecl>(D))
+      note(Destructor->getNameInfo().getEndLoc());
     if (const auto *Function = dyn_cast<FunctionDecl>(D))
       for (const ParmVarDecl *Each : Function->parameters())
         note(Each->getLocation());
