@@ -126,8 +126,8 @@ unsigned Search::pass(const Event &E, unsigned Reaching, Outlook &Out) {
   return After;
 }
 
-void Search::walk(const Routine &In, Moment Start, unsigned Reaching,
-                  Outlook &Out) {
+void Search::walk(const Routine &In, Moment Start, bool IsAfter,
+                  unsigned Reaching, Outlook &Out) {
   const std::vector<Block> &Blocks = In.Code->Blocks;
   Out.AtExit = Blocks.empty() ? Excused : 0;
   Out.MeetsExcuse |= Blocks.empty();
@@ -150,7 +150,10 @@ void Search::walk(const Routine &In, Moment Start, unsigned Reaching,
     for (auto It = llvm::partition_point(
              In.Events, [&](const Event &E) { return E.When < Now.From; });
          It != In.Events.end() && It->When < End && Now.Reaching; ++It)
-      Now.Reaching = pass(*It, Now.Reaching, Out);
+      // A destructor shares its moment with the event that it follows.
+      if (!IsAfter || It->When > Start || It->is(Action::Unseen))
+        Now.Reaching = pass(*It, Now.Reaching, Out);
+    IsAfter = false;
     if (Own.IsExit)
       Out.AtExit |= Now.Reaching;
     auto Go = [&](size_t To, unsigned Taken) {
@@ -178,7 +181,7 @@ const Search::Outlook &Search::whole(const Routine &R) {
 
 Search::Outlook Search::from(const Routine &In, Moment Start) {
   Outlook Out;
-  walk(In, Start, Plain, Out);
+  walk(In, Start, /*IsAfter=*/false, Plain, Out);
   return Out;
 }
 
@@ -191,8 +194,8 @@ const Search::Outlook &Search::after(const Occurrence &Start) {
   if (IsNew && Start.Inner)
     Out = after(*Start.Inner);
   if (IsNew)
-    walk(*Start.At->In, Start.At->When + 1, Start.Inner ? Out.AtExit : Plain,
-         Out);
+    walk(*Start.At->In, Start.At->When, /*IsAfter=*/true,
+         Start.Inner ? Out.AtExit : Plain, Out);
   return Out;
 }
 

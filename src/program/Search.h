@@ -118,8 +118,8 @@ public:
   Outlook from(const Routine &In, summary::Moment Start);
 
 private:
-  void walk(const Routine &In, summary::Moment Start, unsigned Reaching,
-            Outlook &Out);
+  void walk(const Routine &In, summary::Moment Start, bool IsAfter,
+            unsigned Reaching, Outlook &Out);
   unsigned pass(const Event &E, unsigned Reaching, Outlook &Out);
   const Outlook &whole(const Routine &R);
 

@@ -56,8 +56,7 @@ void Builder::addHiddenCalls(const Body &B) {
   for (const Node *Scope : Scopes) {
     Moment Last = 0;
     Scope->each([&](const Node &N) { Last = std::max(Last, momentOf(N)); });
-    // The destructor runs after all else at that moment.
-    act(Action::Unseen, *Scope).When = Last + 1;
+    act(Action::Unseen, *Scope).When = Last;
   }
   // A call that clang has dropped ran after the last node that stands before
   // it.

@@ -28,11 +28,13 @@ ALL = cases(
     "reach",
     "lifecycle",
     "lifecycle-legal",
+    "history",
+    "history-legal",
     "memory",
     "memory-legal",
 )
 # In these folders the fault has several places, and the mark may be on that of a note.
-WITH_NOTES = ("reach", "lifecycle")
+WITH_NOTES = ("reach", "lifecycle", "history")
 # In these a case may have several faults, of which only some have a certain fix.
 WITH_SEVERAL = ("field", "reach", "report-only", "rewrite", "shapes")
 # In these the assumption of a guess does not hold.

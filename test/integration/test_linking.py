@@ -296,3 +296,31 @@ def test_verbose_prints_the_summary_and_the_linked_facts():
     for line in ["'set' uploads 'gain'", "'k' reads 'gain'", "'run' launches 'k'"]:
         assert f"a.cu: {line}" in said
     assert "linked: 'gain' starts with no value, and is set by 'set'" in said
+
+
+def test_a_test_of_shared_memory_does_not_hide_a_read():
+    write(
+        "a.cu",
+        "__constant__ float gain;\n"
+        "__global__ void k(float *p) { __shared__ int n; n = *p; if (n > 1) *p *= gain; }\n"
+        "void run(float *p) { missing(); k<<<1, 1>>>(p); }\n",
+    )
+    assert reports(cusym(status=2)) == [("a.cu", 3, "never-set")]
+
+
+def test_an_upload_in_another_build_of_the_library_does_not_count():
+    write("table.cuh", "__constant__ float table[4];\n")
+    kernel = '#include "table.cuh"\nstatic __global__ void k(float *p) { *p *= table[1]; }\n'
+    upload = "cudaMemcpyToSymbol(table, p, 16);"
+    write("fine/run.cu", kernel + f"void run(float *p) {{ {upload} k<<<1, 1>>>(p); }}\n")
+    write("coarse/run.cu", kernel + "void run(float *p) { k<<<1, 1>>>(p); }\n")
+    assert reports(cusym(status=1)) == [("run.cu", 3, "never-set")]
+
+
+@pytest.mark.parametrize(("header", "expected"), [(None, [("a.cu", 4, "host-write")]), ("", [])])
+def test_a_missing_header_may_switch_on_the_body_of_a_file(header, expected):
+    if header is not None:
+        write("config.h", header)
+    body = "__device__ int x;\nvoid f() { x = 1; }\n"
+    write("a.cu", f'#include "config.h"\n#ifdef FEATURE\n{body}#endif\n')
+    assert reports(cusym(status=(0, 1, 2))) == expected

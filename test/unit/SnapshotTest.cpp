@@ -141,12 +141,11 @@ TEST_P(CorpusTest, IsRepairedAsExpected) {
 
 INSTANTIATE_TEST_SUITE_P(Snapshots, FindingsTest,
                          testing::ValuesIn(programsIn("findings")), testName);
-INSTANTIATE_TEST_SUITE_P(Snapshots, CorpusTest,
-                         testing::Values("corpus/core", "corpus/beginner",
-                                         "corpus/working", "corpus/lifecycle",
-                                         "corpus/memory", "corpus/reach",
-                                         "corpus/field", "corpus/rewrite",
-                                         "corpus/shapes", "corpus/review",
-                                         "corpus/traps", "corpus/report-only",
-                                         "corpus/legal", "corpus/near-miss"),
-                         testName);
+INSTANTIATE_TEST_SUITE_P(
+    Snapshots, CorpusTest,
+    testing::Values("corpus/core", "corpus/beginner", "corpus/working",
+                    "corpus/lifecycle", "corpus/memory", "corpus/reach",
+                    "corpus/field", "corpus/rewrite", "corpus/shapes",
+                    "corpus/review", "corpus/traps", "corpus/report-only",
+                    "corpus/history", "corpus/legal", "corpus/near-miss"),
+    testName);
