@@ -57,7 +57,7 @@ overwriteOf(const Event &Upload, const LinkedProgram &Program, FileId File) {
     return Later->Upload && Later->About == &Variable &&
            losesData(Upload, *Later);
   };
-  if (llvm::none_of(Variable.Events, Loses))
+  if (Variable.Reads.empty() || llvm::none_of(Variable.Events, Loses))
     return std::nullopt;
   // A kernel that is still running may be watching a __device__ variable.
   if (Variable.Is->Keyword != keywordOf(MemorySpace::Constant) &&

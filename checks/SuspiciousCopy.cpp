@@ -92,7 +92,8 @@ public:
       return reportContainer();
     if (const std::optional<Sample> Between = offsetWithinElement())
       return reportIndex(*Between);
-    if (reportUnit(SC.C.arg(Role::Offset)) ||
+    if ((SC.Bytes == sizeOf(symbolElement(), Ctx) &&
+         reportUnit(SC.C.arg(Role::Offset))) ||
         (!countsElements() && reportUnit(SC.Count)))
       return;
     // At an offset, an array may be storage for parts of any type and size.

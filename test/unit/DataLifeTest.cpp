@@ -7,6 +7,7 @@ using namespace cusym::test;
 TEST(OverwrittenUpload, TakesBranchesApart) {
   Snippet(R"(
     __constant__ int key[2];
+    __global__ void k(int *p) { *p = key[0]; }
     const int first[2] = {1, 2}, second[2] = {3, 4};
     void choose(int mode) {
       switch (mode) {
@@ -39,7 +40,7 @@ TEST(OverwrittenUpload, AllowsForALaunchInADestructor) {
 
 TEST(StaleUpload, AllowsForAnUploadBeforeAnEarlyReturn) {
   const char *Code = R"(
-    __constant__ float t;
+    static __constant__ float t;
     __global__ void k(float *p) { *p *= t; }
     static float now;
     static int send(bool dirty) {
@@ -59,7 +60,7 @@ TEST(StaleUpload, AllowsForAnUploadBeforeAnEarlyReturn) {
 TEST(DanglingPointer, FollowsAMemberOfAnUploadedStruct) {
   const char *Code = R"(
     struct Mesh { float *nodes, *scratch; };
-    __constant__ Mesh mesh;
+    static __constant__ Mesh mesh;
     __global__ void k() { mesh.nodes[0] = 1; }
     void f(bool done) {
       Mesh host;
