@@ -221,7 +221,9 @@ std::vector<Fault> findNeverSet(const LinkedProgram &Program, FileId File) {
       continue;
     if (!isNeverSetBefore(Variable, Launches, Program)) {
       std::optional<Fault> Own = findUncoveredLaunch(Variable, Program, File);
-      if (Own || (Own = findUnsentMember(Variable, Program, File)))
+      if (!Own)
+        Own = findUnsentMember(Variable, Program, File);
+      if (Own)
         Found.push_back(std::move(*Own));
       continue;
     }

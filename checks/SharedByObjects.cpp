@@ -32,7 +32,10 @@ static bool isNamed(const Occurrence &Own) {
 
 /// The innermost call that says which object \p Own is on.
 static const Occurrence &namingCall(const Occurrence &Own) {
-  return isNamed(*Own.Inner) ? namingCall(*Own.Inner) : Own;
+  const Occurrence *Call = &Own;
+  while (isNamed(*Call->Inner))
+    Call = Call->Inner;
+  return *Call;
 }
 
 /// Whether the two calls are given other values for the data of \p Upload.
@@ -157,7 +160,9 @@ std::vector<Fault> findSharedByObjects(const LinkedProgram &Program,
           Data.Offset < 0 || Data.Inputs.empty())
         continue;
       std::optional<Fault> Own = findMissingSlot(*Each, Program);
-      if (Own || (Own = findTwoObjects(*Each, Program)))
+      if (!Own)
+        Own = findTwoObjects(*Each, Program);
+      if (Own)
         Found.push_back(std::move(*Own));
     }
   return Found;

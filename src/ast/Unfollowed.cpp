@@ -81,7 +81,7 @@ void Unfollowed::add(const Node &At, Obstacle What, bool HidesOnlyValues) {
 }
 
 void Unfollowed::settle(const Node &At) {
-  if (const auto It = Stops.find(At.In->outermost().Owner);
+  if (auto *const It = Stops.find(At.In->outermost().Owner);
       It != Stops.end() && It->second.What == Obstacle::MayBeUnset &&
       It->second.Loc == At.S->getBeginLoc())
     It->second.HidesOnlyValues = true;

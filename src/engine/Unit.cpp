@@ -164,7 +164,8 @@ static void addCommonNotes(Verdict &V, const Facts &Known) {
 
 /// Adds the faults of the linked program, but for those that the file's own
 /// facts have shown, which know more of the fix.
-void Unit::addLinkedReports(std::deque<Report> &Reports, bool IsBroken) {
+void Unit::addLinkedReports(const Facts &F, std::deque<Report> &Reports,
+                            bool IsBroken) {
   std::vector<std::string> Checks;
   for (const LinkedCheck &C : allLinkedChecks())
     if (Context.isCheckEnabled(C.Name) &&
@@ -173,8 +174,8 @@ void Unit::addLinkedReports(std::deque<Report> &Reports, bool IsBroken) {
   if (Checks.empty())
     return;
   if (!Others.isLinked())
-    Summary = summarise(*Known, IsBroken, ErrorPlaces);
-  const CodeIndex &Index = Known->index();
+    Summary = summarise(F, IsBroken, ErrorPlaces);
+  const CodeIndex &Index = F.index();
   for (const Fault &Each : Others.findFaults(std::move(Checks), Summary)) {
     const Node &At = Index.node(Each.Node);
     const VarDecl *Var =
@@ -233,8 +234,8 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   if (Paths)
     Paths->run();
   if (IsChecked)
-    addLinkedReports(Reports, IsBroken);
-  addVerdicts(Reports, IsBroken);
+    addLinkedReports(F, Reports, IsBroken);
+  addVerdicts(F, Reports, IsBroken);
   Needs = Others.finish();
   if (!Linked || Others.isLinked())
     return;
@@ -246,8 +247,8 @@ void Unit::analyse(ASTContext &Ctx, Preprocessor &PP) {
   });
 }
 
-void Unit::addVerdicts(std::deque<Report> &Reports, bool IsBroken) {
-  const Facts &F = *Known;
+void Unit::addVerdicts(const Facts &F, std::deque<Report> &Reports,
+                       bool IsBroken) {
   ASTContext &Ctx = F.context();
   llvm::erase_if(Reports, [&](const Report &R) {
     return R.Holds != Proviso::None && !Linked;

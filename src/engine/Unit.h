@@ -57,8 +57,9 @@ public:
   std::vector<clang::SourceLocation> ErrorPlaces;
 
 private:
-  void addLinkedReports(std::deque<Report> &Reports, bool IsBroken);
-  void addVerdicts(std::deque<Report> &Reports, bool IsBroken);
+  void addLinkedReports(const Facts &F, std::deque<Report> &Reports,
+                        bool IsBroken);
+  void addVerdicts(const Facts &F, std::deque<Report> &Reports, bool IsBroken);
   std::vector<ProjectFunctions::Pattern> patternsOf(llvm::StringRef Option,
                                                     llvm::StringRef Entries);
 

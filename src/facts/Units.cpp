@@ -150,12 +150,12 @@ void UnitFinder::addUse(const Node &Ref) {
                        : C->At->is<CXXConstructExpr>() &&
                              isVectorOfElements(C->At->type()))))
     prove(Parent);
-  else if (const Body *Kernel = C && C->At->is<CUDAKernelCallExpr>()
-                                    ? F.index().bodyOf(C->Callee)
-                                    : nullptr;
-           Kernel && static_cast<unsigned>(C->indexOf(Own)) <
-                         Kernel->function()->getNumParams())
-    addHolder(*Kernel->function()->getParamDecl(C->indexOf(Own)));
+  if (!C || !C->At->is<CUDAKernelCallExpr>())
+    return;
+  const Body *Kernel = F.index().bodyOf(C->Callee);
+  const auto Position = static_cast<unsigned>(C->indexOf(Own));
+  if (Kernel && Position < Kernel->function()->getNumParams())
+    addHolder(*Kernel->function()->getParamDecl(Position));
 }
 
 const Node *useAsElements(const Node &Number, QualType Array, const Facts &F) {

@@ -4,7 +4,6 @@
 namespace cusym {
 
 using namespace program;
-using llvm::ArrayRef;
 using llvm::SmallVector;
 using summary::Entity;
 

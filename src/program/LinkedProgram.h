@@ -29,19 +29,20 @@ public:
   /// The other files of the program of \p From whose text may name \p E, if all
   /// of them are linked.
   virtual std::optional<std::vector<FileId>>
-  filesNaming(FileId From, const summary::Entity &E, Naming How) {
+  filesNaming(FileId /*From*/, const summary::Entity & /*E*/, Naming) {
     return std::nullopt;
   }
   /// Whether another file of that program names a function that does \p What.
-  virtual bool mayOthersPerform(FileId From, llvm::ArrayRef<Operation> What) {
+  virtual bool mayOthersPerform(FileId /*From*/,
+                                llvm::ArrayRef<Operation> /*What*/) {
     return false;
   }
   /// False if the two define the same function, such as `main`.
-  virtual bool mayBeLinked(FileId A, FileId B) { return true; }
+  virtual bool mayBeLinked(FileId, FileId) { return true; }
   /// Whether a file in the folder of \p File has a `main`.
-  virtual bool liesBesideMain(FileId File) { return false; }
+  virtual bool liesBesideMain(FileId /*File*/) { return false; }
   /// Whether \p Other lies in the folder of another program than \p Own.
-  virtual bool isElsewhere(FileId Own, FileId Other) { return false; }
+  virtual bool isElsewhere(FileId /*Own*/, FileId /*Other*/) { return false; }
 };
 
 namespace program {

@@ -11,7 +11,7 @@ PointsTo::VertexId PointsTo::addVertex() {
 
 /// A pointer to the memory of the unseen function \p Code, or of any if null.
 PointsTo::VertexId PointsTo::addUnknown(const Symbol *Code) {
-  if (const auto Known = Unknowns.find(Code); Known != Unknowns.end())
+  if (auto *const Known = Unknowns.find(Code); Known != Unknowns.end())
     return Vertices[Known->second].Unknown;
   const VertexId Pointer = addVertex(), Memory = addVertex();
   Vertices[Memory].Names = Code;

@@ -42,7 +42,7 @@ private:
   };
 
   VertexId pointerAt(const LinkedCall &Call) const {
-    const auto Index = static_cast<size_t>(What.Position + 1);
+    const size_t Index = static_cast<size_t>(What.Position) + 1;
     return Graph.vertexOf(Call.From->File, What.Position == Crossing::Returned
                                                ? Call.Site->Result
                                            : Index < Call.Site->Arguments.size()
@@ -93,7 +93,7 @@ private:
     Callees = calleesOf(First->Targets);
     for (const Routine *Target : First->Targets) {
       const Function &Code = *Target->Code;
-      const auto Index = static_cast<size_t>(What.Position + 1);
+      const size_t Index = static_cast<size_t>(What.Position) + 1;
       if (Index >= Code.Parameters.size())
         Found.Flow.Ends.push_back(
             {Code.PrintsLikePrintf ? Sink::LibraryRead : Sink::Unknown,
