@@ -15,7 +15,8 @@ using program::Search;
 
 /// A free of the host's pointer that an upload has copied.
 struct EarlyFree {
-  const Event *Free, *Launch;
+  const Event *Free;
+  program::LaunchedRead Use;
   /// The calls that lead from where the upload is seen to the free.
   llvm::SmallVector<const Event *> Calls;
 };
@@ -54,7 +55,7 @@ static std::optional<EarlyFree> freeAfter(const Occurrence &Upload,
              })) {
       const Search::Outlook &After = Launch.after(Each);
       bool IsThatFree = false;
-      EarlyFree Found{Goal, nullptr, {}};
+      EarlyFree Found{Goal, {}, {}};
       for (const Occurrence *Own = &Each; Own; Own = Own->Inner) {
         IsThatFree |= Own->At == Through && Own->Of.isDefinite() &&
                       Own->Of.hasPathOf(Upload.Of) &&
@@ -67,30 +68,87 @@ static std::optional<EarlyFree> freeAfter(const Occurrence &Upload,
           !areAllSeen(Variable.Events, Each, After, Program) ||
           !Program.hasAllUses(Variable, LinkedProgram::Unread))
         continue;
-      Found.Launch = After.hits().front().Goal;
+      Found.Use = Launches.lookup(After.hits().front().Goal);
       return Found;
     }
   return std::nullopt;
 }
 
-/// \p Read follows a pointer that \p Upload sets.
-static std::optional<Fault> danglingAt(const Event &Upload,
-                                       const summary::VariableRead &Read,
-                                       const LinkedProgram &Program) {
+/// A free of \p Pointer that follows the variable's only upload before any
+/// launch can. Each launch then gets a freed buffer, wherever it is.
+static const Event *freeAtOnce(const Event &Upload, const Object &Pointer,
+                               const LinkedProgram &Program) {
+  const llvm::SmallVector<const Event *> Actions = program::actionsOn(Pointer);
+  auto FreesPointer = [&](const Event &E) {
+    const Object Own = Object::of(E.Action->Object, *E.In, Program);
+    return E.is(summary::Action::Free) && E.In == Upload.In &&
+           Own.isDefinite() && Own.hasPathOf(Pointer) &&
+           Own.Depth == Pointer.Depth;
+  };
+  Search Next([&](const Event &E) {
+    if (E.Action && llvm::is_contained(Actions, &E))
+      return FreesPointer(E) ? Search::Goal : Search::Excuse;
+    return E.isLaunch() || E.is(summary::Action::OtherWork) ? Search::Excuse
+                                                            : Search::Nothing;
+  });
+  if (!Pointer.isDefinite() || Upload.About->Writes.size() > 1 ||
+      llvm::none_of(Actions, [&](const Event *E) { return FreesPointer(*E); }))
+    return nullptr;
+  const Search::Outlook &Found = Next.after({&Upload, nullptr, Pointer});
+  return Found.isInevitable() && !Found.MeetsUnseenCode &&
+                 !Found.hits().empty() &&
+                 Program.hasAllUses(*Upload.About, LinkedProgram::Unread)
+             ? Found.hits().front().Goal
+             : nullptr;
+}
+
+static Fault describe(const Event &Upload, const EarlyFree &Found,
+                      const LinkedProgram &Program) {
+  const bool IsHere = Found.Free->In->File == Upload.In->File;
+  Fault Made{IsHere ? Found.Free->At.Node : Upload.At.Node,
+             "the buffer that " + described(*Upload.About->Is) +
+                 " points to is freed before kernel '" +
+                 Found.Use.Launch->Callee->Is->Name + "' follows the pointer",
+             Upload.Upload->NameNode,
+             "free the buffer after the last launch, or upload the address "
+             "of the new one"};
+  if (IsHere)
+    Made.note(Program, Upload, "the pointer is uploaded here");
+  else
+    Made.note(Program, *Found.Free, "the buffer is freed here");
+  for (const Event *Call : Found.Calls)
+    Made.note(Program, *Call, "this call leads to the free");
+  return Made.noteUse(Program, Found.Use);
+}
+
+/// The pointer is the variable of \p Upload or, if it is given, its \p Member.
+static std::optional<EarlyFree> earlyFreeOf(const Event &Upload,
+                                            const program::Symbol *Member,
+                                            const LinkedProgram &Program) {
   const program::Symbol &Variable = *Upload.About;
-  const FileId File = Upload.In->File;
+  Object Pointer = Object::of(Upload.Upload->Data.Source, *Upload.In, Program);
+  if (Member) {
+    Pointer.Members.push_back(Member);
+    Pointer.Depth = 0;
+  }
+  llvm::DenseSet<const summary::VariableRead *> Following;
+  for (const auto &[Reader, Read] : Variable.Reads)
+    if (Read->Follows && program::memberRead(*Reader, *Read, Program) == Member)
+      Following.insert(Read);
+  if (const Event *Free = freeAtOnce(Upload, Pointer, Program))
+    for (const program::LaunchedRead &Use : launchesReading(
+             Variable, Program, [&](const summary::VariableRead &Each) {
+               return Following.contains(&Each);
+             }))
+      return EarlyFree{Free, Use, {}};
+
   const LaunchMap Launches = program::launchEvents(
       Variable, Program, [&](const summary::VariableRead &Each) {
-        return Each.Follows == Read.Follows && Each.Tested.empty() &&
+        return Following.contains(&Each) && Each.Tested.empty() &&
                !Each.MayBeZero;
       });
   if (Launches.empty())
     return std::nullopt;
-  Object Pointer = Object::of(Upload.Upload->Data.Source, *Upload.In, Program);
-  for (const summary::EntityId Each : Read.Members) {
-    Pointer.Members.push_back(&Program.symbol(File, Each));
-    Pointer.Depth = 0;
-  }
   // Callers matter only while the pointer may be freed after the function ends,
   // and some launch has no upload of its own.
   auto GoesOn = [&](const Occurrence &Own) {
@@ -102,51 +160,36 @@ static std::optional<Fault> danglingAt(const Event &Upload,
             }));
   };
   for (const Occurrence &Each :
-       program::occurrencesOf(Upload, Pointer, Program, GoesOn)) {
-    const std::optional<EarlyFree> Found =
-        Each.Of.isDefinite() ? freeAfter(Each, Launches, Program)
-                             : std::nullopt;
-    if (!Found)
-      continue;
-    const program::LaunchedRead Use = Launches.lookup(Found->Launch);
-    const bool IsHere = Found->Free->In->File == File;
-    Fault Made{IsHere ? Found->Free->At.Node : Upload.At.Node,
-               "the buffer that " + described(*Variable.Is) +
-                   " points to is freed before kernel '" +
-                   Use.Launch->Callee->Is->Name + "' follows the pointer",
-               Upload.Upload->NameNode,
-               "free the buffer after the last launch, or upload the address "
-               "of the new one"};
-    if (IsHere)
-      Made.note(Program, Upload, "the pointer is uploaded here");
-    else
-      Made.note(Program, *Found->Free, "the buffer is freed here");
-    for (const Event *Call : Found->Calls)
-      Made.note(Program, *Call, "this call leads to the free");
-    return Made.noteUse(Program, Use);
-  }
+       program::occurrencesOf(Upload, Pointer, Program, GoesOn))
+    if (std::optional<EarlyFree> Found =
+            Each.Of.isDefinite() ? freeAfter(Each, Launches, Program)
+                                 : std::nullopt)
+      return Found;
   return std::nullopt;
 }
 
 std::vector<Fault> findDanglingPointer(const LinkedProgram &Program,
                                        FileId File) {
-  std::vector<Fault> Found;
+  std::vector<Fault> Faults;
   for (const program::Symbol *Variable :
-       program::variablesCopiedIn(File, Program)) {
-    llvm::MapVector<summary::PointerId, const summary::VariableRead *> Pointers;
-    for (const auto &[Reader, Read] : Variable->Reads)
-      if (Reader->File == File && Read->Follows)
-        Pointers.insert({Read->Follows, Read});
-    for (const Event *Upload : program::onlyUploadsOf(*Variable))
-      for (const auto &[Pointer, Read] : Pointers)
-        if (Upload->In->File == File &&
-            llvm::is_contained(Upload->Upload->Pointers, Pointer))
-          if (std::optional<Fault> Own = danglingAt(*Upload, *Read, Program)) {
-            Found.push_back(std::move(*Own));
-            break;
-          }
-  }
-  return Found;
+       program::variablesCopiedIn(File, Program))
+    for (const Event *Upload : program::onlyUploadsOf(*Variable)) {
+      if (Upload->In->File != File || Upload->Upload->Pointers.empty())
+        continue;
+      // The variable itself, and then the members that kernels follow.
+      llvm::SetVector<const program::Symbol *> Members;
+      Members.insert(nullptr);
+      for (const auto &[Reader, Read] : Variable->Reads)
+        if (Read->Follows && Read->Members.size() == 1)
+          Members.insert(program::memberRead(*Reader, *Read, Program));
+      for (const program::Symbol *Each : Members)
+        if (const std::optional<EarlyFree> Found =
+                earlyFreeOf(*Upload, Each, Program)) {
+          Faults.push_back(describe(*Upload, *Found, Program));
+          break;
+        }
+    }
+  return Faults;
 }
 
 } // namespace cusym

@@ -184,7 +184,7 @@ static std::optional<Fault> findUnsentMember(const program::Symbol &Variable,
   for (const program::LaunchedRead &Use :
        launchesReading(Variable, Program, IsUnsent)) {
     const program::Symbol &Member =
-        Program.symbol(Use.Reader->File, Use.Read->Members[0]);
+        *memberRead(*Use.Reader, *Use.Read, Program);
     Program.hasAllUses(Member);
     if ((Member.Events.empty() && !Use.Read->IsFactor) ||
         !Program.hasAllUses(Variable, LinkedProgram::Unread))

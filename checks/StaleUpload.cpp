@@ -118,13 +118,13 @@ std::optional<Fault> HostCopy::findUnsent(const program::Symbol *Member,
   Object Changed = Source;
   if (Member)
     Changed.Members.push_back(Member);
+  llvm::DenseSet<const summary::VariableRead *> Reads;
+  for (const auto &[Reader, Read] : Variable.Reads)
+    if (program::memberRead(*Reader, *Read, Program) == Member)
+      Reads.insert(Read);
   const auto Launches = program::launchEvents(
-      Variable, Program, [&](const summary::VariableRead &Read) {
-        return Member ? !Read.Members.empty() &&
-                            &Program.symbol(Variable.File, Read.Members[0]) ==
-                                Member
-                      : Read.Members.empty();
-      });
+      Variable, Program,
+      [&](const summary::VariableRead &Read) { return Reads.contains(&Read); });
   // Other files are not asked for if what is linked already reads it.
   program::RoutineSet Met;
   if (Launches.empty() || (Changed.holder() && Changed.holder()->IsLoaded) ||
@@ -200,10 +200,7 @@ std::vector<Fault> findStaleUpload(const LinkedProgram &Program, FileId File) {
       continue;
     llvm::SetVector<const program::Symbol *> Members;
     for (const auto &[Reader, Read] : Variable->Reads)
-      if (Reader->File == Variable->File)
-        Members.insert(Read->Members.empty()
-                           ? nullptr
-                           : &Program.symbol(Reader->File, Read->Members[0]));
+      Members.insert(program::memberRead(*Reader, *Read, Program));
     HostCopy Copy(*Variable, *Sources[0], Program);
     for (const program::Symbol *Each : Members)
       if (std::optional<Fault> Own = Copy.findUnsent(Each, File)) {

@@ -14,6 +14,14 @@ struct LaunchedRead {
   const summary::VariableRead *Read;
 };
 
+/// The outermost member that \p Read of \p Reader goes through, or null.
+inline const Symbol *memberRead(const Routine &Reader,
+                                const summary::VariableRead &Read,
+                                const LinkedProgram &Program) {
+  return Read.Members.empty() ? nullptr
+                              : &Program.symbol(Reader.File, Read.Members[0]);
+}
+
 using ReadFilter = llvm::function_ref<bool(const summary::VariableRead &)>;
 
 /// For each launch that gets to a read of \p Variable that \p Counts, the first

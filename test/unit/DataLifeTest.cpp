@@ -71,6 +71,7 @@ TEST(DanglingPointer, FollowsAMemberOfAnUploadedStruct) {
   for (const char *Rest :
        {"$dangling_pointer^cudaFree(host.nodes); k<<<1, 1>>>(); }",
         "cudaFree(host.scratch); k<<<1, 1>>>(); }",
+        "$dangling_pointer^cudaFree(host.nodes); } void g() { k<<<1, 1>>>(); }",
         "if (done) cudaFree(host.nodes); if (!done) k<<<1, 1>>>(); }"})
     Snippet(std::string(Code) + Rest).expectReports();
 }
