@@ -131,6 +131,25 @@ static bool hasCounter(const Node &Value, const Node &Loop, const Facts &F,
   });
 }
 
+/// Whether the program itself may limit \p Loop to one pass.
+static bool mayBeClamped(const Node &Loop, const Facts &F) {
+  const auto *For = Loop.as<ForStmt>();
+  const Node *Test = For ? Loop.child(For->getCond()) : nullptr;
+  auto SetsOne = [&](const Node *Ref) {
+    const Access How = accessTo(*Ref);
+    return How.Kind == Access::Store && How.Value && !Loop.contains(*Ref) &&
+           How.Value->any([&](const Node &N) {
+             return N.is<Expr>() && F.constant(N) == 1;
+           });
+  };
+  return Test && Test->any([&](const Node &N) {
+    const auto *Member = N.as<MemberExpr>();
+    const Decl *Bound = Member ? Member->getMemberDecl() : holderAt(N);
+    return (N.Parent == &Test->core() && F.constant(N) == 1) ||
+           (Bound && llvm::any_of(F.index().references(Bound), SetsOne));
+  });
+}
+
 Repetition Builder::repetitionOf(const Node &N) {
   Repetition Own;
   if (const std::optional<Call> C = Call::at(N);
@@ -146,7 +165,7 @@ Repetition Builder::repetitionOf(const Node &N) {
                   testsOnceFlag(Around, F);
     if (Own.CountsUntil || !Around.is<ForStmt, CXXForRangeStmt>() ||
         Up != Around.Children.back() || !Call::at(N) ||
-        !hasCounter(N, Around, F))
+        !hasCounter(N, Around, F) || mayBeClamped(Around, F))
       continue;
     // The last part of the loop's head runs on each pass.
     const Node &Head = *Around.Children[Around.Children.size() - 2];
