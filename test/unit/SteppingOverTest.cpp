@@ -125,7 +125,8 @@ TEST(SteppingOver, NothingIsRunIfThePlacesOfErrorsAreNotKnown) {
                                     /*KnowsPlaces=*/false);
   // The summary needs no places.
   EXPECT_EQ(Result.Checks, "cuda-symbol-never-set");
-  EXPECT_EQ(Result.Unfollowed, "main");
+  // Whether f() is listed too depends on how clang's version recovers.
+  EXPECT_TRUE(llvm::StringRef(Result.Unfollowed).ends_with("main"));
 }
 
 TEST(SteppingOver, ACallForgetsOnlyWhatItsSummaryCanTouch) {
