@@ -4,20 +4,13 @@
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "clang/Basic/SourceManager.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/Regex.h"
 
 using namespace clang;
 
 namespace cusym {
 
-static std::string cureFor(StringRef Text, StringRef CudaVersion) {
-  unsigned Major = 0;
-  CudaVersion.split('.').first.getAsInteger(10, Major);
-  if (Major >= 13 && LLVM_VERSION_MAJOR < 22)
-    return "this cusym is built on LLVM " LLVM_VERSION_STRING
-           ", which cannot parse "
-           "CUDA 13; pass --cuda-path for CUDA 12, or build cusym on LLVM 22";
+static std::string cureFor(StringRef Text) {
   if (Text.starts_with("the parser crashed"))
     return "that is a fault in cusym or in clang; please report it";
   if (Text.contains("file not found"))
@@ -32,7 +25,7 @@ static std::string cureFor(StringRef Text, StringRef CudaVersion) {
          "shows; a missing -D or -std can be added after '--'";
 }
 
-void ErrorLog::explain(Outcome &Result, StringRef CudaVersion) const {
+void ErrorLog::explain(Outcome &Result) const {
   if (Messages.empty())
     return;
   Result.Lacks = Missing.empty() ? "" : Missing.front();
@@ -43,7 +36,7 @@ void ErrorLog::explain(Outcome &Result, StringRef CudaVersion) const {
                  : First.empty() ? Messages.front()
                                  : First;
   Result.Cause = Cause;
-  Result.Cure = IsSetUpWrongly ? "" : cureFor(Cause, CudaVersion);
+  Result.Cure = IsSetUpWrongly ? "" : cureFor(Cause);
   Result.AllErrors = Messages;
   Result.IsRefused = IsRefused;
 }

@@ -13,7 +13,7 @@ public:
                         const clang::Diagnostic &Info) override;
 
   /// Makes \p Result a failure if there was an error, unless it is passed over.
-  void explain(Outcome &Result, llvm::StringRef CudaVersion) const;
+  void explain(Outcome &Result) const;
 
   /// "file:line:column: text" for each error.
   std::vector<std::string> Messages;

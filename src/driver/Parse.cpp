@@ -313,7 +313,7 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     if (std::unique_ptr<Pass> Merged = Parse(true);
         Merged->Errors.Messages.size() < Best->Errors.Messages.size())
       Best = std::move(Merged);
-  Best->Errors.explain(Best->Result, J.CudaVersion);
+  Best->Errors.explain(Best->Result);
   if (!J.Reads.Doubt.empty())
     withdrawFixes(Best->Result, J.Reads.Doubt);
   return {std::move(Best->Result),

@@ -266,7 +266,6 @@ Job Project::translate(const Entry &E, Origin From) {
   J.Command =
       J.IsHost ? hostCommand(F, Found, isCSource(E.File))
                : clangCommand(F, Found, spellingOf(Compiler) == Spelling::Nvcc);
-  J.CudaVersion = Found.version();
   complete(J, Found, std::move(Path));
   raiseStandard(J, Stated, Found);
   return J;

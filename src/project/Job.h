@@ -10,7 +10,6 @@ struct Job {
   std::string File, Directory;
   /// A clang command without the file.
   std::vector<std::string> Command;
-  std::string CudaVersion;
   /// Why there is no command, if there is none.
   std::string Error;
   Closure Reads;

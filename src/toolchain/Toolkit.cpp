@@ -15,10 +15,6 @@ using namespace llvm;
 
 namespace cusym {
 
-std::string Toolkit::version() const {
-  return std::to_string(Major) + "." + std::to_string(Minor);
-}
-
 std::optional<Toolkit> Toolkit::at(StringRef Root) {
   const std::string Machine =
       StringRef(sys::getProcessTriple()).split('-').first.str();
@@ -152,6 +148,10 @@ std::vector<std::string> clangCommand(const Flags &Translated,
   // nvcc has no C++20 modules. With them, clang 19 takes CUDA's host and device
   // overloads in a precompiled header for clashing definitions.
   Command.insert(Command.end(), {"-Xclang", "-fno-cxx-modules"});
+#if LLVM_VERSION_MAJOR < 21
+  // CCCL declares variadic device functions, which later versions allow.
+  Command.insert(Command.end(), {"-Xclang", "-fcuda-allow-variadic-functions"});
+#endif
   if (AsNvcc)
     addNvccMacros(Translated, Cuda, Command);
   return finish(std::move(Command), Translated, Cuda);

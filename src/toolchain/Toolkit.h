@@ -20,8 +20,6 @@ struct Toolkit {
   /// The toolkit that the environment names, or that is in a usual place, or
   /// else NVIDIA's header wheels.
   static llvm::Expected<Toolkit> find();
-
-  std::string version() const;
 };
 
 /// The clang command, without a file, that parses the host pass as nvcc would,

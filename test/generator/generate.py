@@ -306,7 +306,8 @@ def program(seed: int, functions: int, is_oracle: bool) -> tuple[str, str]:
     header.append("#define AWAIT " + ("cudaStreamSynchronize(side)" if is_oracle else "(void)0"))
     header += ["struct Pair { unsigned left, right; };", "static unsigned depth;"]
     declarations = [declaration for _, declaration, _ in VARIABLES]
-    declarations += ["unsigned lanes[2][4]", "Pair pair", "unsigned far[4]"]
+    # A program may never write lanes, whose zeros are then meant.
+    declarations += ["unsigned lanes[2][4] = {}", "Pair pair", "unsigned far[4]"]
     header += [f"{space} {declaration};" for declaration in declarations]
     header += [f"template <class T> {space} T slot;", "", KERNELS]
     source = [f'#include "{seed}{".oracle" * is_oracle}.cuh"', ""]
