@@ -33,8 +33,7 @@ static std::optional<EarlyFree> freeAfter(const Occurrence &Upload,
   const llvm::SmallVector<const Event *> Actions =
       program::actionsOn(Upload.Of);
   Search Launch([&](const Event &E) {
-    return (E.Upload && E.About == &Variable) || E.choosesDevice()
-               ? Search::Excuse
+    return E.supersedes(Variable)  ? Search::Excuse
            : Launches.contains(&E) ? Search::Goal
                                    : Search::Nothing;
   });
@@ -42,17 +41,15 @@ static std::optional<EarlyFree> freeAfter(const Occurrence &Upload,
   Search Free([&](const Event &E) {
     if (E.Action && llvm::is_contained(Actions, &E))
       return E.is(summary::Action::Free) ? Search::Goal : Search::Excuse;
-    return (E.Upload && E.About == &Variable) || E.choosesDevice()
-               ? Search::Excuse
-               : Search::Nothing;
+    return E.supersedes(Variable) ? Search::Excuse : Search::Nothing;
   });
   const Search::Outlook &Before = Free.after(Upload);
   for (const auto [Through, Goal] : Before.hits())
-    for (const Occurrence &Each : program::occurrencesOf(
-             *Goal, Object::of(Goal->Action->Object, *Goal->In, Program),
-             Program, [&](const Occurrence &Own) {
-               return !Launch.after(Own).MeetsExcuse;
-             })) {
+    for (const Occurrence &Each :
+         program::occurrencesOf(*Goal, Object::of(*Goal, Program), Program,
+                                [&](const Occurrence &Own) {
+                                  return !Launch.after(Own).MeetsExcuse;
+                                })) {
       const Search::Outlook &After = Launch.after(Each);
       bool IsThatFree = false;
       EarlyFree Found{Goal, {}, {}};
@@ -80,7 +77,7 @@ static const Event *freeAtOnce(const Event &Upload, const Object &Pointer,
                                const LinkedProgram &Program) {
   const llvm::SmallVector<const Event *> Actions = program::actionsOn(Pointer);
   auto FreesPointer = [&](const Event &E) {
-    const Object Own = Object::of(E.Action->Object, *E.In, Program);
+    const Object Own = Object::of(E, Program);
     return E.is(summary::Action::Free) && E.In == Upload.In &&
            Own.isDefinite() && Own.hasPathOf(Pointer) &&
            Own.Depth == Pointer.Depth;
@@ -126,7 +123,7 @@ static std::optional<EarlyFree> earlyFreeOf(const Event &Upload,
                                             const program::Symbol *Member,
                                             const LinkedProgram &Program) {
   const program::Symbol &Variable = *Upload.About;
-  Object Pointer = Object::of(Upload.Upload->Data.Source, *Upload.In, Program);
+  Object Pointer = Object::of(Upload, Program);
   if (Member) {
     Pointer.Members.push_back(Member);
     Pointer.Depth = 0;
@@ -151,9 +148,10 @@ static std::optional<EarlyFree> earlyFreeOf(const Event &Upload,
     return std::nullopt;
   // Callers matter only while the pointer may be freed after the function ends,
   // and some launch has no upload of its own.
+  const bool AreCovered = program::allFollowUpload(Launches, Variable);
   auto GoesOn = [&](const Occurrence &Own) {
     return Own.Of.isDefinite() && Own.Of.Kind != summary::Path::Local &&
-           !program::allFollowUpload(Launches, Variable) &&
+           !AreCovered &&
            (Own.Of.isParameter() ||
             llvm::any_of(program::actionsOn(Own.Of), [](const Event *E) {
               return E->is(summary::Action::Free);

@@ -68,8 +68,7 @@ static std::optional<Fault> findTwoObjects(const Event &Upload,
   auto Launches = program::launchEvents(
       Variable, Program, [](const summary::VariableRead &) { return true; });
   Search Next([&](const Event &E) {
-    return (E.Upload && E.About == &Variable) || E.choosesDevice()
-               ? Search::Excuse
+    return E.supersedes(Variable)  ? Search::Excuse
            : Launches.contains(&E) ? Search::Waypoint
                                    : Search::Nothing;
   });

@@ -139,8 +139,8 @@ std::optional<Fault> HostCopy::findUnsent(const program::Symbol *Member,
     if (!Store->is(summary::Action::Store) || Store->Action->Object.Depth != 0)
       continue;
     for (const Occurrence &Each : program::occurrencesOf(
-             *Store, Object::of(Store->Action->Object, *Store->In, Program),
-             Program, [&](const Occurrence &Own) {
+             *Store, Object::of(*Store, Program), Program,
+             [&](const Occurrence &Own) {
                return !Next.after(Own).MeetsExcuse &&
                       (Own.Of.Kind == summary::Path::Parameter ||
                        isOnSource(Own, Member));
@@ -186,8 +186,7 @@ std::vector<Fault> findStaleUpload(const LinkedProgram &Program, FileId File) {
     llvm::SmallVector<const Occurrence *> Sources;
     for (const Event *Each : program::onlyUploadsOf(*Variable))
       for (const Occurrence &Own : Ways.emplace_back(program::occurrencesOf(
-               *Each, Object::of(Each->Upload->Data.Source, *Each->In, Program),
-               Program, IsCallers)))
+               *Each, Object::of(*Each, Program), Program, IsCallers)))
         if (!IsCallers(Own) || Own.At->In->Callers.empty())
           Sources.push_back(&Own);
     if (Sources.empty() || Sources[0]->event().In->File != File ||

@@ -411,9 +411,7 @@ private:
   }
 
   bool isUsedAsBytes(const Node &Ref, int64_t Stride) const {
-    const Node *N = &Ref;
-    while (N->Parent && &N->Parent->core() == &N->core())
-      N = N->Parent;
+    const Node *N = &Ref.withCasts();
     const auto *Op = N->parentAs<BinaryOperator>();
     if (!Op && !N->parentAs<ArraySubscriptExpr>())
       return false;

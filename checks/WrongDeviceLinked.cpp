@@ -18,6 +18,16 @@ struct SpreadLaunch {
 
 } // namespace
 
+/// Whether any file of the program of \p File may do \p What.
+static bool programMayPerform(const LinkedProgram &Program, FileId File,
+                              Operation What) {
+  return llvm::any_of(Program.routines(),
+                      [&](const program::Routine &R) {
+                        return R.Code->Effects.mayPerform(What);
+                      }) ||
+         Program.surroundings().mayOthersPerform(File, What);
+}
+
 /// Whether a test, as of the device's number, may keep \p Own from running.
 static bool isGuarded(const Occurrence &Own) {
   return (Own.At->Call &&
@@ -71,11 +81,7 @@ static bool isOneBuffer(const Occurrence &Upload,
       Upload.Of.isParameter() || Upload.Of.Depth != 0 ||
       Own.Upload->Pointers.size() != 1 ||
       (Upload.Of.Global && !Program.hasAllUses(*Upload.Of.Global)) ||
-      Program.surroundings().mayOthersPerform(Own.In->File,
-                                              Operation::EnablePeerAccess) ||
-      llvm::any_of(Program.routines(), [](const program::Routine &R) {
-        return R.Code->Effects.mayPerform(Operation::EnablePeerAccess);
-      }))
+      programMayPerform(Program, Own.In->File, Operation::EnablePeerAccess))
     return false;
   return llvm::all_of(program::actionsOn(Upload.Of),
                       [&](const Event *Each) {
@@ -109,9 +115,8 @@ static std::optional<Fault> wrongDeviceAt(const Event &Upload,
     return Describe(" is for one device, but " + Kernel + " reads it on each",
                     "upload it once for each device");
   for (const Occurrence &Each : program::occurrencesOf(
-           Upload,
-           program::Object::of(Upload.Upload->Data.Source, *Upload.In, Program),
-           Program, [](const Occurrence &Own) { return !choiceInLoop(Own); })) {
+           Upload, program::Object::of(Upload, Program), Program,
+           [](const Occurrence &Own) { return !choiceInLoop(Own); })) {
     if (!choiceInLoop(Each))
       continue;
     if (const Event *Once = onceAt(Each); Once && Variable.Is->StartsUnset)
@@ -132,11 +137,7 @@ std::vector<Fault> findWrongDevice(const LinkedProgram &Program, FileId File) {
   std::vector<Fault> Found;
   const auto Variables = program::variablesCopiedIn(File, Program);
   if (Variables.empty() ||
-      (llvm::none_of(Program.routines(),
-                     [](const program::Routine &R) {
-                       return R.Code->Effects.mayPerform(Operation::SetDevice);
-                     }) &&
-       !Program.surroundings().mayOthersPerform(File, Operation::SetDevice)))
+      !programMayPerform(Program, File, Operation::SetDevice))
     return Found;
   for (const program::Symbol *Variable : Variables)
     if (const llvm::SmallVector<const Event *> Uploads =

@@ -47,16 +47,8 @@ private:
 
 } // namespace
 
-/// \p Ref with the conversions around it.
-static const Node &withCasts(const Node &Ref) {
-  const Node *N = &Ref;
-  while (N->Parent && &N->Parent->core() == &Ref.core())
-    N = N->Parent;
-  return *N;
-}
-
 bool UnitFinder::isIndex(const Node &Ref) const {
-  const Node &Own = withCasts(Ref);
+  const Node &Own = Ref.withCasts();
   const auto *Subscript = Own.parentAs<ArraySubscriptExpr>();
   return Subscript && Subscript->getIdx() == Own.S &&
          isElement(Own.Parent->type());
@@ -128,7 +120,7 @@ void UnitFinder::addOperand(const Node &Own, const Node &Other,
 }
 
 void UnitFinder::addUse(const Node &Ref) {
-  const Node &Own = withCasts(Ref);
+  const Node &Own = Ref.withCasts();
   if (!Own.Parent)
     return;
   // Code that is lent the number may scale it, but a download brings a count.

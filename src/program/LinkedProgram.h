@@ -98,6 +98,10 @@ struct Event {
     return is(summary::Action::ChooseDevice) ||
            is(summary::Action::ChooseFixedDevice);
   }
+  /// Whether later launches may get another value of \p Variable.
+  bool supersedes(const Symbol &Variable) const {
+    return (Upload && About == &Variable) || choosesDevice();
+  }
 };
 
 /// A function of a summary, with its place in the call graph.

@@ -29,6 +29,11 @@ struct Object {
 
   static Object of(const summary::Path &P, const Routine &In,
                    const LinkedProgram &Program);
+  /// The source of the upload \p E, or the object of the action.
+  static Object of(const Event &E, const LinkedProgram &Program) {
+    return of(E.Upload ? E.Upload->Data.Source : E.Action->Object, *E.In,
+              Program);
+  }
   /// The object that the method \p In is called on.
   static Object thisOf(const Routine &In) {
     return {nullptr, &In, summary::Path::Parameter};

@@ -123,9 +123,7 @@ static bool isCapacity(const Node &Limit, const VarDecl &Counter,
     });
   };
   auto BoundsSlot = [&](const Node *Ref) {
-    const Node *N = Ref;
-    while (N->Parent && &N->Parent->core() == Ref)
-      N = N->Parent;
+    const Node *N = &Ref->withCasts();
     const auto *Op = N->parentAs<BinaryOperator>();
     return Op && Op->isRelationalOp() &&
            IsSlot(*N->Parent->Children[N == N->Parent->Children[0]]);

@@ -15,8 +15,10 @@ bool Function::shareLoop(Moment A, Moment B) const {
 }
 
 bool Function::mayPrecede(Moment First, Moment Second) const {
-  if (shareLoop(First, Second) || First >= Second)
-    return shareLoop(First, Second);
+  if (shareLoop(First, Second))
+    return true;
+  if (First >= Second)
+    return false;
   const size_t Goal = blockAt(Second);
   llvm::SetVector<size_t> Reached;
   Reached.insert(blockAt(First));

@@ -58,6 +58,13 @@ struct Node {
   const Node &core() const;
   /// Climbs through wrappers.
   const Node &outer() const;
+  /// Climbs through wrappers and casts.
+  const Node &withCasts() const {
+    const Node *N = this;
+    while (N->Parent && &N->Parent->core() == &N->core())
+      N = N->Parent;
+    return *N;
+  }
   /// Whether the parent can be evaluated without evaluating this node.
   bool isBranch() const;
   /// Whether one evaluation of the parent can evaluate this node repeatedly.
