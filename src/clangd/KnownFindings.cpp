@@ -31,9 +31,9 @@ void hideKnownFindings(MutableArrayRef<Verdict> Verdicts,
     F.Check = V->Check;
     F.Variable = V->Var ? V->Var->getNameAsString() : "";
     F.At.File = Path;
-    F.At.Text =
+    F.At.Text = SharedText(
         withoutMark(Text.slice(Text.rfind('\n', Place.first) + 1,
-                               Text.find_first_of("\r\n", Place.first)));
+                               Text.find_first_of("\r\n", Place.first))));
   }
   for (const auto &[V, IsAccepted] :
        llvm::zip(llvm::make_second_range(InOrder), Known->accepts(Findings)))

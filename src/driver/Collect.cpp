@@ -15,29 +15,27 @@ using namespace clang;
 namespace cusym {
 
 /// The position of \p R, with as much of its expression as its line holds.
-static Position positionOf(const Report &R, const ASTContext &Ctx) {
-  Position At = positionOf(R.Loc, Ctx);
+static Position positionOf(const Report &R, Positions &Where) {
+  Position At = Where.of(R.Loc);
   if (!R.Marked || R.Marked->S->getEndLoc().isInvalid())
     return At;
-  const Position End = positionOf(R.Marked->S->getEndLoc(), Ctx);
+  const Position End = Where.of(R.Marked->S->getEndLoc());
   if (End.File == At.File && End.Line == At.Line)
     At.EndColumn = std::max(At.EndColumn, End.EndColumn);
   return At;
 }
 
-static UnitFinding findingOf(const Verdict &R, bool IsError, ASTContext &Ctx) {
-  const SourceManager &SM = Ctx.getSourceManager();
-
+static UnitFinding findingOf(const Verdict &R, bool IsError,
+                             const SourceManager &SM, Positions &Where) {
   UnitFinding Result;
   Finding &F = Result.Shown;
   F.Check = R.Check.str();
   F.Message = R.Text;
   F.Variable = R.Var ? R.Var->getNameAsString() : "";
-  F.At = positionOf(R, Ctx);
+  F.At = positionOf(R, Where);
   F.IsError = IsError;
   for (const Report::Note &N : R.Notes)
-    F.Notes.push_back(
-        {N.Far ? positionOf(*N.Far, Ctx) : positionOf(N.Loc, Ctx), N.Text});
+    F.Notes.push_back({N.Far ? Where.of(*N.Far) : Where.of(N.Loc), N.Text});
   Result.Holds = R.Holds;
   if (R.Holds != Proviso::None)
     Result.Identity = identityOf(*R.Var);
@@ -49,10 +47,9 @@ static UnitFinding findingOf(const Verdict &R, bool IsError, ASTContext &Ctx) {
   for (const FixItHint &Hint : R.Repair.Edits) {
     const SourceLocation Begin = Hint.RemoveRange.getBegin(),
                          End = Hint.RemoveRange.getEnd();
-    F.Edits.push_back({pathOf(SM.getFileID(Begin), SM), SM.getFileOffset(Begin),
+    F.Edits.push_back({Where.of(Begin).File, SM.getFileOffset(Begin),
                        SM.getFileOffset(End) - SM.getFileOffset(Begin),
-                       Hint.CodeToInsert, positionOf(Begin, Ctx),
-                       positionOf(End, Ctx)});
+                       Hint.CodeToInsert, Where.of(Begin), Where.of(End)});
   }
   return Result;
 }
@@ -72,7 +69,7 @@ static bool mayHideFault(const ValueDecl &Function,
 
 static std::vector<UnfollowedFunction>
 unfollowedFunctions(const Facts &F, ArrayRef<SourceLocation> Errors,
-                    bool ChecksMemory) {
+                    bool ChecksMemory, Positions &Where) {
   const simulation::UnparsedText Text(F, Errors);
   const ASTContext &Ctx = F.context();
   const llvm::StringSet<> Names = deviceVariableNames(Ctx);
@@ -87,8 +84,8 @@ unfollowedFunctions(const Facts &F, ArrayRef<SourceLocation> Errors,
   }
   std::vector<UnfollowedFunction> All;
   for (const auto &[Owner, Stop] : F.index().unfollowed().all()) {
-    const Position Own = positionOf(Owner->getLocation(), Ctx),
-                   At = positionOf(Stop.Loc, Ctx);
+    const Position Own = Where.of(Owner->getLocation()),
+                   At = Where.of(Stop.Loc);
     // A default argument may be written in another file than its call.
     UnfollowedFunction New{Own.File,
                            At.File == Own.File ? At.Line : Own.Line,
@@ -190,17 +187,19 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
   llvm::sort(Result.Declares);
   if (!Work.wasChecked())
     return;
+  Positions Where(Ctx);
   for (const Verdict &V : Work.verdicts())
     if (restsOnUndecided(V, *Known, Undecided))
       Known->index().unfollowed().add(*V.At, Obstacle::UndecidedSize);
     else if (V.isShown())
-      Result.Findings.push_back(findingOf(V, Checks.isError(V.Check), Ctx));
+      Result.Findings.push_back(
+          findingOf(V, Checks.isError(V.Check), Ctx.getSourceManager(), Where));
     else if (V.HiddenBy != Hider::SystemHeader)
       (V.HiddenBy == Hider::NoLint ? Result.HiddenByComment
                                    : Result.HiddenByFilter)
-          .push_back(findingOf(V, false, Ctx));
+          .push_back(findingOf(V, false, Ctx.getSourceManager(), Where));
   Result.Unfollowed =
-      unfollowedFunctions(*Known, Errors, checksOrdinaryMemory(Options));
+      unfollowedFunctions(*Known, Errors, checksOrdinaryMemory(Options), Where);
   const FixPlan &Plan = Work.plan();
   for (const auto &[Group, Variables] : Plan.Converts)
     for (const VarDecl *Var : Variables)

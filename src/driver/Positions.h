@@ -4,12 +4,23 @@
 
 #include "cusym/facts/OtherFiles.h"
 #include "report/Finding.h"
+#include "llvm/ADT/DenseMap.h"
 
 namespace cusym {
 
-Position positionOf(clang::SourceLocation Loc, const clang::ASTContext &Ctx);
-/// Reads the file of \p Place, which the parse need not have.
-Position positionOf(const ExternalPlace &Place, clang::ASTContext &Ctx);
+class Positions {
+public:
+  explicit Positions(clang::ASTContext &Ctx) : Ctx(Ctx) {}
+
+  /// That of the token at \p Loc.
+  Position of(clang::SourceLocation Loc);
+  Position of(const ExternalPlace &Place);
+
+private:
+  clang::ASTContext &Ctx;
+  /// By where each begins in its file's text.
+  llvm::DenseMap<const char *, SharedText> Lines;
+};
 
 } // namespace cusym
 

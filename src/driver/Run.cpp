@@ -152,20 +152,28 @@ Error Run::analyse(decltype(BatchOptions::Progress) Progress) {
 
 std::vector<Finding> Run::shown(const Program &Of) const {
   std::vector<Finding> Findings = Of.findings();
-  const std::vector<bool> Known = Accepted ? Accepted->accepts(Findings)
-                                           : std::vector<bool>(Findings.size());
+  if (!Accepted)
+    return Findings;
+  const std::vector<bool> Known = Accepted->accepts(Findings);
   // A baseline tells equal lines apart only by their order.
-  for (auto [New, IsKnown] : zip(Findings, Known))
-    for (const auto &[Old, IsOld] :
-         zip(IsKnown || !Accepted ? ArrayRef<Finding>() : ArrayRef(Findings),
-             Known))
-      if (IsOld && Old.Check == New.Check && Old.At.File == New.At.File &&
-          StringRef(Old.At.Text).trim() == StringRef(New.At.Text).trim())
-        New.Notes.push_back({Old.At, "the baseline accepts one of these equal "
-                                     "lines; this may be the new one"});
-  size_t I = 0;
-  erase_if(Findings, [&](const Finding &) { return Known[I++]; });
-  return Findings;
+  std::map<std::tuple<StringRef, StringRef, StringRef>, std::vector<Position>>
+      Equals;
+  auto EqualsOf = [&](const Finding &F) -> std::vector<Position> & {
+    return Equals[{F.Check, F.At.File, F.At.Text.get().trim()}];
+  };
+  for (const auto &[F, IsKnown] : zip(Findings, Known))
+    if (IsKnown)
+      EqualsOf(F).push_back(F.At);
+  std::vector<Finding> New;
+  for (const auto &[F, IsKnown] : zip(Findings, Known))
+    if (!IsKnown) {
+      New.push_back(F);
+      for (const Position &Old : EqualsOf(F))
+        New.back().Notes.push_back({Old,
+                                    "the baseline accepts one of these equal "
+                                    "lines; this may be the new one"});
+    }
+  return New;
 }
 
 Expected<Fixer> Run::planFixes() {

@@ -20,8 +20,7 @@ struct Comment {
 /// Like clang-tidy, this goes by the text of each line. A comment in a macro
 /// hides findings wherever that is used, and is passed over.
 static std::vector<Comment> commentsOf(const std::string &File) {
-  const std::string Text =
-      expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+  const std::string Text = textOf(File);
   if (!StringRef(Text).contains("NOLINT"))
     return {};
   const Regex Form("NOLINT(NEXTLINE|BEGIN|END)?\\(([^)]*)\\)");
@@ -36,7 +35,8 @@ static std::vector<Comment> commentsOf(const std::string &File) {
     const auto Number = static_cast<uint32_t>(I + 1);
     const auto Column = static_cast<uint32_t>(Parts[0].begin() - Line.begin());
     Comment C{{File, Number, Column + 1,
-               Column + 1 + static_cast<uint32_t>(Parts[0].size()), Line.str()},
+               Column + 1 + static_cast<uint32_t>(Parts[0].size()),
+               SharedText(Line)},
               Parts[2].str(),
               Number + (Parts[1] == "NEXTLINE"),
               Number + (Parts[1] == "NEXTLINE")};

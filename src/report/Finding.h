@@ -2,6 +2,7 @@
 #ifndef CUSYM_REPORT_FINDING_H
 #define CUSYM_REPORT_FINDING_H
 
+#include "support/SharedText.h"
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -15,7 +16,7 @@ struct Position {
   /// From 1. Columns count bytes, and EndColumn is just past the range.
   uint32_t Line = 0, Column = 0, EndColumn = 0;
   /// The line's bytes, without its end.
-  std::string Text;
+  SharedText Text;
 
   template <class Archive> void visit(Archive &A) {
     A(File, Line, Column, EndColumn, Text);

@@ -75,6 +75,27 @@ std::string shownPath(StringRef File, StringRef Root) {
   return isInside(File, Root) ? relativePath(File, Root) : File.str();
 }
 
+Position excerptOf(Position At) {
+  constexpr uint32_t Longest = 1000, Margin = 100;
+  const StringRef Line = At.Text.get();
+  if (Line.size() <= Longest)
+    return At;
+  auto StartOfCharacter = [&](size_t I) {
+    while (I > 0 && I < Line.size() && (Line[I] & 0xc0) == 0x80)
+      --I;
+    return I;
+  };
+  const size_t From = StartOfCharacter(At.Column - 1 -
+                                       std::min(At.Column - 1, Margin)),
+               To = StartOfCharacter(At.Column + (2 * Margin));
+  const StringRef Before = From > 0 ? "..." : "";
+  At.Text = SharedText(
+      (Before + Line.slice(From, To) + (To < Line.size() ? "..." : "")).str());
+  At.Column = At.Column - From + Before.size();
+  At.EndColumn = std::min<size_t>(At.EndColumn, To + 1) - From + Before.size();
+  return At;
+}
+
 std::string asUtf8(StringRef Bytes) {
   if (json::isUTF8(Bytes))
     return Bytes.str();
@@ -100,15 +121,23 @@ std::vector<std::string> fingerprints(ArrayRef<Finding> Findings,
                                       StringRef Root) {
   std::vector<std::string> Keys;
   StringMap<unsigned> Earlier;
+  // A long line with many findings is read once for each check and variable.
+  std::map<std::tuple<const char *, StringRef, StringRef, StringRef>,
+           std::string>
+      Hashes;
   for (const Finding &F : Findings) {
-    std::string Code = StringRef(F.At.Text).split("//").first.str();
-    erase_if(Code, isSpace);
-    const std::string Key =
-        join_items('\n', F.Check, relativePath(fileOnDisk(F.At.File), Root),
-                   F.Variable, Code);
-    Keys.push_back(
-        toHex(SHA256::hash(arrayRefFromStringRef(Key)), true).substr(0, 24) +
-        "-" + utostr(++Earlier[Key]));
+    std::string &Hash =
+        Hashes[{F.At.Text.get().data(), F.Check, F.At.File, F.Variable}];
+    if (Hash.empty()) {
+      std::string Code = F.At.Text.get().split("//").first.str();
+      erase_if(Code, isSpace);
+      const std::string Key =
+          join_items('\n', F.Check, relativePath(fileOnDisk(F.At.File), Root),
+                     F.Variable, Code);
+      Hash =
+          toHex(SHA256::hash(arrayRefFromStringRef(Key)), true).substr(0, 24);
+    }
+    Keys.push_back(Hash + "-" + utostr(++Earlier[Hash]));
   }
   return Keys;
 }

@@ -32,6 +32,10 @@ std::vector<CheckPage> checkPages();
 /// \p File relative to \p Root if it lies there, else as it is.
 std::string shownPath(llvm::StringRef File, llvm::StringRef Root);
 
+/// \p At with no more of its line than a reader can use, and with columns that
+/// count from the start of that.
+Position excerptOf(Position At);
+
 /// \p Path with the escapes that a URI needs.
 std::string uriOf(llvm::StringRef Path);
 

@@ -65,7 +65,7 @@ void printMarkdown(const Results &R, raw_ostream &OS) {
   for (const Finding &F : R.Findings) {
     OS << "### " << asProse(placeOf(F.At, R)) << ": " << F.Check << "\n\n"
        << asProse(F.Message) << "\n\n";
-    printFenced("cuda", F.At.Text, OS);
+    printFenced("cuda", excerptOf(F.At).Text.get(), OS);
     for (const Note &N : F.Notes)
       OS << "- At " << asProse(placeOf(N.At, R) + ": " + N.Message) << '\n';
     if (F.Fix != FixKind::None)
@@ -90,8 +90,9 @@ static std::string asHtml(StringRef Text) {
   return Html;
 }
 
-static void printSourceLine(const Position &At, raw_ostream &OS) {
-  const StringRef Line = At.Text;
+static void printSourceLine(const Position &Whole, raw_ostream &OS) {
+  const Position At = excerptOf(Whole);
+  const StringRef Line = At.Text.get();
   OS << "<pre><span class=number>" << At.Line << "</span>"
      << asHtml(Line.take_front(At.Column - 1)) << "<mark>"
      << asHtml(Line.slice(At.Column - 1, At.EndColumn - 1)) << "</mark>"

@@ -45,7 +45,7 @@ static Object message(StringRef Text) {
 }
 
 static int64_t characterColumn(const Position &At, uint32_t ByteColumn) {
-  return 1 + count_if(asUtf8(StringRef(At.Text).take_front(ByteColumn - 1)),
+  return 1 + count_if(asUtf8(At.Text.get().take_front(ByteColumn - 1)),
                       [](char C) { return (C & 0xc0) != 0x80; });
 }
 

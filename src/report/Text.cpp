@@ -21,8 +21,9 @@ static std::string blanksFor(StringRef Text) {
   return Blanks;
 }
 
-static void printSnippet(const Position &At, raw_ostream &OS) {
-  const StringRef Line = At.Text;
+static void printSnippet(const Position &Whole, raw_ostream &OS) {
+  const Position At = excerptOf(Whole);
+  const StringRef Line = At.Text.get();
   const StringRef Marked = Line.slice(At.Column - 1, At.EndColumn - 1);
   OS << format("%5u | ", At.Line) << printable(Line) << "\n      | "
      << blanksFor(Line.take_front(At.Column - 1));

@@ -7,6 +7,8 @@
 #ifndef CUSYM_SUPPORT_ARCHIVE_H
 #define CUSYM_SUPPORT_ARCHIVE_H
 
+#include "support/SharedText.h"
+#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstring>
@@ -42,6 +44,17 @@ private:
     for (T &Item : List)
       put(Item);
   }
+  void put(SharedText &Shared) {
+    auto [Entry, IsNew] =
+        Numbers.try_emplace(Shared.get().data(), Numbers.size());
+    put(Entry->second);
+    if (!IsNew)
+      return;
+    std::string Text = Shared.get().str();
+    put(Text);
+  }
+
+  llvm::DenseMap<const char *, size_t> Numbers;
 };
 
 using StringEdit = llvm::function_ref<std::string(llvm::StringRef)>;
@@ -83,7 +96,19 @@ private:
     for (get(Size); Size > 0 && !Short; --Size)
       get(List.emplace_back());
   }
+  void get(SharedText &Shared) {
+    size_t Number = 0;
+    get(Number);
+    if (Number >= Texts.size()) {
+      std::string Text;
+      get(Text);
+      Number = Texts.size();
+      Texts.emplace_back(Text);
+    }
+    Shared = Texts[Number];
+  }
 
+  std::vector<SharedText> Texts;
   llvm::StringRef Bytes;
   StringEdit Edit;
   bool Short = false;

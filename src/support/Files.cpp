@@ -103,6 +103,14 @@ Expected<std::string> readText(StringRef Path, uint64_t Limit,
   return Text.str();
 }
 
+StringRef ownFolder(StringRef Path) {
+  return sys::fs::is_directory(Path) ? Path : sys::path::parent_path(Path);
+}
+
+std::string textOf(StringRef Path, uint64_t Limit) {
+  return expectedToOptional(readText(Path, Limit)).value_or("");
+}
+
 StringRef withoutMark(StringRef Text) {
   Text.consume_front("\xef\xbb\xbf");
   return Text;

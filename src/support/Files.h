@@ -10,6 +10,8 @@
 
 namespace cusym {
 
+constexpr uint64_t Mebibyte = uint64_t{1} << 20;
+
 inline llvm::Error failure(const llvm::Twine &Message) {
   return llvm::createStringError(llvm::inconvertibleErrorCode(), Message);
 }
@@ -43,6 +45,12 @@ walk(llvm::StringRef Folder, llvm::function_ref<bool(llvm::StringRef)> Enters,
 llvm::Expected<std::string> readText(llvm::StringRef Path, uint64_t Limit,
                                      llvm::vfs::FileSystem &FS = sourceFiles());
 
+/// \p Path if it is a folder, and else the folder that holds it.
+llvm::StringRef ownFolder(llvm::StringRef Path);
+
+/// As readText(), but empty for a file that cannot be read.
+std::string textOf(llvm::StringRef Path, uint64_t Limit = 64 * Mebibyte);
+
 /// \p Text without a UTF-8 byte-order mark.
 llvm::StringRef withoutMark(llvm::StringRef Text);
 
@@ -53,8 +61,6 @@ llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef Text,
 /// The JSON in a file of at most \p Limit bytes.
 llvm::Expected<llvm::json::Value> readJson(llvm::StringRef Path,
                                            uint64_t Limit);
-
-constexpr uint64_t Mebibyte = uint64_t{1} << 20;
 
 } // namespace cusym
 

@@ -354,8 +354,8 @@ void Snippet::expectReports() const {
     if (const auto Mark = llvm::find(Missing, Report); Mark != Missing.end())
       Missing.erase(Mark);
     else
-      Differences +=
-          "unexpected " + Report + ": " + F.Message + "\n" + F.At.Text + "\n";
+      Differences += "unexpected " + Report + ": " + F.Message + "\n" +
+                     F.At.Text.get().str() + "\n";
   }
   for (const std::string &Mark : Missing)
     Differences += "missing " + Mark + "\n";

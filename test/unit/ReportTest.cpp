@@ -10,7 +10,7 @@ static Finding finding(uint32_t Line, llvm::StringRef Text) {
   F.Check = "cuda-symbol-host-write";
   F.Message = "50%\nof it";
   F.Variable = "x";
-  F.At = {"/root/a,b.cu", Line, 1, 2, Text.str()};
+  F.At = {"/root/a,b.cu", Line, 1, 2, SharedText(Text)};
   return F;
 }
 
@@ -47,7 +47,7 @@ TEST(PathTest, IsRelativeByWholeFolders) {
 
 TEST(ArchiveTest, KeepsBytesAndRefusesEveryTruncation) {
   const std::string Bytes = pack(finding(7, llvm::StringRef("\xff\0", 2)));
-  EXPECT_EQ(unpack<Finding>(Bytes).value_or(Finding()).At.Text,
+  EXPECT_EQ(unpack<Finding>(Bytes).value_or(Finding()).At.Text.get(),
             std::string("\xff\0", 2));
   for (size_t Size = 0; Size < Bytes.size(); ++Size)
     EXPECT_FALSE(unpack<Finding>(llvm::StringRef(Bytes).take_front(Size)));

@@ -69,7 +69,7 @@ static std::string reportsOn(StringRef Path) {
   OS << "== " << sys::path::filename(Path) << "\n";
   for (const Finding &F : load(Path).findings()) {
     OS << shown(F.At) << " [" << F.Check << "] " << F.Message << "\n"
-       << "  | " << StringRef(F.At.Text).trim() << "\n";
+       << "  | " << F.At.Text.get().trim() << "\n";
     for (const Note &N : F.Notes)
       OS << "  note " << shown(N.At) << ": " << N.Message << "\n";
     if (F.Fix != FixKind::None)
