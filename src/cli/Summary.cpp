@@ -32,6 +32,8 @@ void describeFiles(const Program &P, ArrayRef<std::string> Linked) {
                      join(drop_begin(J->Command, !J->Command.empty()), " "));
     for (const std::string &Assumption : J->Assumptions)
       tell("note", Name + ": " + Assumption);
+    if (!O.Precompiled.empty())
+      tell("note", Name + ": precompiled are " + join(O.Precompiled, ", "));
     for (const std::string &Error : O.AllErrors)
       tell("note", Name + ": " + P.shortened(Error));
     for (const std::string &Line : describe(O.Summary))

@@ -1,6 +1,5 @@
 #include "driver/Batch.h"
 #include "cusym/runtime/Libraries.h"
-#include "driver/Parse.h"
 #include "driver/Rescue.h"
 #include "support/Archive.h"
 #include "support/Files.h"
@@ -125,10 +124,8 @@ bool Batch::recall(Task &T) {
   return Result.has_value();
 }
 
-std::string Batch::perform(const Task &T, bool Plainly,
+std::string Batch::perform(const Task &T, const Shortcuts &Use,
                            const Overlay &Changed) const {
-  const Shortcuts Use =
-      Plainly ? Shortcuts() : Shortcuts{T.Precompiled, T.Scan, true};
   const auto FS =
       makeIntrusiveRefCnt<RecordingFileSystem>(T.J->Directory, Changed);
   const Parsed Got = parseFile(*T.J, T.Tidy, Use, T.Linked.Own, FS);
@@ -185,37 +182,41 @@ void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
   size_t Done = Total - Open.size();
   if (Options.Progress)
     Options.Progress(Done, Total, What);
-  if (Options.UseShortcuts) {
-    const auto Clients = map_to_vector(Open, [](const Task *T) {
-      return Preludes::Client{T->J, T->Scan && !T->J->Reads.MayHoldFinding};
-    });
-    for (auto [T, Best] : zip(Open, Precompiled.prepare(Clients, Changed)))
-      T->Precompiled = Best;
-  }
 
-  for (bool Plainly = !Options.UseShortcuts; !Open.empty(); Plainly = true) {
-    std::vector<Task *> Again;
-    runInChildren(
-        Open.size(), Options.Limits,
-        [&](size_t I) { return perform(*Open[I], Plainly, Changed); },
-        [&](size_t I, Expected<std::string> Bytes) {
-          // A crash may be a shortcut's doing.
-          Parsed &Got = Open[I]->Got = {{}, /*IsDoubtful=*/true};
-          if (Bytes)
-            Got = unpack<Parsed>(*Bytes).value_or(Got);
-          else
-            Got.Result.Error = toString(Bytes.takeError());
-          const bool TimedOut =
-              StringRef(Got.Result.Error).starts_with("timed out");
-          if (TimedOut)
-            Got.Result.Cure = "allow more time with --timeout";
-          if (Got.IsDoubtful && !Plainly && !TimedOut)
-            Again.push_back(Open[I]);
-          else if (Options.Progress)
-            Options.Progress(++Done, Total, What);
-        });
+  bool Plainly = !Options.UseShortcuts;
+  std::vector<Task *> Again;
+  auto Clients = map_to_vector(Open, [](const Task *T) {
+    return Preludes::Client{T->J, T->Scan && !T->J->Reads.MayHoldFinding};
+  });
+  auto Perform = [&](size_t I) {
+    return perform(*Open[I],
+                   Plainly ? Shortcuts()
+                           : Shortcuts{Clients[I].Offered, Open[I]->Scan, true},
+                   Changed);
+  };
+  auto Take = [&](size_t I, Expected<std::string> Bytes) {
+    // A crash may be a shortcut's doing.
+    Parsed &Got = Open[I]->Got = {{}, /*IsDoubtful=*/true};
+    if (Bytes)
+      Got = unpack<Parsed>(*Bytes).value_or(Got);
+    else
+      Got.Result.Error = toString(Bytes.takeError());
+    if (!Plainly)
+      Open[I]->Precompiled = Clients[I].Offered;
+    const bool TimedOut = StringRef(Got.Result.Error).starts_with("timed out");
+    if (TimedOut)
+      Got.Result.Cure = "allow more time with --timeout";
+    if (Got.IsDoubtful && !Plainly && !TimedOut)
+      Again.push_back(Open[I]);
+    else if (Options.Progress)
+      Options.Progress(++Done, Total, What);
+  };
+  if (!Plainly) {
+    Precompiled.serve(Clients, Changed, Perform, Take);
     Open = std::move(Again);
+    Plainly = true;
   }
+  runInChildren(Open.size(), Options.Limits, Perform, Take);
   for (Task *T : make_second_range(BySize))
     if (T->Got.IsDoubtful &&
         StringRef(T->Got.Result.Error).starts_with("the parser "))

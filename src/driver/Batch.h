@@ -3,7 +3,7 @@
 #ifndef CUSYM_DRIVER_BATCH_H
 #define CUSYM_DRIVER_BATCH_H
 
-#include "driver/Outcome.h"
+#include "driver/Parse.h"
 #include "driver/Preludes.h"
 #include "engine/Configuration.h"
 
@@ -48,7 +48,7 @@ private:
                 llvm::StringRef What, const Overlay &Changed);
   bool recall(Task &T);
   void recoverFromCrash(Task &T, const Overlay &Changed) const;
-  std::string perform(const Task &T, bool Plainly,
+  std::string perform(const Task &T, const Shortcuts &Use,
                       const Overlay &Changed) const;
 
   BatchOptions Options;

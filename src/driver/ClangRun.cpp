@@ -45,7 +45,7 @@ private:
 
 static FileSystemPtr withRedirections(const Job &J, FileSystemPtr Disk) {
   using namespace llvm::vfs;
-  if (J.Reads.Redirections.empty())
+  if (J.Reads.Redirections.empty() && J.Reads.Generated.empty())
     return Disk;
   const auto Generated = llvm::makeIntrusiveRefCnt<InMemoryFileSystem>();
   for (const auto &[Path, Text] : J.Reads.Generated)

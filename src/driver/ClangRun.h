@@ -6,7 +6,9 @@
 #include "driver/Errors.h"
 #include "driver/Prelude.h"
 #include "project/Job.h"
+#include "clang/AST/ASTConsumer.h"
 #include "clang/Frontend/FrontendAction.h"
+#include "clang/Lex/Preprocessor.h"
 
 namespace cusym {
 
@@ -29,6 +31,32 @@ struct ClangRun {
   void run(std::unique_ptr<clang::FrontendAction> Action,
            ErrorLog &Errors) const;
 };
+
+/// Has a function work with the preprocessor. Clang's own actions for that
+/// cannot load a precompiled header.
+class PreprocessAction : public clang::ASTFrontendAction {
+public:
+  explicit PreprocessAction(std::function<void(clang::CompilerInstance &)> Work)
+      : Work(std::move(Work)) {}
+
+private:
+  std::unique_ptr<clang::ASTConsumer>
+  CreateASTConsumer(clang::CompilerInstance &, llvm::StringRef) override {
+    return std::make_unique<clang::ASTConsumer>();
+  }
+  void ExecuteAction() override { Work(getCompilerInstance()); }
+
+  std::function<void(clang::CompilerInstance &)> Work;
+};
+
+/// Gives \p PP a new watcher of the type \p T, which lasts as long as it does.
+template <class T, class... Ts>
+T &watch(clang::Preprocessor &PP, Ts &&...Arguments) {
+  auto Owned = std::make_unique<T>(PP, std::forward<Ts>(Arguments)...);
+  T &Watcher = *Owned;
+  PP.addPPCallbacks(std::move(Owned));
+  return Watcher;
+}
 
 /// After a prelude, clang would set the command's macros again, and so undo
 /// what the prelude's headers did to them. An action calls this before it

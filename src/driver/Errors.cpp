@@ -43,6 +43,8 @@ void ErrorLog::explain(Outcome &Result) const {
 
 void ErrorLog::HandleDiagnostic(DiagnosticsEngine::Level Level,
                                 const Diagnostic &Info) {
+  if (Level == DiagnosticsEngine::Note && !AllPlaces.empty())
+    Notes.emplace_back(AllPlaces.back(), Info.getLocation());
   // nvcc accepts these, and clang recovers from them without losing host code.
   if (Level < DiagnosticsEngine::Error ||
       llvm::is_contained<unsigned>(

@@ -21,6 +21,8 @@ public:
   std::vector<clang::SourceLocation> Places;
   /// Where all of them were; invalid for one that has no place.
   std::vector<clang::SourceLocation> AllPlaces;
+  /// For each note on an error: from the error's place to its own.
+  std::vector<clang::SourceRange> Notes;
   /// The headers that were not found, each in its quotes or angle brackets.
   std::vector<std::string> Missing;
   /// Where an undeclared name is used as a variable could be, and whether one

@@ -1,36 +1,79 @@
-// A file's leading includes are the library headers that it includes before it
-// has any code. They may come from the project's own headers:
-//
-//   #include "grid.h"         // has only a guard and #include <vector>
-//   #define BLOCK 256
-//   #include <thrust/sort.h>  // leads too, as Thrust never mentions BLOCK
-//   int Count;
-//   #include <numeric>        // does not lead
-//
-// Reading them first, from a prelude, changes nothing for the file.
-#ifndef CUSYM_DRIVER_LEAD_H
-#define CUSYM_DRIVER_LEAD_H
+// Watches how a file includes libraries: which headers, where in its code, and
+// with which of its own macros. Planning a prelude and checking that one fits
+// both rest on this.
+#ifndef CUSYM_DRIVER_INCLUDEWATCHER_H
+#define CUSYM_DRIVER_INCLUDEWATCHER_H
 
 #include "driver/Prelude.h"
-#include <functional>
-
-namespace clang {
-class Preprocessor;
-class Token;
-} // namespace clang
+#include "clang/Lex/Preprocessor.h"
+#include <map>
 
 namespace cusym {
 
-/// Preprocesses the main file up to its first code, without reading libraries.
-/// That makes the result a forecast, which followLead() puts to the test.
-std::vector<LibraryInclude> forecastLead(clang::Preprocessor &PP);
+/// Whether two definitions of a macro mean the same. Null stands for none.
+inline bool areAlike(const clang::MacroInfo *A, const clang::MacroInfo *B,
+                     clang::Preprocessor &PP) {
+  return A && B ? A->isIdenticalTo(*B, PP, /*Syntactically=*/false) : A == B;
+}
 
-/// Makes \p PP, which has loaded \p Used, pass over the includes that it holds.
-/// If the file turns out not to begin with just those, or if its macros could
-/// affect them or be affected, \p Fits is cleared and the file ends at once.
-/// The result must be shown every token.
-std::function<void(const clang::Token &)>
-followLead(clang::Preprocessor &PP, const Prelude &Used, bool &Fits);
+class IncludeWatcher : public clang::PPCallbacks {
+public:
+  explicit IncludeWatcher(clang::Preprocessor &PP) : PP(PP) {}
+
+  /// Must be shown every token.
+  void see(const clang::Token &Tok);
+
+  void InclusionDirective(clang::SourceLocation Hash, const clang::Token &,
+                          llvm::StringRef Spelling, bool,
+                          clang::CharSourceRange,
+                          clang::OptionalFileEntryRef File, llvm::StringRef,
+                          llvm::StringRef, const clang::Module *, bool,
+                          clang::SrcMgr::CharacteristicKind Kind) override;
+  void FileSkipped(const clang::FileEntryRef &, const clang::Token &,
+                   clang::SrcMgr::CharacteristicKind) override;
+  void FileChanged(clang::SourceLocation, FileChangeReason Reason,
+                   clang::SrcMgr::CharacteristicKind Kind,
+                   clang::FileID) override;
+  void PragmaDirective(clang::SourceLocation At,
+                       clang::PragmaIntroducerKind) override;
+  void MacroDefined(const clang::Token &Name,
+                    const clang::MacroDirective *New) override;
+  void MacroUndefined(const clang::Token &Name,
+                      const clang::MacroDefinition &Old,
+                      const clang::MacroDirective *) override;
+
+protected:
+  struct Inclusion {
+    /// With no macros.
+    LibraryInclude Of;
+    clang::SourceLocation At;
+    bool IsLibrary = false, IsFromLibrary = false;
+    /// Whether the header's guard keeps it from being read again.
+    bool IsIdle = false;
+  };
+
+  /// Is told of each #include, and says whether to leave the header unread.
+  virtual bool take(const Inclusion &I) = 0;
+  /// Is told of each macro that is defined or removed, and of what it was.
+  virtual void set(const clang::Token &Name, const clang::MacroInfo *Old) {}
+  /// Says that no later header can be read ahead of this place.
+  virtual void interrupt() { IsOver = true; }
+
+  /// Whether the user's code is between two of its outermost declarations.
+  bool isBetweenDeclarations() const { return Depth == 0 && HasEnded; }
+
+  clang::Preprocessor &PP;
+  bool IsOver = false, IsInLibrary = false;
+  /// The user's directive that holds for each macro.
+  std::map<llvm::StringRef, std::string> OwnMacros;
+
+private:
+  bool isOwn(const clang::Token &Name) const;
+
+  std::optional<Inclusion> Pending;
+  int Depth = 0;
+  bool HasEnded = true;
+};
 
 } // namespace cusym
 

@@ -81,8 +81,6 @@ void InstantiationFilter::consider(Sema &S, FunctionDecl &Function) {
   Queue.pop_back();
 }
 
-/// Whether the user's \p D adds to a library's namespace, class or template, in
-/// a way that the library can meet without being given a type of the user's.
 bool InstantiationFilter::extendsLibrary(const NamedDecl &D) {
   const ArrayRef<TemplateArgument> Arguments = argumentsOf(D);
   if (!Arguments.empty() && !D.isTemplated() && involvesUser(Arguments))
@@ -91,7 +89,17 @@ bool InstantiationFilter::extendsLibrary(const NamedDecl &D) {
     return isLibrary(*Class->getSpecializedTemplate());
   if (const auto *Var = dyn_cast<VarTemplateSpecializationDecl>(&D))
     return isLibrary(*Var->getSpecializedTemplate());
+  // As with "typedef unsigned uint;" or "namespace std { class mutex; }".
+  if (const auto *Tag = dyn_cast<TagDecl>(&D);
+      Tag ? !Tag->isThisDeclarationADefinition()
+          : isa<TypedefNameDecl>(D) && !D.isFirstDecl())
+    return false;
+  // All unnamed namespaces of one scope are one, but that makes it no
+  // library's.
   const auto *Around = cast<Decl>(D.getDeclContext()->getRedeclContext());
+  while (isa<NamespaceDecl>(Around) &&
+         cast<NamespaceDecl>(Around)->isAnonymousNamespace())
+    Around = cast<Decl>(Around->getDeclContext()->getRedeclContext());
   return isLibrary(*D.getCanonicalDecl()) ||
          (!isa<TranslationUnitDecl>(Around) &&
           isLibrary(*Around->getCanonicalDecl()));

@@ -35,11 +35,15 @@ public:
   /// needs no argument, such as a specialisation of std::less<int *>.
   void finish(clang::Sema &S, llvm::ArrayRef<Word> Words, const Prelude *Used);
 
+  /// Whether the user's \p D adds to a library's namespace, class or template,
+  /// in a way that the library can meet without being given a type of the
+  /// user's.
+  bool extendsLibrary(const clang::NamedDecl &D);
+
 private:
   bool involvesUser(const clang::Decl &D);
   bool involvesUser(clang::QualType Type);
   bool involvesUser(llvm::ArrayRef<clang::TemplateArgument> Arguments);
-  bool extendsLibrary(const clang::NamedDecl &D);
 
   llvm::DenseMap<const clang::Decl *, bool> Known;
   std::vector<std::pair<clang::FunctionDecl *, clang::SourceLocation>> Held;

@@ -66,6 +66,17 @@ void Linker::chooseMembers() {
       }
 }
 
+void Linker::indexSources() {
+  if (std::exchange(IndexedCount, sources().size()) == sources().size())
+    return;
+  Readers.clear();
+  for (const auto &[Path, Each] : sources())
+    for (const std::string &File : Each.Own.Reads.Files) {
+      Texts.add(File);
+      Readers[File].push_back(Path);
+    }
+}
+
 const std::vector<Linker::Candidate *> &
 Linker::candidatesFor(const summary::Entity &E, Naming How) {
   const auto [Entry, IsNew] =
@@ -86,10 +97,16 @@ Linker::candidatesFor(const summary::Entity &E, Naming How) {
            (E.Kind != summary::Entity::Member &&
             (E.Scope.empty() || Texts.mayDeclare(J, E.Scope)));
   };
-  if (IsNew)
-    for (Candidate &Each : make_second_range(sources()))
-      if (any_of(Each.Own.Reads.Files, Names) && MayDeclare(Each.Own))
-        Entry->second.push_back(&Each);
+  if (!IsNew)
+    return Entry->second;
+  indexSources();
+  std::set<StringRef> Found;
+  for (const StringRef File : Texts.filesWith(E.Word))
+    if (Names(File))
+      Found.insert(Readers[File].begin(), Readers[File].end());
+  for (const StringRef Path : Found)
+    if (Candidate &Each = sources().at(Path.str()); MayDeclare(Each.Own))
+      Entry->second.push_back(&Each);
   return Entry->second;
 }
 

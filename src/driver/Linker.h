@@ -52,6 +52,7 @@ private:
   std::map<std::string, Candidate> &sources();
   void chooseMembers();
   void findMembers();
+  void indexSources();
   const std::vector<Candidate *> &candidatesFor(const summary::Entity &E,
                                                 Naming How);
   bool hasMain(const Job &J);
@@ -67,6 +68,9 @@ private:
   SourceTexts Texts;
   /// By real path. They are looked for only once something needs them.
   std::optional<std::map<std::string, Candidate>> Sources;
+  /// For each file, the sources that may read it; of how many sources.
+  llvm::StringMap<std::vector<llvm::StringRef>> Readers;
+  size_t IndexedCount = 0;
   std::vector<Member> Members;
   /// The files that a fact was found to depend on, and those of them that have
   /// not been read.

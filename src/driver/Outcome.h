@@ -95,6 +95,8 @@ struct Outcome {
   /// What #ifs left out of the user's files: the branches that could hold a
   /// finding, and, with no pins, all.
   std::vector<Branch> LeftOut, Skipped;
+  /// The spellings of the headers that came from a prelude.
+  std::vector<std::string> Precompiled;
   /// The user's own files that were read, by real path.
   std::vector<SourceFile> Sources;
 
@@ -107,7 +109,7 @@ struct Outcome {
     A(Is, Error, Cause, Cure, AllErrors, Lacks, IsRefused, Findings,
       HiddenByComment, HiddenByFilter, Unfollowed, Conversions, Unconverted,
       Copies, Defines, Declares, Summary, Needs, Patterns, MatchedPatterns,
-      LeftOut, Skipped, Sources);
+      LeftOut, Skipped, Precompiled, Sources);
   }
 };
 

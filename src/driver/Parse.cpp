@@ -5,8 +5,8 @@
 #include "driver/ClangRun.h"
 #include "driver/Collect.h"
 #include "driver/Harmless.h"
-#include "driver/Lead.h"
 #include "driver/LibraryBodies.h"
+#include "driver/PreludeFit.h"
 #include "driver/Recovery.h"
 #include "driver/Scan.h"
 #include "support/Files.h"
@@ -45,12 +45,39 @@ private:
   bool IsForced = false;
 };
 
+/// What a file comes to that lacks headers, and shows no device variable and no
+/// symbol call.
+enum class Absence {
+  /// They are libraries', so it can hold no finding.
+  Harmless,
+  /// One in quotes may be the project's own, with device variables, or with the
+  /// macro that lets code in.
+  Fatal,
+  /// That one passes for a library's if the file only calls into it.
+  DependsOnUse
+};
+
+Absence absenceOf(const Job &J, ArrayRef<std::string> Missing,
+                  const Outcome &Result) {
+  if (llvm::all_of(Missing,
+                   [](StringRef Name) { return Name.starts_with("<"); }))
+    return Absence::Harmless;
+  return J.IsLinkUnknown && Result.LeftOut.empty() &&
+                 llvm::none_of(Missing,
+                               [](StringRef Name) {
+                                 return Name.contains_insensitive(".cu");
+                               })
+             ? Absence::DependsOnUse
+             : Absence::Fatal;
+}
+
 /// One pass over a file, and what came of it.
 struct Pass {
   Outcome Result;
   ErrorLog Errors;
-  /// If not, the pass was given up, and says nothing of the file.
-  bool FitsPrelude = true;
+  /// The prelude to use. If that is not the one that the pass began with, it
+  /// was given up, and says nothing of the file.
+  const Prelude *Fitting = nullptr;
   std::vector<std::string> Omitted;
 };
 
@@ -61,6 +88,8 @@ public:
       : J(J), Used(Used), Out(Out), Result(Out.Result) {}
 
 protected:
+  bool fitsPrelude() const { return Out.Fitting == Used; }
+
   /// Has \p Watch shown each token.
   template <class Fn> void prepare(Fn Watch) {
     CompilerInstance &CI = getCompilerInstance();
@@ -70,24 +99,27 @@ protected:
     keepPreludeMacros(CI);
     pinMacros(PP, J.Pins);
     Skipped.watch(PP);
-    PP.setTokenWatcher(
-        [Follow = Used ? followLead(PP, *Used, Out.FitsPrelude) : nullptr,
-         Watch](const Token &Tok) mutable {
-          if (Follow)
-            Follow(Tok);
-          Watch(Tok);
-        });
+    if (Used)
+      Fit = &watch<PreludeFit>(PP, *Used, Out.Fitting);
+    PP.setTokenWatcher([this, Watch](const Token &Tok) mutable {
+      if (Fit)
+        Fit->follow(Tok);
+      Watch(Tok);
+    });
   }
 
   /// Records what was read and what was not. \p Names are the device variables.
   void takeStock(llvm::StringSet<> Names) {
     Preprocessor &PP = getCompilerInstance().getPreprocessor();
     collectSources(PP.getSourceManager(), Result);
+    if (Used)
+      for (const LibraryInclude &I : Used->Includes)
+        Result.Precompiled.push_back(I.Spelling);
     // Which skipped #include leads to which file is not known, so if one of the
     // unread files matters, they all do.
-    std::vector<StringRef> Unread;
-    llvm::copy_if(J.Reads.Files, std::back_inserter(Unread),
-                  [&](StringRef File) { return !Result.hasRead(File); });
+    std::set<StringRef> Unread(J.Reads.Files.begin(), J.Reads.Files.end());
+    for (const SourceFile &Read : Result.Sources)
+      Unread.erase(Read.Path);
     if (llvm::any_of(Unread, [&](StringRef File) {
           const auto Text = PP.getFileManager().getBufferForFile(File);
           return Text && namesAny((*Text)->getBuffer(), Names);
@@ -103,6 +135,7 @@ protected:
   Pass &Out;
   Outcome &Result;
   SkippedText Skipped;
+  PreludeFit *Fit = nullptr;
 };
 
 class CheckAction : public JobAction {
@@ -128,7 +161,9 @@ private:
         Action.Filter->consider(Action.getCompilerInstance().getSema(), *D);
     }
     void HandleTranslationUnit(ASTContext &Ctx) override {
-      if (Action.Out.FitsPrelude)
+      if (Action.Fit && Action.fitsPrelude())
+        Action.Fit->checkUses(Ctx, Action.Errors);
+      if (Action.fitsPrelude())
         Action.check(Ctx);
     }
 
@@ -150,8 +185,8 @@ private:
           !Errors.Missing.empty())
         dropUnknownClassMacro(getCompilerInstance().getSema(),
                               const_cast<Token &>(Tok));
-      if (Tok.is(tok::eof) && Filter)
-        Filter->finish(getCompilerInstance().getSema(), Words, Used);
+      if (Tok.is(tok::eof))
+        chooseInstantiations(getCompilerInstance().getSema());
       if (Tok.is(tok::identifier))
         Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
       if (!Errors.Missing.empty() && !IsQualified)
@@ -163,6 +198,16 @@ private:
     if (Lenient)
       PP.addPPCallbacks(std::make_unique<MergeSides>(getCompilerInstance()));
     ASTFrontendAction::ExecuteAction();
+  }
+
+  /// Clang instantiates most templates after the last token.
+  void chooseInstantiations(Sema &S) {
+    if (Fit && fitsPrelude())
+      Fit->checkDeclarations(S.Context);
+    if (!fitsPrelude())
+      S.PendingInstantiations.clear();
+    else if (Filter)
+      Filter->finish(S, Words, Used);
   }
 
   bool omits(const Decl &D) {
@@ -195,24 +240,16 @@ private:
       Result.Is = Outcome::PassedOver;
   }
 
-  /// Whether headers are missing, and yet there can be no finding. One in
-  /// quotes may be the project's own, with device variables, or with the macro
-  /// that lets code in. It passes for a library's if the file only calls into
-  /// it.
+  /// Whether headers are missing, and yet there can be no finding.
   bool lacksOnlyLibraries(const ASTContext &Ctx) const {
     if (Omits || Errors.Missing.empty() || Errors.IsRefused ||
         Errors.MayHideVariable || needsEveryFile(Options))
       return false;
-    if (llvm::all_of(Errors.Missing,
-                     [](StringRef Name) { return Name.starts_with("<"); }))
-      return isHarmless(Ctx, Words, {});
-    return J.IsLinkUnknown && Errors.CallsUndeclared &&
-           Result.LeftOut.empty() &&
-           llvm::none_of(Errors.Missing,
-                         [](StringRef Name) {
-                           return Name.contains_insensitive(".cu");
-                         }) &&
-           isHarmless(Ctx, Words, Errors.Undeclared);
+    const Absence Kind = absenceOf(J, Errors.Missing, Result);
+    return Kind == Absence::Harmless
+               ? isHarmless(Ctx, Words, {})
+               : Kind == Absence::DependsOnUse && Errors.CallsUndeclared &&
+                     isHarmless(Ctx, Words, Errors.Undeclared);
   }
 
   const tidy::ClangTidyOptions &Options;
@@ -239,7 +276,7 @@ private:
   void ExecuteAction() override {
     prepare([](const Token &) {});
     Seen = scan(getCompilerInstance().getPreprocessor());
-    if (Seen.IsSuspect || !Out.FitsPrelude)
+    if (Seen.IsSuspect || !fitsPrelude())
       return;
     takeStock(Seen.Tables);
     Result.Is = Outcome::PassedOver;
@@ -281,12 +318,13 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
   }))
     Use.Precompiled = Use.Precompiled->Below;
   auto Run = [&](auto MakeAction) {
-    for (;; Use.Precompiled = Use.Precompiled->Below) {
+    for (;;) {
       auto Out = std::make_unique<Pass>();
+      Out->Fitting = Use.Precompiled;
       ClangRun Clang = ClangRun::of(J, Disk, Use.Precompiled);
       Clang.SkipsBodies = Use.SkipBodies || Use.Omits;
       Clang.run(MakeAction(*Out), Out->Errors);
-      if (Out->FitsPrelude)
+      if (std::exchange(Use.Precompiled, Out->Fitting) == Out->Fitting)
         return Out;
     }
   };
@@ -299,8 +337,19 @@ Parsed parseFile(const Job &J, const tidy::ClangTidyOptions &Options,
     const std::unique_ptr<Pass> Scan = Run([&](Pass &Out) {
       return std::make_unique<ScanAction>(J, Use.Precompiled, Out, Seen);
     });
-    if (Scan->Result.Is == Outcome::PassedOver && Scan->Errors.Messages.empty())
+    const ErrorLog &Errors = Scan->Errors;
+    if (Scan->Result.Is == Outcome::PassedOver && Errors.Messages.empty())
       Cleared = std::move(Scan->Result);
+    else if (Scan->Result.Is == Outcome::PassedOver &&
+             Errors.Messages.size() == Errors.Missing.size() &&
+             !Seen.MayHideVariable && Seen.Tables.empty())
+      if (const Absence Kind = absenceOf(J, Errors.Missing, Scan->Result);
+          Kind != Absence::DependsOnUse) {
+        if (Kind == Absence::Fatal)
+          Scan->Result.Is = Outcome::Failed;
+        Errors.explain(Scan->Result);
+        return {std::move(Scan->Result)};
+      }
     // With no CUDA and no #include, only a parse can show that it is C++.
     if (Cleared && (Seen.HasCuda || includesAnything(J)))
       return {std::move(*Cleared), false, !Seen.Tables.empty()};

@@ -1,10 +1,10 @@
 #include "driver/Precompile.h"
 #include "cusym/ast/Attributes.h"
 #include "cusym/runtime/Libraries.h"
-#include "driver/Branches.h"
 #include "driver/ClangRun.h"
-#include "driver/Lead.h"
+#include "driver/IncludeWatcher.h"
 #include "driver/LibraryBodies.h"
+#include "clang/AST/DeclContextInternals.h"
 #include "clang/AST/DeclTemplate.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
@@ -33,42 +33,106 @@ static bool declaresDeviceVariable(const Decl *D) {
 
 namespace {
 
-/// Notes where each line of the main file leads, and what it does to macros.
-class IncludeLog : public PPCallbacks {
+/// Adds the headers that the main file leads to, and what they do to macros, to
+/// the graph of a prelude.
+class GraphBuilder : public PPCallbacks {
 public:
-  struct Entry {
-    /// Empty unless it is a library's header.
-    std::string Path;
-    llvm::StringSet<> Macros;
-  };
-
-  IncludeLog(const SourceManager &SM, std::vector<Entry> &Entries)
-      : SM(SM), Entries(Entries) {}
+  GraphBuilder(Preprocessor &PP, Prelude &New)
+      : PP(PP), Includes(New.Includes), Graph(New.Graph) {
+    for (const auto &[I, Header] : llvm::enumerate(Graph.Headers))
+      Latest[Header.Path] = I;
+    for (const auto &[Name, By] : Graph.Changes)
+      Changes[Name] = By;
+  }
 
   void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool,
                           CharSourceRange, OptionalFileEntryRef File, StringRef,
                           StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind Kind) override {
-    if (SM.isWrittenInMainFile(Hash))
-      Entries.push_back(
-          {File && SrcMgr::isSystem(Kind) ? File->getName().str() : "", {}});
+                          SrcMgr::CharacteristicKind) override {
+    Named = File && (!Open.empty() ||
+                     PP.getSourceManager().isWrittenInMainFile(Hash))
+                ? PP.getFileManager().getCanonicalName(*File)
+                : "";
   }
-  void MacroDefined(const Token &Name, const MacroDirective *) override {
-    note(Name);
+
+  void FileSkipped(const FileEntryRef &, const Token &,
+                   SrcMgr::CharacteristicKind) override {
+    if (const auto It = Latest.find(std::exchange(Named, ""));
+        It != Latest.end())
+      addEdge(It->second);
   }
-  void MacroUndefined(const Token &Name, const MacroDefinition &,
+
+  void FileChanged(SourceLocation, FileChangeReason Reason,
+                   SrcMgr::CharacteristicKind, FileID) override {
+    if (Reason == EnterFile && !Named.empty()) {
+      const uint32_t Header = Latest[Named] = Graph.Headers.size();
+      Graph.Headers.push_back(
+          {std::exchange(Named, "").str(),
+           static_cast<uint32_t>(Graph.Roots.size() - !Open.empty())});
+      addEdge(Header);
+      Open.push_back(Header);
+    } else if (Reason == ExitFile && !Open.empty()) {
+      Open.pop_back();
+      if (Open.empty())
+        recordChanges();
+    }
+  }
+
+  void MacroDefined(const Token &Name, const MacroDirective *New) override {
+    const MacroDirective *Old = New->getPrevious();
+    note(Name, Old && Old->isDefined() ? Old->getMacroInfo() : nullptr);
+  }
+  void MacroUndefined(const Token &Name, const MacroDefinition &Old,
                       const MacroDirective *) override {
-    note(Name);
+    note(Name, Old.getMacroInfo());
+  }
+
+  /// Says whether each include has led to the header that was expected.
+  bool finish() {
+    Graph.Changes.clear();
+    for (const auto &[Name, By] : Changes)
+      Graph.Changes.push_back({Name, By});
+    return llvm::all_of_zip(Includes, Graph.Roots,
+                            [&](const LibraryInclude &I, uint32_t Root) {
+                              return I.Path == Graph.Headers[Root].Path;
+                            });
   }
 
 private:
-  void note(const Token &Name) {
-    if (!Entries.empty())
-      Entries.back().Macros.insert(Name.getIdentifierInfo()->getName());
+  struct Touch {
+    const MacroInfo *Before;
+    uint32_t LastBy;
+  };
+
+  void addEdge(uint32_t To) {
+    (Open.empty() ? Graph.Roots : Graph.Headers[Open.back()].Includes)
+        .push_back(To);
   }
 
-  const SourceManager &SM;
-  std::vector<Entry> &Entries;
+  void note(const Token &Name, const MacroInfo *Before) {
+    if (!Open.empty())
+      Touched.try_emplace(Name.getIdentifierInfo(), Touch{Before, 0})
+          .first->second.LastBy = Open.back();
+  }
+
+  /// Many a macro is removed and then restored, which is no change.
+  void recordChanges() {
+    for (const auto &[Name, Was] : Touched)
+      if (!areAlike(PP.getMacroInfo(Name), Was.Before, PP))
+        Changes[llvm::xxh3_64bits(Name->getName())] = Was.LastBy;
+    Touched.clear();
+  }
+
+  Preprocessor &PP;
+  ArrayRef<LibraryInclude> Includes;
+  HeaderGraph &Graph;
+  llvm::StringMap<uint32_t> Latest;
+  std::map<uint64_t, uint32_t> Changes;
+  /// The file of the last #include, until it is entered or skipped.
+  StringRef Named;
+  std::vector<uint32_t> Open;
+  /// The macros that the present line of the main file has set.
+  llvm::DenseMap<const IdentifierInfo *, Touch> Touched;
 };
 
 class PreludeAction : public GeneratePCHAction {
@@ -105,8 +169,7 @@ private:
   void ExecuteAction() override {
     CompilerInstance &CI = getCompilerInstance();
     keepPreludeMacros(CI);
-    CI.getPreprocessor().addPPCallbacks(
-        std::make_unique<IncludeLog>(CI.getSourceManager(), Log));
+    Headers = &watch<GraphBuilder>(CI.getPreprocessor(), New);
     GeneratePCHAction::ExecuteAction();
   }
 
@@ -116,42 +179,22 @@ private:
     for (const auto &Entry : Ctx.Idents)
       Words.push_back(Entry.getKey());
     New.Words = NameSet(Words);
+    // Above another prelude, the table also has the names that were not found.
+    Words.clear();
+    if (const StoredDeclsMap *Table =
+            Ctx.getTranslationUnitDecl()->getLookupPtr())
+      for (const DeclarationName Name : llvm::make_first_range(*Table))
+        if (const IdentifierInfo *Word = Name.getAsIdentifierInfo())
+          Words.push_back(Word->getName());
+    New.Globals = NameSet(Words);
     IsSuitable = !Ctx.getDiagnostics().hasErrorOccurred() &&
                  !declaresDeviceVariable(Ctx.getTranslationUnitDecl()) &&
-                 New.Changes.size() + Log.size() == New.Includes.size();
-    for (const IncludeLog::Entry &E : Log) {
-      IsSuitable =
-          IsSuitable && E.Path == New.Includes[New.Changes.size()].Path;
-      New.Changes.emplace_back(E.Macros.keys());
-    }
+                 Headers->finish();
   }
 
   Prelude &New;
   bool &IsSuitable;
-  std::vector<IncludeLog::Entry> Log;
-};
-
-/// Not a preprocessor action, because those cannot load a precompiled header.
-class ForecastAction : public ASTFrontendAction {
-public:
-  ForecastAction(const Job &J, std::vector<LibraryInclude> &Lead)
-      : J(J), Lead(Lead) {}
-
-private:
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &,
-                                                 StringRef) override {
-    return std::make_unique<ASTConsumer>();
-  }
-
-  void ExecuteAction() override {
-    CompilerInstance &CI = getCompilerInstance();
-    keepPreludeMacros(CI);
-    pinMacros(CI.getPreprocessor(), J.Pins);
-    Lead = forecastLead(CI.getPreprocessor());
-  }
-
-  const Job &J;
-  std::vector<LibraryInclude> &Lead;
+  GraphBuilder *Headers = nullptr;
 };
 
 } // namespace
@@ -165,34 +208,38 @@ std::vector<std::string> preludeCommand(ArrayRef<std::string> Command,
     if ((IsFirst && (Flag == "-iquote" || Flag == "-idirafter")) ||
         (Flag == "-include" && std::exchange(HasPrelude, true)))
       ++I;
-    else if (!IsFirst || !Flag.starts_with("--no-system-header-prefix"))
+    else if (Flag.starts_with(LibraryHeaderFlag)
+                 ? Flag.ends_with("/")
+                 : !IsFirst || !Flag.starts_with("--no-system-header-prefix"))
       Kept.push_back(Command[I]);
   }
   return Kept;
 }
 
-std::vector<LibraryInclude> leadOf(const Job &J, const Prelude &First,
-                                   const Overlay &Changed) {
-  std::vector<LibraryInclude> Lead;
-  ErrorLog Ignored;
-  ClangRun::of(
-      J, llvm::makeIntrusiveRefCnt<RecordingFileSystem>(J.Directory, Changed),
-      &First)
-      .run(std::make_unique<ForecastAction>(J, Lead), Ignored);
-  return Lead;
+/// The lines that read \p I with the user's macros, and then undo those.
+static std::string linesFor(const LibraryInclude &I) {
+  std::string Before, After;
+  for (const auto &[Name, Directive] : I.Macros) {
+    Before += "#pragma push_macro(\"" + Name + "\")\n" + Directive + "\n";
+    After += "#pragma pop_macro(\"" + Name + "\")\n";
+  }
+  return Before + "#include <" + I.Spelling + ">\n" + After;
 }
 
 Precompiled precompile(const Job &J, Prelude &New, FileSystemPtr Disk) {
   if (New.Below)
-    New.Changes = New.Below->Changes;
+    New.Graph = New.Below->Graph;
+  std::vector<std::string> Command = preludeCommand(J.Command, !New.Below);
   std::string Source;
   for (const LibraryInclude &I :
-       llvm::drop_begin(New.Includes, New.Changes.size()))
-    Source += "#include <" + I.Spelling + ">\n";
+       llvm::drop_begin(New.Includes, New.Graph.Roots.size())) {
+    Source += linesFor(I);
+    Command.push_back(LibraryHeaderFlag.str() + I.Spelling);
+  }
   // Each prelude of a chain needs a main file of its own.
   const std::string Name = "/prelude-" + std::to_string(New.Includes.size());
-  ClangRun Build{preludeCommand(J.Command, !New.Below), "/dev/null",
-                 std::move(Disk), New.Below, /*SkipsBodies=*/true};
+  ClangRun Build{std::move(Command), "/dev/null", std::move(Disk), New.Below,
+                 /*SkipsBodies=*/true};
   Build.Adjust = [&](CompilerInvocation &Options) {
     FrontendOptions &Frontend = Options.getFrontendOpts();
     Frontend.Inputs = {FrontendInputFile(Name, Frontend.Inputs[0].getKind())};

@@ -1,6 +1,6 @@
 // Library headers in precompiled form. A file's first prelude holds CUDA's own
-// headers. Each further one builds on the last, and holds the next few of the
-// file's leading includes.
+// headers. Each further one builds on the last, and holds a few more of the
+// library headers that the file includes.
 #ifndef CUSYM_DRIVER_PRELUDE_H
 #define CUSYM_DRIVER_PRELUDE_H
 
@@ -12,11 +12,24 @@
 
 namespace cusym {
 
+/// What a #define or an #undef in the user's code has made of a macro.
+struct MacroSetting {
+  std::string Name, Directive;
+
+  template <class Archive> void visit(Archive &A) { A(Name, Directive); }
+};
+
 /// An #include by which the user's code brings in a library's header.
 struct LibraryInclude {
   std::string Spelling, Path;
+  /// Whether the header may be read before or after others of its kind.
+  bool IsOrderFree = false;
+  /// The user's macros that the header is read with.
+  std::vector<MacroSetting> Macros = {};
 
-  template <class Archive> void visit(Archive &A) { A(Spelling, Path); }
+  template <class Archive> void visit(Archive &A) {
+    A(Spelling, Path, IsOrderFree, Macros);
+  }
 };
 
 /// A set of names that is quick to store and to load.
@@ -39,19 +52,53 @@ private:
   std::vector<uint64_t> Hashes;
 };
 
+/// The headers that a chain of preludes has read after CUDA's, numbered in the
+/// order of reading. One that was read twice has two numbers.
+struct HeaderGraph {
+  struct Header {
+    std::string Path;
+    /// The position in Prelude::Includes of the line that led to it.
+    uint32_t Origin = 0;
+    /// The headers that it includes, also where their guards kept them out.
+    std::vector<uint32_t> Includes = {};
+
+    template <class Archive> void visit(Archive &A) {
+      A(Path, Origin, Includes);
+    }
+  };
+  struct MacroChange {
+    /// The hash of the macro's name, and the last header to define or remove
+    /// it.
+    uint64_t Name = 0;
+    uint32_t By = 0;
+
+    template <class Archive> void visit(Archive &A) { A(Name, By); }
+  };
+
+  std::vector<Header> Headers;
+  /// The header that each of Prelude::Includes names.
+  std::vector<uint32_t> Roots;
+  /// Sorted by name.
+  std::vector<MacroChange> Changes;
+
+  template <class Archive> void visit(Archive &A) {
+    A(Headers, Roots, Changes);
+  }
+};
+
 struct Prelude {
   /// The precompiled header's path, and the cache entry with its inputs.
   std::string File, Inputs;
-  /// All leading includes up to its own last one, and for each, the macros that
-  /// it defines or removes.
+  /// These two cover the preludes below it as well.
   std::vector<LibraryInclude> Includes;
-  std::vector<NameSet> Changes;
-  /// Every identifier in its own headers.
-  NameSet Words;
+  HeaderGraph Graph;
+  /// Every identifier in its own headers, and those of them that the headers
+  /// declare or look for in the global namespace.
+  NameSet Words, Globals;
   const Prelude *Below = nullptr;
 
   template <class Archive> void visit(Archive &A) {
-    A(File, Inputs, Includes, Changes, Words);
+    A(File, Inputs, Includes, Graph, Words, Globals);
   }
 };
 

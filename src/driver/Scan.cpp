@@ -1,5 +1,6 @@
 #include "driver/Scan.h"
 #include "cusym/runtime/Libraries.h"
+#include "clang/Basic/CharInfo.h"
 #include "clang/Lex/Preprocessor.h"
 
 using namespace clang;
@@ -149,7 +150,8 @@ public:
         // Shared memory inside a kernel is out of the host's sight.
         Suspect |= Found == Shared && !InDeviceBody;
     }
-    ScanResult Result{Suspect || !Open.empty() || !MayEnd, HasCuda, {}};
+    ScanResult Result{
+        Suspect || !Open.empty() || !MayEnd, HasCuda, MayHideVariable, {}};
     for (const IdentifierInfo *Name : Tables)
       Result.Tables.insert(Name->getName());
     return Result;
@@ -196,9 +198,18 @@ private:
     if (Tok.isAnnotation() || Tok.is(tok::eof))
       return;
     NamesInARow = Tok.is(tok::identifier) ? NamesInARow + 1 : 0;
+    // As in "DEVICE float x;", but not in "UINT x;".
+    MayHideVariable |=
+        SinceCapitals == 2 &&
+        !Tok.isOneOf(tok::l_paren, tok::r_paren, tok::semi, tok::comma,
+                     tok::equal, tok::l_square, tok::l_brace);
+    const IdentifierInfo *Word = Tok.getIdentifierInfo();
+    if (Word && SinceCapitals == 1)
+      SinceCapitals = 2;
+    else
+      SinceCapitals = Word && llvm::none_of(Word->getName(), isLowercase);
     const bool CanBegin =
-        Tok.isOneOf(tok::coloncolon, tok::l_square, tok::semi) ||
-        Tok.getIdentifierInfo();
+        Tok.isOneOf(tok::coloncolon, tok::l_square, tok::semi) || Word;
     Suspect |=
         Tok.is(tok::unknown) || NamesInARow > 2 || (MustBegin && !CanBegin);
     MustBegin = Tok.is(tok::semi) && Open.empty();
@@ -268,6 +279,12 @@ private:
           return false;
         continue;
       }
+      if (Tok.is(tok::kw_decltype)) {
+        next();
+        skipGroup([] {});
+        AfterKeyword = true;
+        continue;
+      }
       if (Tok.isOneOf(tok::eof, tok::semi, tok::l_brace))
         return false;
       if (!IsOperator && Angles == 0 &&
@@ -327,6 +344,9 @@ private:
   bool IsDeviceOnly = false, SaysHost = false;
   llvm::DenseSet<const IdentifierInfo *> Tables, HostFunctions;
   unsigned NamesInARow = 0;
+  /// 1 after a word in capitals, and 2 after a word that follows one.
+  unsigned SinceCapitals = 0;
+  bool MayHideVariable = false;
   /// Whether a declaration must begin with the next token, and whether the file
   /// may end before it.
   bool MustBegin = true, MayEnd = true;

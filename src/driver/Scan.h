@@ -16,6 +16,9 @@ struct ScanResult {
   bool IsSuspect = true;
   /// Whether it has a kernel, a device function or a table.
   bool HasCuda = false;
+  /// Whether a word in capitals stands where a macro from a missing header
+  /// could make a device variable of what follows.
+  bool MayHideVariable = false;
   /// The numbers and arrays of numbers that only device code names, and that
   /// are __device__ or have an initialiser. They do not make the file suspect.
   llvm::StringSet<> Tables;

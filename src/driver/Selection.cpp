@@ -202,8 +202,7 @@ std::vector<Job> partiesToFixes(Project &Sources, const Program &P) {
   auto HasName = [&](const std::string &File) {
     const auto [Entry, IsNew] = Known.try_emplace(File);
     if (IsNew && !Names.empty()) {
-      const std::string Text =
-          expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+      const std::string Text = textOf(File);
       Entry->second = any_of(
           Names, [&](StringRef N) { return StringRef(Text).contains(N); });
     }

@@ -53,8 +53,7 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
   Text &Own = Entry->second;
   if (!IsNew)
     return Own;
-  const std::string Content =
-      expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+  const std::string Content = textOf(File);
   // Since the last statement or brace: the words that came before a '('.
   SmallVector<StringRef, 4> Head;
   StringRef Last;
@@ -90,9 +89,11 @@ const SourceTexts::Text &SourceTexts::of(StringRef File) {
     Last = "";
     Depth = Angles = 0;
   });
-  for (const StringRef Word : Own.Words.keys())
+  for (const StringRef Word : Own.Words.keys()) {
+    Files[Word].push_back(Entry->first());
     if (const RuntimeFunction *Api = runtimeFunction(Word))
       Own.Operations.insert(Api->Does);
+  }
   return Own;
 }
 

@@ -19,6 +19,12 @@ public:
   const llvm::StringSet<> &functionsOf(llvm::StringRef File) {
     return of(File).Functions;
   }
+  /// Reads \p File, unless that has been done.
+  void add(llvm::StringRef File) { of(File); }
+  /// Those of the files read so far that have \p Word.
+  llvm::ArrayRef<llvm::StringRef> filesWith(llvm::StringRef Word) {
+    return Files[Word];
+  }
   /// Whether one of the files of \p J may declare \p Word outside any class.
   bool mayDeclare(const Job &J, llvm::StringRef Word);
   /// Whether one of the files of \p J names a function that does one of \p
@@ -35,6 +41,7 @@ private:
   const Text &of(llvm::StringRef File);
 
   llvm::StringMap<Text> Known;
+  llvm::StringMap<std::vector<llvm::StringRef>> Files;
 };
 
 } // namespace cusym

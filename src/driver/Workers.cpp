@@ -1,5 +1,6 @@
 #include "driver/Workers.h"
 #include "support/Files.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/thread.h"
 #include <csignal>
@@ -98,10 +99,17 @@ static Expected<std::string> finish(Child &C, bool TimedOut,
 
 void runInChildren(size_t Count, WorkerLimits Limits,
                    function_ref<std::string(size_t)> Task,
-                   function_ref<void(size_t, Expected<std::string>)> Done) {
+                   function_ref<void(size_t, Expected<std::string>)> Done,
+                   function_ref<bool(size_t)> IsReady) {
   std::list<Child> Running;
-  for (size_t Next = 0; Next < Count || !Running.empty();) {
-    for (; Next < Count && Running.size() < Limits.Processes; ++Next) {
+  std::list<size_t> Waiting(seq(Count).begin(), seq(Count).end());
+  while (!Waiting.empty() || !Running.empty()) {
+    for (auto It = Waiting.begin();
+         It != Waiting.end() && Running.size() < Limits.Processes;) {
+      const size_t Next = *It++;
+      if (IsReady && !IsReady(Next))
+        continue;
+      Waiting.erase(std::prev(It));
       if (Expected<Child> C = start(Next, Limits.Time, Task))
         Running.push_back(std::move(*C));
       else

@@ -20,11 +20,13 @@ struct WorkerLimits {
 void prepareHeap();
 
 /// Calls \p Task in a child for each number below \p Count, and \p Done in this
-/// process with what it returned or why it did not.
+/// process with what it returned or why it did not. A task that \p IsReady
+/// refuses waits for another one to be done.
 void runInChildren(
     size_t Count, WorkerLimits Limits,
     llvm::function_ref<std::string(size_t)> Task,
-    llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done);
+    llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done,
+    llvm::function_ref<bool(size_t)> IsReady = nullptr);
 
 } // namespace cusym
 

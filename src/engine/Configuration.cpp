@@ -98,8 +98,11 @@ llvm::Expected<tidy::ClangTidyOptions> Configuration::forFile(StringRef Path) {
   const std::string Listed = Found.Checks.value_or("");
   const SmallVector<StringRef, 8> Globs = globsOf(Listed);
   tidy::ClangTidyOptions Options;
-  Options.Checks =
-      "-*," + llvm::join(enabledChecks(ownGlobs(Globs) + "," + Checks), ",");
+  std::string &Names = Enabled[Listed];
+  if (Names.empty())
+    Names =
+        "-*," + llvm::join(enabledChecks(ownGlobs(Globs) + "," + Checks), ",");
+  Options.Checks = Names;
   Options.WarningsAsErrors = Found.WarningsAsErrors.value_or("");
   const bool IsForCusym = llvm::any_of(Globs, asksForChecks);
   const std::string Filter =

@@ -23,6 +23,8 @@ private:
   std::string Checks;
   std::string Failure;
   std::unique_ptr<Provider> Files;
+  /// The checks that each list of globs comes to. Compiling globs is slow.
+  llvm::StringMap<std::string> Enabled;
 };
 
 /// The names of all checks that \p Globs enables.

@@ -27,7 +27,7 @@ static std::string withSheets(StringRef Path, StringRef Text,
     const std::string Sheet =
         realPath(withSlashes(Groups[1]), sys::path::parent_path(Path));
     Included.insert(Sheet);
-    Whole += expectedToOptional(readText(Sheet, Mebibyte)).value_or("");
+    Whole += textOf(Sheet);
   });
   return Whole;
 }
@@ -214,8 +214,7 @@ const std::vector<Statement> &BuildFiles::statementsOf(StringRef Path) {
   const auto [Entry, IsNew] = Known.try_emplace(Path);
   if (!IsNew)
     return Entry->second;
-  const std::string Content =
-      expectedToOptional(readText(Path, 4 * Mebibyte)).value_or("");
+  const std::string Content = textOf(Path);
   const StringRef Text = withoutMark(Content);
   const Tool Reads = toolOf(Path);
   if (realPath(Path) != Path)
@@ -317,9 +316,7 @@ std::set<std::string> BuildFiles::macrosAround(StringRef Source) {
     for (const StringRef Path : ByFolder.lookup(Folder)) {
       const auto [Entry, IsNew] = MacrosOf.try_emplace(Path);
       if (IsNew && toolOf(Path) != Tool::CMake)
-        addMacrosOf(
-            expectedToOptional(readText(Path, 4 * Mebibyte)).value_or(""),
-            Entry->second);
+        addMacrosOf(textOf(Path), Entry->second);
       Names.insert(Entry->second.begin(), Entry->second.end());
     }
   return Names;

@@ -110,8 +110,8 @@ private:
     if (!Visited.emplace(Here.Directory, Path).second)
       return;
     Included.insert(realPath(Path));
-    const std::vector<CMakeCommand> Commands = cmakeCommands(withoutMark(
-        expectedToOptional(readText(Path, 4 * Mebibyte)).value_or("")));
+    const std::vector<CMakeCommand> Commands =
+        cmakeCommands(withoutMark(textOf(Path)));
     const size_t Depth = Blocks.size();
     for (const auto &[I, Each] : enumerate(Commands)) {
       Here.Values["CMAKE_CURRENT_LIST_DIR"] = sys::path::parent_path(Path);

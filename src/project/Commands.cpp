@@ -39,8 +39,15 @@ Expected<Toolkit> Project::toolkitFor(Platform Wanted, StringRef Compiler,
   return Toolkits[Key] = Found.value_or(Toolkit());
 }
 
+const std::string &Project::workTreeAround(StringRef Folder) const {
+  const auto [Known, IsNew] = WorkTrees.try_emplace(Folder);
+  if (IsNew)
+    Known->second = workTreeOf(Folder).value_or("");
+  return Known->second;
+}
+
 std::string Project::topOf(StringRef Real) const {
-  std::string Top = workTreeOf(Real).value_or("");
+  std::string Top = workTreeAround(ownFolder(Real));
   for (const StringRef Folder :
        {StringRef(Own.Folder), StringRef(Options.Root)})
     if (Top.empty() && !Folder.empty() && isInside(Real, Folder))
@@ -58,7 +65,8 @@ Project::Checkout &Project::checkoutOf(StringRef File) {
 
 std::vector<std::string> Project::anchorsOf(const Job &J) const {
   std::string Top = Own.Folder.empty() ? Options.Root : Own.Folder;
-  Top = workTreeOf(Top).value_or(Top);
+  if (const std::string &Tree = workTreeAround(Top); !Tree.empty())
+    Top = Tree;
   if (!isInside(J.File, Top) || Top == "/") {
     // All that is known of a project elsewhere is where its file is compiled.
     StringRef Shared = sys::path::parent_path(J.File);
@@ -148,6 +156,7 @@ static void addFolders(ArrayRef<std::string> Command, const Toolkit &Cuda,
 /// Follows the includes of \p J, and adds what its command lacks for them.
 void Project::complete(Job &J, const Toolkit &Cuda, SearchPath Path) {
   addFolders(J.Command, Cuda, Path);
+  Path.FollowsLibraries = Options.FollowsLibraries;
   for (const auto &[Flag, Folder] : zip(J.Command, drop_begin(J.Command)))
     if (Options.FollowsLibraries &&
         (Flag == "-isystem" || Flag == "-idirafter") &&
@@ -195,8 +204,9 @@ static void raiseStandard(Job &J, const Flags &Stated, const Toolkit &Cuda) {
   const auto Old = find_if(Stated.Args, IsOld);
   if (Old == Stated.Args.end() ||
       none_of(J.Reads.FromLibraries, [&](StringRef Name) {
-        return Name.starts_with("cooperative_groups") ||
-               sys::fs::exists(Cuda.Include + "/cccl/" + Name);
+        return !is_contained(J.Command, (LibraryHeaderFlag + Name).str()) &&
+               (Name.starts_with("cooperative_groups") ||
+                sys::fs::exists(Cuda.Include + "/cccl/" + Name));
       }))
     return;
   J.Reads.Doubt = "the build states " + *Old +

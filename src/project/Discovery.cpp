@@ -84,7 +84,10 @@ Expected<Project> Project::open(ProjectOptions Options,
 
 /// The nearest settings. What they exclude is left out from now on.
 Expected<const Settings &> Project::settingsOf(StringRef Path) {
-  const std::string File = settingsFileFor(Path);
+  const auto [Nearest, IsNew] = SettingsFiles.try_emplace(ownFolder(Path));
+  if (IsNew)
+    Nearest->second = settingsFileFor(Nearest->first());
+  const std::string &File = Nearest->second;
   if (const auto Known = AllSettings.find(File); Known != AllSettings.end())
     return Known->second;
   Expected<Settings> Read = File.empty() ? Settings() : Settings::read(File);

@@ -42,18 +42,13 @@ static bool isForeignCheckout(StringRef Folder, const StringSet<> &Trees) {
   const std::optional<std::string> Outer =
       workTreeOf(sys::path::parent_path(Folder));
   return Outer && Trees.contains(*Outer) &&
-         !StringRef(
-              expectedToOptional(readText(*Outer + "/.gitmodules", Mebibyte))
-                  .value_or(""))
+         !StringRef(textOf(*Outer + "/.gitmodules"))
               .contains(relativePath(Folder, *Outer));
 }
 
 void Exclusions::followBuild(StringRef Folder, bool KeepsGenerated) {
   Build = KeepsGenerated ? Folder : "";
-  const std::string Cache =
-      expectedToOptional(
-          readText(Folder.str() + "/CMakeCache.txt", 16 * Mebibyte))
-          .value_or("");
+  const std::string Cache = textOf(Folder.str() + "/CMakeCache.txt");
   for (const StringRef Line : split(Cache, '\n'))
     if (const auto [Key, Value] = Line.rtrim().split('=');
         (Key.starts_with("FETCHCONTENT_BASE_DIR:") ||

@@ -1,8 +1,10 @@
 #include "project/Includes.h"
+#include "project/Exclusions.h"
 #include "project/Templates.h"
 #include "support/Files.h"
 #include "support/Notebook.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -27,6 +29,33 @@ StringRef IncludeGraph::fileAt(StringRef Folder, StringRef Spelling) {
   if (IsNew && (cellOf(Spelling) || sys::fs::is_regular_file(Entry->first())))
     Entry->second = realPath(Entry->first());
   return Entry->second;
+}
+
+/// Whether \p Folder holds installed packages, or is a copy of Thrust, CUB or
+/// libcu++, which the checks know as libraries wherever they lie.
+static bool isLibraryTop(StringRef Folder) {
+  const StringRef Name = sys::path::filename(Folder);
+  const StringRef Sign = StringSwitch<StringRef>(Name)
+                             .Case("thrust", "/device_vector.h")
+                             .Case("cub", "/cub.cuh")
+                             .Case("cuda", "/std/version")
+                             .Default("");
+  return (!Sign.empty() && sys::fs::exists(Folder + Sign)) ||
+         is_contained({"/usr/include", "/usr/local/include"}, Folder) ||
+         is_contained({"site-packages", "dist-packages"}, Name) ||
+         (Name == "include" && isEnvironment(sys::path::parent_path(Folder)));
+}
+
+/// The top folder of the library that holds the file \p Path, or nothing.
+StringRef IncludeGraph::libraryAround(StringRef Path) {
+  while (!(Path = sys::path::parent_path(Path)).empty()) {
+    const auto [Entry, IsNew] = LibraryTops.try_emplace(Path);
+    if (IsNew)
+      Entry->second = isLibraryTop(Path);
+    if (Entry->second)
+      break;
+  }
+  return Path;
 }
 
 class IncludeGraph::Walk {
@@ -81,6 +110,22 @@ private:
     return File.empty() ? search(Path.Angled, I.Spelling) : File;
   }
 
+  /// Has clang read \p File as a system header, if -I has led to a library. One
+  /// that may hold a finding stays the user's own.
+  bool takeAsLibrary(const Include &I, StringRef File, StringRef Includer) {
+    const StringRef Top = Graph.libraryAround(File);
+    if (Top.empty() || isInside(Result.Files.front(), Top) ||
+        File != search(Path.Angled, I.Spelling) ||
+        (Path.FollowsLibraries && !Graph.libraryAround(Includer).empty()))
+      return false;
+    if (const Outline &Text = Graph.outlineOf(File);
+        Text.HasDeviceVariable || Text.CallsSymbolApi)
+      return false;
+    if (Result.FromLibraries.insert(I.Spelling).second)
+      Result.Flags.push_back(LibraryHeaderFlag.str() + I.Spelling);
+    return true;
+  }
+
   void follow(const Include &I, StringRef Includer) {
     const StringRef Folder = sys::path::parent_path(Includer);
     if (const std::string Cell =
@@ -93,8 +138,11 @@ private:
       redirect(I.Spelling, Folder, Cell);
       return add(Cell);
     }
-    if (const StringRef File = stated(I, Folder); !File.empty())
-      return add(File);
+    if (const StringRef File = stated(I, Folder); !File.empty()) {
+      if (!takeAsLibrary(I, File, Includer) || Path.FollowsLibraries)
+        add(File);
+      return;
+    }
     const StringRef Library = search(Path.Libraries, I.Spelling);
     // A project's "error.h" is its own, although glibc has one too.
     const bool MayBeOwn =
@@ -147,10 +195,16 @@ private:
     }
     std::vector<std::string> &Folders = I.IsAngled ? Last : First;
     StringRef Folder = Meant;
-    if (search(Folders, I.Spelling).empty() &&
-        Folder.consume_back("/" + I.Spelling))
+    // Each folder slows down every search, here and in clang.
+    const bool IsFull = !I.IsAngled && First.size() >= 128;
+    if (IsFull)
+      Result.Generated.emplace(
+          triedPath(I.Spelling, sys::path::parent_path(Includer)),
+          "#include \"" + Meant + "\"\n");
+    else if (search(Folders, I.Spelling).empty() &&
+             Folder.consume_back("/" + I.Spelling))
       addFolder(Folder, I.IsAngled);
-    if (search(Folders, I.Spelling) != realPath(Meant)) {
+    if (!IsFull && search(Folders, I.Spelling) != realPath(Meant)) {
       if (I.IsAngled && Last.empty())
         addFolder(Path.Own->top(), true);
       redirect(I.Spelling,
@@ -188,10 +242,14 @@ private:
     return true;
   }
 
-  void redirect(StringRef Spelling, StringRef Folder, StringRef Meant) {
+  static std::string triedPath(StringRef Spelling, StringRef Folder) {
     SmallString<256> Tried(absolutePath(Spelling, Folder));
     sys::path::remove_dots(Tried, /*remove_dot_dot=*/true);
-    Result.Redirections.emplace(Tried, Meant);
+    return Tried.str().str();
+  }
+
+  void redirect(StringRef Spelling, StringRef Folder, StringRef Meant) {
+    Result.Redirections.emplace(triedPath(Spelling, Folder), Meant);
   }
 
   /// Angled names are looked for last, so that the system's headers win.

@@ -11,12 +11,17 @@
 
 namespace cusym {
 
+/// With the start of a spelling, makes clang take a header for a library's.
+constexpr llvm::StringLiteral LibraryHeaderFlag = "--system-header-prefix=";
+
 /// Where headers are looked for.
 struct SearchPath {
   /// The command's folders: those of -iquote, and those of -I.
   std::vector<std::string> Quoted, Angled;
   /// Folders of libraries, whose headers are not followed; the toolkit's first.
   std::vector<std::string> Libraries;
+  /// Whether a library that -I finds is followed all the same.
+  bool FollowsLibraries = false;
   /// Null where the command is known to be complete.
   const Repository *Own = nullptr;
   /// Whether to look there even for a header that the code can do without.
@@ -42,7 +47,8 @@ struct Closure {
   /// clang will try in vain, the file that is meant.
   std::vector<std::string> Flags;
   std::map<std::string, std::string> Redirections;
-  /// For each template among the files, the header that it gives.
+  /// Text that clang is given for a path: the header that a template gives, or
+  /// an #include of the file that is meant.
   std::map<std::string, std::string> Generated;
   /// What was chosen at a guess that a fix could depend on; empty if nothing.
   std::string Doubt;
@@ -72,8 +78,11 @@ public:
 private:
   class Walk;
   llvm::StringRef fileAt(llvm::StringRef Folder, llvm::StringRef Spelling);
+  llvm::StringRef libraryAround(llvm::StringRef Path);
 
   Outlines Texts;
+  /// Whether each folder that was asked about is the top of a library.
+  llvm::StringMap<bool> LibraryTops;
   /// The real path of each path that was tried; empty if it is no file.
   llvm::StringMap<std::string> Tried;
 };

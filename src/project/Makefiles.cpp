@@ -66,8 +66,7 @@ public:
                  Verb == "include" && Depth < 4) {
         const std::string File = realPath(expand(Name.trim()), Directory);
         Included.insert(File);
-        readMake(expectedToOptional(readText(File, Mebibyte)).value_or(""),
-                 Included, Depth + 1);
+        readMake(textOf(File), Included, Depth + 1);
       } else if (Verb == "export") {
         for (const std::string &Each : splitCommand(Name))
           Exported.insert(Each);
@@ -298,8 +297,7 @@ std::vector<Statement> readMakefile(StringRef Path, StringRef Text,
        Folder.size() > Top.size();) {
     Folder = sys::path::parent_path(Folder);
     const std::string Above = Folder.str() + "/Makefile";
-    const std::string Own =
-        expectedToOptional(readText(Above, Mebibyte)).value_or("");
+    const std::string Own = textOf(Above);
     if (Own.empty())
       continue;
     Script Outer(Above);

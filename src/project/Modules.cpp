@@ -20,8 +20,7 @@ std::string BuildFiles::sourceOfModule(StringRef Module, StringRef User) const {
        !Folder.empty() && isInside(Folder, Files.top());
        Folder = sys::path::parent_path(Folder))
     for (const StringRef BuildFile : ByFolder.lookup(Folder)) {
-      const std::string Text =
-          expectedToOptional(readText(BuildFile, 4 * Mebibyte)).value_or("");
+      const std::string Text = textOf(BuildFile);
       if (!MakesModule.match(Text))
         continue;
       if (StringRef(Text).contains("-dlink") ||

@@ -90,8 +90,7 @@ Outline outlineOf(const std::string &Text) {
 const Outline &Outlines::of(StringRef Path) {
   const auto [Entry, IsNew] = Known.try_emplace(Path);
   if (IsNew)
-    Entry->second = outlineOf(
-        llvm::expectedToOptional(readText(Path, 64 * Mebibyte)).value_or(""));
+    Entry->second = outlineOf(textOf(Path));
   return Entry->second;
 }
 

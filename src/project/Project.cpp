@@ -47,6 +47,20 @@ Job Project::jobFor(StringRef File, Origin From) {
           : Origin::CudaEntry);
 }
 
+const Job &Project::listedJob(const Entry &E, Origin From) {
+  const auto [Known, IsNew] = JobsOfEntries.try_emplace(&E);
+  if (IsNew)
+    Known->second = translate(E, From);
+  return Known->second;
+}
+
+const Job &Project::listedJob(StringRef File) {
+  const auto [Known, IsNew] = JobsOfFiles.try_emplace(File);
+  if (IsNew)
+    Known->second = jobFor(File);
+  return Known->second;
+}
+
 bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
   if (WantsAll || Options.WantsHostFiles)
     return isCxxSource(File) || isCSource(File);
@@ -56,8 +70,7 @@ bool Project::isCxxToCheck(StringRef File, bool MayBeCuda) {
   if (access(File.str().c_str(), R_OK) != 0 && errno == EACCES)
     return true;
   // Most C++ files are ruled out faster than they could be lexed.
-  const std::string Content =
-      expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+  const std::string Content = textOf(File);
   const StringRef Text = Content;
   if ((Text.contains("Symbol") || Text.contains("GetGlobal")) &&
       Graph.outlineOf(File).CallsSymbolApi)
@@ -104,12 +117,12 @@ void Project::addEntries(StringRef Folder, std::vector<Job> &Jobs) {
   // Bazel lists each header with the command of a file that includes it.
   for (const auto &[Path, E] : Cuda)
     if (IsHere(Path, E) && isWanted(E.File))
-      Jobs.emplace_back(translate(E, Origin::CudaEntry)).IsFound =
+      Jobs.emplace_back(listedJob(E, Origin::CudaEntry)).IsFound =
           isHeader(Path);
   for (const Entry &E : Host)
     if (isCxxToCheck(E.File, false) && IsHere(realPath(E.File), E) &&
         !Cuda.count(realPath(E.File)) && isWanted(E.File))
-      Jobs.push_back(translate(E, Origin::HostEntry));
+      Jobs.push_back(listedJob(E, Origin::HostEntry));
 }
 
 void Project::followGit(StringRef Path) {
@@ -146,9 +159,7 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
   auto [Files, Links, Hidden, Unread] = listFiles(Where);
   for (const std::string &File : Files)
     if (Options.WantsNotebooks && isNotebook(File) &&
-        mayHoldCuda(
-            expectedToOptional(readText(File, 256 * Mebibyte)).value_or("")) &&
-        isWanted(File))
+        mayHoldCuda(textOf(File, 256 * Mebibyte)) && isWanted(File))
       addNotebook(File, Jobs);
   if (HasEntries)
     return;
@@ -172,7 +183,7 @@ void Project::addFolder(StringRef Folder, std::vector<Job> &Jobs) {
               : "no CUDA entry in " + relativePath(Database, Options.Root)) +
          "; checking the files found (--verbose shows what is assumed)");
   for (const std::string &File : Files)
-    Jobs.emplace_back(jobFor(File)).IsFound = true;
+    Jobs.emplace_back(listedJob(File)).IsFound = true;
 }
 
 size_t Project::countDefinitions(StringRef Function, StringRef Near) {
@@ -181,8 +192,7 @@ size_t Project::countDefinitions(StringRef Function, StringRef Near) {
   return count_if(checkoutOf(Near).Files.files(), [&](StringRef File) {
     if (!isCudaSource(File) && !isCxxSource(File))
       return false;
-    const std::string Text =
-        expectedToOptional(readText(File, 64 * Mebibyte)).value_or("");
+    const std::string Text = textOf(File);
     return StringRef(Text).contains(Function) && Definition.match(Text);
   });
 }
@@ -205,10 +215,7 @@ std::vector<Job> Project::jobsAround(const std::set<std::string> &Files) {
 
 /// The top of the sources that the database was written for.
 std::string Project::sourceFolder() const {
-  const std::string Cache =
-      expectedToOptional(
-          readText(BuildFolder + "/CMakeCache.txt", 16 * Mebibyte))
-          .value_or("");
+  const std::string Cache = textOf(BuildFolder + "/CMakeCache.txt");
   const StringRef Stated = StringRef(Cache)
                                .split("\nCMAKE_HOME_DIRECTORY:INTERNAL=")
                                .second.split('\n')

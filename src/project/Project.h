@@ -126,6 +126,7 @@ private:
   void complete(Job &J, const Toolkit &Cuda, SearchPath Path);
   /// The top folder of the project that holds the real path \p Real.
   std::string topOf(llvm::StringRef Real) const;
+  const std::string &workTreeAround(llvm::StringRef Folder) const;
   Checkout &checkoutOf(llvm::StringRef File);
   std::vector<std::string> anchorsOf(const Job &J) const;
   llvm::Expected<Toolkit> toolkitFor(Platform Wanted, llvm::StringRef Compiler,
@@ -135,6 +136,9 @@ private:
   void addNotebook(llvm::StringRef File, std::vector<Job> &Jobs);
 
   Job jobFor(llvm::StringRef File, Origin From);
+  /// The jobs of files that were listed. A run may list a folder several times.
+  const Job &listedJob(const Entry &E, Origin From);
+  const Job &listedJob(llvm::StringRef File);
   /// Whether \p File is C++ or C with a call that is wanted or, where no
   /// database says otherwise and it \p MayBeCuda, is compiled as CUDA.
   bool isCxxToCheck(llvm::StringRef File, bool MayBeCuda);
@@ -170,6 +174,12 @@ private:
   std::set<std::string> Searched, PassedOver;
   llvm::StringSet<> OptionsFiles;
 
+  std::map<const Entry *, Job> JobsOfEntries;
+  llvm::StringMap<Job> JobsOfFiles;
+  /// For each folder, the nearest file of settings and the nearest working
+  /// tree.
+  llvm::StringMap<std::string> SettingsFiles;
+  mutable llvm::StringMap<std::string> WorkTrees;
   IncludeGraph Graph;
   std::map<std::string, Checkout> Checkouts;
   std::map<std::string, Toolkit> Toolkits;

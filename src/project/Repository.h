@@ -60,10 +60,25 @@ public:
                llvm::ArrayRef<std::string> Preferred = {}) const;
 
 private:
+  /// A file that a spelling may mean. The smallest rank is the likeliest.
+  struct Candidate {
+    /// How many of the spelling's folders it lacks, the position of its folder
+    /// among the preferred, and whether its name has other capitals.
+    std::tuple<size_t, size_t, bool> Rank;
+    llvm::StringRef File;
+  };
+
+  llvm::ArrayRef<Candidate>
+  candidatesFor(llvm::StringRef Wanted, bool IsAbsolute,
+                llvm::ArrayRef<std::string> Preferred) const;
+  uint64_t hashOf(llvm::StringRef File) const;
+
   std::string Top;
   std::vector<std::string> Files;
-  /// By the file's name in lower case.
-  llvm::StringMap<std::vector<llvm::StringRef>> ByName;
+  /// By the file's name, and by its path, in lower case.
+  llvm::StringMap<std::vector<llvm::StringRef>> ByName, ByPath;
+  mutable llvm::StringMap<std::vector<Candidate>> Candidates;
+  mutable llvm::StringMap<uint64_t> Hashes;
 };
 
 } // namespace cusym

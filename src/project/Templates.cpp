@@ -25,8 +25,7 @@ ConfiguredHeader configure(StringRef Template, StringRef Output,
       Plain("^[A-Za-z0-9_. +-]+$");
   const Regex Definition("^[ \t]*#[ \t]*define[ \t]+([A-Za-z0-9_]+)");
   ConfiguredHeader Header{Template.str(), Output.str()};
-  const std::string Content =
-      expectedToOptional(readText(Template, Mebibyte)).value_or("");
+  const std::string Content = textOf(Template);
   bool IsAssumed = false;
   auto ValueOf = [&](StringRef Name) {
     const std::string Value = Values.lookup(Name);

@@ -115,6 +115,14 @@ bool isToolkitHeader(StringRef Path) {
          Path.contains("/cuda/__");
 }
 
+bool isPlatformHeader(StringRef Spelling) {
+  return Spelling.starts_with("sys/") ||
+         llvm::any_of(Interfaces, [&](const Interface &I) {
+           return I.Prefix.empty() &&
+                  llvm::is_contained(llvm::split(I.Headers, ' '), Spelling);
+         });
+}
+
 Library libraryOf(const Decl &D) {
   if (const Library Found = libraryByNamespace(D); Found != Library::Unlisted)
     return Found;

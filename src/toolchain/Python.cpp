@@ -71,10 +71,7 @@ std::vector<std::string> pythonIncludeFolders() {
 std::vector<std::string> torchFlags() {
   std::vector<std::string> Flags;
   for (const std::string &Packages : packageFolders(activePrefix())) {
-    const std::string Text =
-        expectedToOptional(
-            readText(Packages + "/torch/utils/cpp_extension.py", Mebibyte))
-            .value_or("");
+    const std::string Text = textOf(Packages + "/torch/utils/cpp_extension.py");
     SmallVector<StringRef> Words;
     SplitString(
         StringRef(Text).split("COMMON_NVCC_FLAGS = [").second.split(']').first,

@@ -43,6 +43,18 @@ def cusym(*args, **options):
     return run(CUSYM, *args, **options)
 
 
+def agreed(*args):
+    """The findings and failures of a run, which must be the same without shortcuts."""
+
+    def outcome(*options):
+        result = json.loads(cusym("--format=json", *options, *args, status=(0, 1, 2)).stdout)
+        return result["findings"], result["failures"]
+
+    result = outcome()
+    assert result == outcome("--no-shortcuts")
+    return result
+
+
 def write(name, content):
     path = Path(name)
     path.parent.mkdir(parents=True, exist_ok=True)

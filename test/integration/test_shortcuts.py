@@ -1,11 +1,9 @@
-"""The scan, the preludes and the bodies that are left out change no result."""
+"""No shortcut changes a result: the scan, and the bodies that are left out."""
 
 import json
-import random
-from pathlib import Path
 
 import pytest
-from support import CORPUS, FAULTY, ROOT, cusym, reports, write
+from support import CORPUS, FAULTY, ROOT, agreed, cusym, database, reports, write
 
 LIBRARY = ["--", "-isystem", "library"]
 
@@ -88,18 +86,6 @@ def test_scan_does_not_pass_over_what_is_not_code(text):
     assert len(json.loads(cusym("--format=json", status=2).stdout)["failures"]) == 1
 
 
-def outcome(*args):
-    result = json.loads(cusym("--format=json", *args, status=(0, 1, 2)).stdout)
-    return result["findings"], result["failures"]
-
-
-def agreed(*args):
-    """The findings and failures, which must be the same without shortcuts."""
-    result = outcome(*args)
-    assert result == outcome("--no-shortcuts", *args)
-    return result
-
-
 TABLE = "static __constant__ float table[2] = {1, 2};\n"
 READER = "static __global__ void k(float *p) { *p = table[0]; }\n"
 
@@ -133,89 +119,28 @@ def test_a_table_counts_once_another_file_uploads_to_its_copy(options):
     assert reports(cusym(*options, status=1)) == [("a.cu", 2, "separate-copies")]
 
 
-def test_a_file_does_not_see_the_headers_of_others():
-    for number in range(8):
-        write(f"{number}.cu", "#include <numeric>\n__device__ int x;\n")
-    write(
-        "a.cu",
-        """using namespace std;
-__device__ float x[4];
-__global__ void k(float *p, float v) { p[threadIdx.x] = v; }
-void iota(float *first, float *last, float v) { k<<<1, last - first>>>(first, v); }
-void f() { float *p; cudaGetSymbolAddress((void **)&p, x); iota(p, p + 4, 0); }
-#include <numeric>
-""",
-    )
-    assert agreed() == ([], [])
-
-
-# Each gives the array a size that depends on which headers came before, and on their order.
-HEADERS = {
-    "guarded.h": "#ifndef GUARDED\n#define GUARDED\n#undef SIZE\n#define SIZE 2\n#endif\n",
-    "once.h": "#pragma once\n#ifdef WIDE\n#define EXTRA 8\n#endif\nlong pick(long);\n",
-    "again.h": "#ifdef SEEN\n#undef SIZE\n#define SIZE 3\n#endif\n#define SEEN\n",
-    "nested.h": "#include <guarded.h>\n#undef GIVEN\n#define GIVEN 16\n",
-    "packed.h": "#pragma once\n#define PAIR sizeof(Pair)\nstruct Pair { char c; int i; };\n",
-    "variable.h": "#pragma once\n#define THEIRS theirs = 1;\n__device__ int theirs;\n",
-}
-LINES = [
-    *(f"#include <{name}>" for name in HEADERS),
-    '#include "own.h"',
-    "#define WIDE",
-    "#define UNRELATED",
-    "#undef SEEN",
-    "#ifndef SIZE\n#define EARLY 32\n#endif",
-    "#pragma pack(1)",
-    "char pick(char);",
-]
-TERMS = ["SIZE", "EXTRA", "GIVEN", "EARLY", "PAIR"]
-ENDING = (
-    "".join(f"#ifndef {term}\n#define {term} 0\n#endif\n" for term in TERMS)
-    + f"""short pick(...);
-static __device__ char a[sizeof(pick(1L)) + {" + ".join(TERMS)}];
-static void f(void *p) {{
-  cudaMemcpyToSymbol(a, p, 1000);
-#ifdef THEIRS
-  THEIRS
-#endif
-}}
-"""
+@pytest.mark.parametrize(
+    "include, code, listed, status",
+    [
+        ("<absent.h>", "void f() { absent::run(); }", False, 0),
+        ("<absent.h>", "DEVICE int x;\nvoid f() { x = 1; }", False, 2),
+        ('"absent.h"', "void f() { run(); }", False, 0),
+        ('"absent.h"', "void f() { run(); }", True, 2),
+        ('"absent.h"', "void f() { gain = 1; run(); }", False, 2),
+        ('"absent.cuh"', "void f() { run(); }", False, 2),
+    ],
 )
+def test_scan_judges_a_missing_header_as_a_parse_does(include, code, listed, status):
+    write("a.cu", f"#include {include}\n__global__ void k() {{}}\n{code}\n")
+    if listed:
+        database({"a.cu": ""})
+    assert len(agreed()[1]) == (status == 2)
+    cusym(status=status)
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_random_beginnings_mean_the_same(cache, seed):
-    for name, text in HEADERS.items():
-        write(f"library/{name}", text)
-    write("own.h", "#pragma once\n#include <once.h>\n#include <again.h>\n")
-    chance = random.Random(seed)
-    shared = [f"#include <{name}>" for name in chance.sample(list(HEADERS)[:5], 4)]
-    for number in range(10):
-        lines = shared[: chance.randint(2, 4)]
-        for line in chance.sample(LINES, chance.randint(0, 3)):
-            lines.insert(chance.randint(0, len(lines)), line)
-        write(f"{number}.cu", "\n".join([*lines, ENDING]))
-    findings, failures = agreed(*LIBRARY, "-DGIVEN=1")
-    assert len(findings) >= 10 and not failures
-    assert len(list(cache.glob("*.pch"))) > 1
-
-
-def test_leading_includes_are_kept_for_the_next_edit(cache):
-    write("own.h", "#pragma once\n#define MINE 1\n#include <vector>\n")
-    for name in "abc":
-        write(f"{name}.cu", '#include "own.h"\n#include <map>\n' + FAULTY)
-    cusym(status=1)
-    before = {path: path.stat().st_ino for path in cache.glob("*.pch")}
-    write("a.cu", Path("a.cu").read_text() + "std::map<int, int> m;\nvoid g() { x = 2; }\n")
-    assert len(reports(cusym(status=1))) == 4
-    assert len(before) == 2 and before == {p: p.stat().st_ino for p in cache.glob("*.pch")}
-
-
-def test_a_changed_library_header_counts():
-    write("a.cu", "#include <wanted.h>\n#if WANTED\n" + FAULTY + "#endif\n")
-    for value in (0, 1, 0):
-        write("library/wanted.h", f"#define WANTED {value}\n")
-        cusym(*LIBRARY, status=value)
+def test_scan_passes_over_a_function_whose_type_is_computed():
+    write("a.cu", "template <class T> __device__ decltype(T::x) first(T v) { return v.x; }\n")
+    assert "0 files analysed, 1 passed over" in cusym(status=0).stderr
 
 
 CALLER = """\

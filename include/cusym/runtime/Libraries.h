@@ -41,6 +41,9 @@ bool isLibrary(const clang::Decl &D);
 /// A project's own file may be too, so it proves nothing alone.
 bool isToolkitHeader(llvm::StringRef Path);
 
+/// Whether \p Spelling names a header of C's library or of the system's.
+bool isPlatformHeader(llvm::StringRef Spelling);
+
 /// Whether \p Var is the toolkit's own, as threadIdx and thrust::device are.
 bool isToolkitVariable(const clang::VarDecl &Var);
 

@@ -1,0 +1,198 @@
+// The part of PreludeFit that concerns the preprocessor.
+#include "driver/PreludeFit.h"
+#include "project/Outline.h"
+
+using namespace clang;
+
+namespace cusym {
+
+PreludeFit::PreludeFit(Preprocessor &PP, const Prelude &Used,
+                       const Prelude *&Fitting)
+    : IncludeWatcher(PP), Used(Used), Graph(Used.Graph), Fitting(Fitting),
+      DueAt(Graph.Headers.size()) {
+  for (const auto &[I, Header] : llvm::enumerate(Graph.Headers))
+    ByPath.try_emplace(Header.Path, I);
+  for (const LibraryInclude &I : Used.Includes)
+    for (const MacroSetting &Macro : I.Macros)
+      Options.insert(Macro.Name);
+  IsOver = DueAt.empty();
+}
+
+/// Gives up the prelude that holds \p Header, and those above it.
+void PreludeFit::reject(uint32_t Header) {
+  IsOver = true;
+  while (Graph.Headers[Header].Origin < Fitting->Includes.size())
+    Fitting = Fitting->Below;
+}
+
+uint32_t PreludeFit::firstUndue() const {
+  return llvm::find(DueAt, SourceLocation()) - DueAt.begin();
+}
+
+void PreludeFit::follow(const Token &Tok) {
+  see(Tok);
+  // The word may be a macro that a header has removed.
+  if (!IsOver && !Tok.isAnnotation() && Tok.getIdentifierInfo())
+    test(Tok);
+  if (!IsOver && Tok.is(tok::eof))
+    interrupt();
+  if (Fitting != &Used)
+    const_cast<Token &>(Tok).setKind(tok::eof);
+}
+
+/// The header that has the last word on \p Macro, unless it is due.
+std::optional<uint32_t>
+PreludeFit::undueChanger(const IdentifierInfo &Macro) const {
+  const uint64_t Hash = llvm::xxh3_64bits(Macro.getName());
+  const auto Change = llvm::partition_point(
+      Graph.Changes, [&](const auto &Each) { return Each.Name < Hash; });
+  return Change != Graph.Changes.end() && Change->Name == Hash &&
+                 DueAt[Change->By].isInvalid()
+             ? std::optional(Change->By)
+             : std::nullopt;
+}
+
+void PreludeFit::set(const Token &Name, const MacroInfo *Old) {
+  const std::optional<uint32_t> Changer =
+      undueChanger(*Name.getIdentifierInfo());
+  if (Changer && IsInLibrary)
+    Preempted.try_emplace(Name.getIdentifierInfo(), *Changer, Old);
+  else if (Changer)
+    reject(*Changer);
+  // As with NDEBUG and <cassert>, the order of headers matters if an option of
+  // theirs changes between them.
+  const StringRef Word = Name.getIdentifierInfo()->getName();
+  if (!IsInLibrary && Options.contains(Word))
+    for (uint32_t Header = firstUndue(); Header < DueAt.size(); ++Header)
+      if (DueAt[Header].isValid() && hasWord(Header, Word, Meaning::Macro))
+        return reject(Header);
+}
+
+void PreludeFit::test(const Token &Name) {
+  if (IsOver || IsInLibrary)
+    return;
+  const IdentifierInfo &Word = *Name.getIdentifierInfo();
+  if (const std::optional<uint32_t> Changer = undueChanger(Word);
+      Changer && !Preempted.contains(&Word))
+    reject(*Changer);
+  else if (Word.isStr("__COUNTER__") && PP.getCounterValue() > 0)
+    interrupt();
+}
+
+/// Whether the code of \p Header has \p Word where it could mean \p As.
+bool PreludeFit::hasWord(uint32_t Header, StringRef Word, Meaning As) const {
+  const auto Text = PP.getFileManager().getVirtualFileSystem().getBufferForFile(
+      Graph.Headers[Header].Path);
+  if (!Text || !(*Text)->getBuffer().contains(Word))
+    return !Text;
+  bool Has = false, NeedsArguments = false;
+  StringRef Directive;
+  tok::TokenKind Previous = tok::unknown;
+  eachRawToken((*Text)->getBuffer(), [&](const Token &Tok, Lexer &) {
+    const StringRef Own =
+        Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
+    if (Tok.isAtStartOfLine())
+      Directive = Tok.is(tok::hash) ? "#" : "";
+    else if (Directive == "#")
+      Directive = Own;
+    Has |= std::exchange(NeedsArguments, false) &&
+           Tok.isOneOf(tok::l_paren, tok::less);
+    if (Own == Word && Directive != "error" && Directive != "warning") {
+      Has |= As == Meaning::Macro ||
+             (As == Meaning::MacroWithParameters && !Directive.empty());
+      NeedsArguments = As != Meaning::Function ||
+                       (Previous != tok::period && Previous != tok::arrow);
+    }
+    Previous = Tok.getKind();
+  });
+  return Has;
+}
+
+/// Checks that \p Headers were read with the user's macros as they are now, but
+/// for those that they do not mention.
+void PreludeFit::checkMacros(ArrayRef<uint32_t> Headers) {
+  std::map<uint32_t, std::vector<StringRef>> Differences;
+  for (const uint32_t Header : Headers) {
+    const uint32_t Origin = Graph.Headers[Header].Origin;
+    const auto [Entry, IsNew] = Differences.try_emplace(Origin);
+    if (IsNew) {
+      const Prelude *Holder = &Used;
+      while (Origin < Holder->Below->Includes.size())
+        Holder = Holder->Below;
+      std::map<StringRef, StringRef> Given;
+      for (const auto &[Name, Directive] : Used.Includes[Origin].Macros)
+        Given.emplace(Name, Directive);
+      for (const auto &[Name, Directive] : OwnMacros)
+        if (const auto Then = Given.extract(Name);
+            Then ? Then.mapped() != Directive : Holder->Words.contains(Name))
+          Entry->second.push_back(Name);
+      llvm::append_range(Entry->second, llvm::make_first_range(Given));
+    }
+    for (const StringRef Name : Entry->second)
+      if (const MacroInfo *Now = PP.getMacroInfo(PP.getIdentifierInfo(Name));
+          hasWord(Header, Name,
+                  Now && Now->isFunctionLike() ? Meaning::MacroWithParameters
+                                               : Meaning::Macro))
+        return reject(Header);
+  }
+}
+
+void PreludeFit::makeDue(uint32_t Header, SourceLocation At) {
+  std::vector<uint32_t> New{Header};
+  DueAt[Header] = LastDue = At;
+  for (size_t I = 0; I < New.size(); ++I)
+    for (const uint32_t Next : Graph.Headers[New[I]].Includes)
+      if (DueAt[Next].isInvalid()) {
+        DueAt[Next] = At;
+        New.push_back(Next);
+      }
+  DueCount += New.size();
+  IsOver = DueCount == DueAt.size();
+  checkMacros(New);
+  for (const auto &[Name, Was] : Preempted)
+    if (DueAt[Was.first] == At &&
+        !areAlike(PP.getMacroInfo(Name), Was.second, PP))
+      reject(Was.first);
+  if (!isBetweenDeclarations())
+    reject(*llvm::min_element(New));
+}
+
+/// Whether the file has had just the headers that the prelude had at the end of
+/// its include at \p Position.
+bool PreludeFit::isInOrder(size_t Position) const {
+  return !HasReadOthers &&
+         llvm::all_of_zip(Graph.Headers, DueAt,
+                          [&](const auto &Header, SourceLocation At) {
+                            return At.isValid() == (Header.Origin <= Position);
+                          });
+}
+
+bool PreludeFit::take(const Inclusion &I) {
+  const auto Known = ByPath.find(I.Of.Path);
+  const bool IsHeld = Known != ByPath.end();
+  const bool IsEarly = IsHeld && DueAt[Known->second].isInvalid();
+  if (!I.IsLibrary) {
+    // The prelude has taken the user's header for a library's.
+    if (IsEarly)
+      reject(Known->second);
+    return false;
+  }
+  const bool NeedsOrder = !I.IsFromLibrary && !I.Of.IsOrderFree;
+  for (const auto &[Position, Root] : llvm::enumerate(Graph.Roots))
+    if (!I.IsFromLibrary && DueAt[Root].isInvalid() &&
+        Graph.Headers[Root].Path == I.Of.Path) {
+      makeDue(Root, I.At);
+      if (NeedsOrder && !isInOrder(Position))
+        reject(Root);
+      return true;
+    }
+  if (NeedsOrder && (IsEarly || !I.IsIdle))
+    interrupt();
+  else if (I.IsIdle && IsEarly)
+    makeDue(Known->second, I.At);
+  else if (!I.IsIdle && !IsHeld)
+    HasReadOthers = true;
+  return false;
+}
+
+} // namespace cusym
