@@ -6,6 +6,9 @@ if(SKBUILD AND NOT CUSYM_LLVM_CONFIG AND NOT (zstd AND EXISTS /usr/lib/llvm-22/l
   set(CMAKE_TOOLCHAIN_FILE ${CMAKE_CURRENT_SOURCE_DIR}/cmake/Portable.cmake CACHE FILEPATH "")
 endif()
 
+# A run spends its time in LLVM's libraries, so more optimisation would only slow the build.
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "Flags for a release build")
+
 project(cusym VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Finds and repairs misuse of CUDA device variables")
 

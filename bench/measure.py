@@ -18,6 +18,7 @@ TIDY = [f"clang-tidy-{LLVM}", f"--load={BUILD}/lib/cusym-tidy.so", "--checks=-*,
 class Command:
     words: Sequence[str]
     directory: str = "."
+    stdin: Path | None = None
 
 
 @dataclass
@@ -32,7 +33,10 @@ class Cost:
 
 def _run(command: Command) -> tuple[float, int, int]:
     quiet = subprocess.DEVNULL
-    process = subprocess.Popen(command.words, cwd=command.directory, stdout=quiet, stderr=quiet)
+    with open(command.stdin or os.devnull) as text:
+        process = subprocess.Popen(
+            command.words, cwd=command.directory, stdin=text, stdout=quiet, stderr=quiet
+        )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = abs(os.waitstatus_to_exitcode(status))
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss, process.returncode
@@ -48,7 +52,7 @@ def measure(commands: Sequence[Command], jobs: int = 1) -> Cost:
 def row(name: str, cost: Cost, baseline: Cost) -> None:
     """Prints a cost, and how many times faster it is than the baseline."""
     print(
-        f"{name:28}{cost.seconds:7.2f} s{baseline.seconds / cost.seconds:7.1f}x"
+        f"{name:28}{cost.seconds:7.2f} s{baseline.seconds / cost.seconds:8.2f}x"
         f"   CPU{cost.cpu_seconds:7.2f} s{baseline.cpu_seconds / cost.cpu_seconds:7.1f}x"
         f"{cost.mebibytes:6.0f} MiB   exit status {cost.worst_status}",
         flush=True,

@@ -52,6 +52,10 @@ def pointers_set_in_branches(count: int) -> str:
     return HEAD + "void f(int *h) {\n" + "".join(map(step.format, range(count))) + "}\n"
 
 
+def terms_in_one_expression(count: int) -> str:
+    return HEAD + "int f() { return 0" + " + table[1]" * count + "; }\n"
+
+
 def one_file(source: Callable[[int], str]) -> Callable[[int], list[str]]:
     def write(count: int) -> list[str]:
         Path("a.cu").write_text(source(count))
@@ -81,6 +85,20 @@ def source_files(count: int) -> list[str]:
     return []
 
 
+def headers_to_search_for(count: int) -> list[str]:
+    """A project with no database, in which each module has its own types.h."""
+    for number in range(count):
+        for folder, name, text in (
+            ("include", "types.h", f"typedef int T{number};\n"),
+            ("src", f"api{number}.h", '#include "types.h"\n'),
+        ):
+            Path(f"m{number}", folder).mkdir(parents=True)
+            Path(f"m{number}", folder, name).write_text(text)
+    includes = "".join(f'#include "api{number}.h"\n' for number in range(count))
+    Path("a.cu").write_text(includes + HEAD + "void f() { x = 1; }\n")
+    return ["--no-cache"]
+
+
 def run(write: Callable[[int], list[str]], count: int) -> Cost:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as cache:
         os.chdir(folder)
@@ -98,9 +116,11 @@ def main() -> None:
         overflows,
         launches_on_a_chosen_device,
         pointers_set_in_branches,
+        terms_in_one_expression,
     )
     inputs = {source.__name__: (one_file(source), 2000) for source in sources}
     inputs |= {"database_entries": (database_entries, 2000), "source_files": (source_files, 500)}
+    inputs["headers_to_search_for"] = (headers_to_search_for, 500)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=inputs, action="append")
     for name in parser.parse_args().only or inputs:
