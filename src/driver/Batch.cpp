@@ -153,8 +153,7 @@ void Batch::recoverFromCrash(Task &T, const Overlay &Changed) const {
                                                        Changed)));
         },
         [&](size_t, Expected<std::string> Bytes) {
-          Got =
-              unpack<Parsed>(expectedToOptional(std::move(Bytes)).value_or(""));
+          Got = unpacked<Parsed>(std::move(Bytes));
         });
     return Got;
   });

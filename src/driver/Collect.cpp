@@ -155,10 +155,11 @@ bool needsEveryFile(const tidy::ClangTidyOptions &Options) {
          checksOrdinaryMemory(Options);
 }
 
-void collectFindings(ASTContext &Ctx, Preprocessor &PP,
-                     const tidy::ClangTidyOptions &Options,
-                     ArrayRef<SourceLocation> Errors, LinkedFile Linked,
-                     const std::set<std::string> &Undecided, Outcome &Result) {
+std::vector<SourceLocation>
+collectFindings(ASTContext &Ctx, Preprocessor &PP,
+                const tidy::ClangTidyOptions &Options,
+                ArrayRef<SourceLocation> Errors, LinkedFile Linked,
+                const std::set<std::string> &Undecided, Outcome &Result) {
   Runner Checks(Options);
   Unit &Work = Checks.unit();
   Work.Linked = Linked;
@@ -178,7 +179,7 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
     }
   const Facts *Known = Work.facts();
   if (!Known)
-    return;
+    return {};
   Result.Summary = Work.takeSummary();
   forgetUndecidedSizes(Result.Summary, *Known, Undecided);
   Result.Needs = Work.takeLinkedFacts();
@@ -186,7 +187,13 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
   llvm::sort(Result.Defines);
   llvm::sort(Result.Declares);
   if (!Work.wasChecked())
-    return;
+    return {};
+  std::vector<SourceLocation> Concerned;
+  for (const Verdict &V : Work.verdicts()) {
+    Concerned.push_back(V.Loc);
+    for (const FixItHint &Edit : V.Repair.Edits)
+      Concerned.push_back(Edit.RemoveRange.getBegin());
+  }
   Positions Where(Ctx);
   for (const Verdict &V : Work.verdicts())
     if (restsOnUndecided(V, *Known, Undecided))
@@ -217,6 +224,7 @@ void collectFindings(ASTContext &Ctx, Preprocessor &PP,
     if (const std::optional<FileCopy> Copy = fileCopyOf(*Var, *Known);
         Copy && isDefinedHere(*Var))
       Result.Copies.push_back({*Copy});
+  return Concerned;
 }
 
 void collectSources(const SourceManager &SM, Outcome &Result) {

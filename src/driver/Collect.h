@@ -20,11 +20,12 @@ namespace cusym {
 /// Whether a file with no device variable and no symbol call may have findings.
 bool needsEveryFile(const clang::tidy::ClangTidyOptions &Options);
 
-void collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
-                     const clang::tidy::ClangTidyOptions &Options,
-                     llvm::ArrayRef<clang::SourceLocation> Errors,
-                     LinkedFile Linked, const std::set<std::string> &Undecided,
-                     Outcome &Result);
+/// Returns the places that the findings and their fixes concern.
+std::vector<clang::SourceLocation>
+collectFindings(clang::ASTContext &Ctx, clang::Preprocessor &PP,
+                const clang::tidy::ClangTidyOptions &Options,
+                llvm::ArrayRef<clang::SourceLocation> Errors, LinkedFile Linked,
+                const std::set<std::string> &Undecided, Outcome &Result);
 
 llvm::StringSet<> deviceVariableNames(const clang::ASTContext &Ctx);
 

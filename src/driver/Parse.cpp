@@ -232,8 +232,11 @@ private:
     if (!Errors.Messages.empty())
       recover(CI.getSema(), Errors.Places);
     takeStock(deviceVariableNames(Ctx));
-    collectFindings(Ctx, CI.getPreprocessor(), Options, Errors.AllPlaces,
-                    Linked, J.Reads.Unsettled, Result);
+    for (const SourceLocation At :
+         collectFindings(Ctx, CI.getPreprocessor(), Options, Errors.AllPlaces,
+                         Linked, J.Reads.Unsettled, Result))
+      if (Fit)
+        Fit->checkFix(At);
     Result.Is = Result.Error.empty() ? Outcome::Analysed : Outcome::Failed;
     if (Result.Is == Outcome::Analysed && Result.Findings.empty() &&
         lacksOnlyLibraries(Ctx))

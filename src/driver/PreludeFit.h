@@ -37,6 +37,10 @@ public:
   void checkDeclarations(clang::ASTContext &Ctx);
   void checkUses(clang::ASTContext &Ctx, const ErrorLog &Errors);
 
+  /// A fix uses the names that its place can see, so all headers must be due
+  /// there.
+  void checkFix(clang::SourceLocation At);
+
   void MacroExpands(const clang::Token &Name, const clang::MacroDefinition &,
                     clang::SourceRange, const clang::MacroArgs *) override {
     test(Name);

@@ -29,6 +29,10 @@ class PreludeFit::CodeChecker : public MatchFinder::MatchCallback {
 public:
   CodeChecker(PreludeFit &Fit, const SourceManager &SM) : Fit(Fit), SM(SM) {}
 
+  bool isBefore(SourceLocation At, SourceLocation Include) const {
+    return At.isValid() && Include.isValid() &&
+           SM.isBeforeInTranslationUnit(SM.getExpansionLoc(At), Include);
+  }
   bool isEarly(SourceLocation At) const { return isBefore(At, Fit.LastDue); }
 
   /// Checks that what is declared at \p Target may be seen at \p Use.
@@ -86,11 +90,6 @@ public:
   }
 
 private:
-  bool isBefore(SourceLocation At, SourceLocation Include) const {
-    return At.isValid() && Include.isValid() &&
-           SM.isBeforeInTranslationUnit(SM.getExpansionLoc(At), Include);
-  }
-
   /// The number of \p File in the prelude's graph. The first prelude's headers
   /// have none; they are read from the command line.
   std::optional<uint32_t> headerOf(FileID File) const {
@@ -150,6 +149,16 @@ void PreludeFit::checkDeclarations(ASTContext &Ctx) {
   if (LastDue.isValid())
     CodeChecker(*this, Ctx.getSourceManager())
         .checkMembers(*Ctx.getTranslationUnitDecl(), /*IsGlobal=*/true);
+}
+
+void PreludeFit::checkFix(SourceLocation At) {
+  const CodeChecker Checker(*this, PP.getSourceManager());
+  if (Checker.isEarly(At))
+    reject(llvm::find_if(DueAt,
+                         [&](SourceLocation Include) {
+                           return Checker.isBefore(At, Include);
+                         }) -
+           DueAt.begin());
 }
 
 void PreludeFit::checkUses(ASTContext &Ctx, const ErrorLog &Errors) {

@@ -3,6 +3,7 @@
 #ifndef CUSYM_DRIVER_WORKERS_H
 #define CUSYM_DRIVER_WORKERS_H
 
+#include "support/Archive.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 #include <chrono>
@@ -27,6 +28,12 @@ void runInChildren(
     llvm::function_ref<std::string(size_t)> Task,
     llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done,
     llvm::function_ref<bool(size_t)> IsReady = nullptr);
+
+/// The value that a task has returned as an archive; nothing if it failed.
+template <class T>
+std::optional<T> unpacked(llvm::Expected<std::string> Bytes) {
+  return unpack<T>(llvm::expectedToOptional(std::move(Bytes)).value_or(""));
+}
 
 } // namespace cusym
 

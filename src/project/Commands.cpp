@@ -20,16 +20,14 @@ Expected<Toolkit> Project::toolkitFor(Platform Wanted, StringRef Compiler,
       (Compiler + (Wanted == Platform::Hip ? "\nhip\n" : "\n") + Named).str();
   if (const auto It = Toolkits.find(Key); It != Toolkits.end())
     return It->second;
+  std::optional<Toolkit> Found;
   if (Wanted == Platform::Hip) {
-    Expected<Toolkit> Found = Toolkit::findHip(Compiler, Named);
-    if (Found)
-      Toolkits[Key] = *Found;
-    return Found;
+    if (Error E = Toolkit::findHip(Compiler, Named).moveInto(Found))
+      return E;
+  } else if (isNvcc(Compiler) && Compiler.contains('/')) {
+    // A bare "nvcc" says less about the toolkit than --cuda-path does.
+    Found = Toolkit::of(Compiler);
   }
-  // A bare "nvcc" says less about the toolkit than --cuda-path does.
-  std::optional<Toolkit> Found = isNvcc(Compiler) && Compiler.contains('/')
-                                     ? Toolkit::of(Compiler)
-                                     : std::nullopt;
   for (const StringRef Root : {StringRef(Options.CudaPath), Named})
     if (!Found && !Root.empty())
       Found = Toolkit::at(Root);

@@ -46,7 +46,6 @@ static bool isLibraryTop(StringRef Folder) {
          (Name == "include" && isEnvironment(sys::path::parent_path(Folder)));
 }
 
-/// The top folder of the library that holds the file \p Path, or nothing.
 StringRef IncludeGraph::libraryAround(StringRef Path) {
   while (!(Path = sys::path::parent_path(Path)).empty()) {
     const auto [Entry, IsNew] = LibraryTops.try_emplace(Path);

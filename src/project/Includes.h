@@ -74,11 +74,12 @@ public:
   Closure closureOf(llvm::StringRef Unit, llvm::ArrayRef<std::string> Forced,
                     const SearchPath &Path);
   const Outline &outlineOf(llvm::StringRef File) { return Texts.of(File); }
+  /// The top folder of the library that holds the file \p Path, or nothing.
+  llvm::StringRef libraryAround(llvm::StringRef Path);
 
 private:
   class Walk;
   llvm::StringRef fileAt(llvm::StringRef Folder, llvm::StringRef Spelling);
-  llvm::StringRef libraryAround(llvm::StringRef Path);
 
   Outlines Texts;
   /// Whether each folder that was asked about is the top of a library.

@@ -119,8 +119,11 @@ Project::uncheckedFiles(const StringSet<> &Read) {
   for (; !Folders.empty(); Folders.pop_front()) {
     const auto &[Folder, Unentered] = Folders.front();
     const Listing Inside = listFiles(Folder);
+    // The headers of a library that the project brings along are not its own.
     for (const std::string &File : Inside.Files)
-      Consider(File, Unentered);
+      if (const StringRef Library = Graph.libraryAround(File);
+          Library.size() <= Folder.size() || !isHeader(File))
+        Consider(File, Unentered);
     for (const std::string &Hidden : Inside.Hidden)
       Folders.emplace_back(Hidden, "in a hidden folder");
     // An ignored link may lead anywhere, such as to a store of data.

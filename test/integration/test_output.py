@@ -38,6 +38,19 @@ def test_sarif_is_valid_and_counts_characters():
     assert result.partial_fingerprints and result.fixes
 
 
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+def test_a_very_long_line_is_shown_in_part(form):
+    padding = "/* " + "é" * 3000 + " */"
+    write("a.cu", f"__device__ int x;\nvoid f() {{ {padding} x = 1; {padding} }}\n")
+    shown = cusym(f"--format={form}", status=1).stdout
+    line = next(line for line in shown.splitlines() if "é" in line)
+    assert "a.cu:2:6019" in shown and "\ufffd" not in line and "Ã" not in line
+    assert line.count("...") == 2 and line.count("é") < 200
+    if form == "text":
+        lines = shown.splitlines()
+        assert lines[lines.index(line) + 1].index("^") == line.index("x = 1")
+
+
 def test_paths_stay_text_in_ci_formats():
     write(AWKWARD, FAULTY)
     (line,) = cusym("--format=github", status=1).stdout.splitlines()

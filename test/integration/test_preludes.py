@@ -168,6 +168,15 @@ def test_code_that_uses_a_library_too_early_fails(cache):
     assert len(agreed(*LIBRARY)[1]) == 1
 
 
+def test_a_fix_uses_no_name_from_a_later_header(cache):
+    library("log.h", "#pragma once\nvoid complain(int);\n")
+    check = "#define CHECK(call) do { if (int e = (call)) complain(e); } while (0)\n"
+    later = "#include <log.h>\nvoid g() { CHECK(cudaDeviceSynchronize()); CHECK(cudaFree(0)); }\n"
+    write("a.cu", check + FAULTY + later)
+    assert len(agreed(*LIBRARY)[0]) == 1
+    assert precompiled(*LIBRARY) == {}
+
+
 def test_an_include_inside_a_namespace_stays_there(cache):
     library("big.h", BIG)
     write("a.cu", PROBE.format(size=0))
@@ -228,6 +237,13 @@ def test_a_library_may_come_through_a_plain_include_folder(cache, folder, header
     database({"a.cu": f"-I{folder}"})
     assert len(agreed()[0]) == 1
     assert precompiled() == ({"a.cu": [header]} if is_library else {})
+
+
+def test_the_headers_of_a_library_are_not_counted_as_unchecked():
+    write("third_party/cub/cub.cuh", "__global__ void theirs();\n")
+    write("a.cu", "#include <cub/cub.cuh>\n" + FAULTY)
+    database({"a.cu": "-Ithird_party"})
+    assert "not checked" not in cusym(status=1).stderr
 
 
 def test_a_header_with_a_device_variable_is_checked_wherever_it_lies(cache):

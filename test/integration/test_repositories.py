@@ -47,6 +47,24 @@ def test_takes_the_nearest_header_and_prefers_it_to_the_systems():
     assert "1 fixed" in cusym("--fix", status=1).stderr
 
 
+def test_finds_headers_in_hundreds_of_folders():
+    for number in range(200):
+        write(f"m{number}/include/types.h", f'#include "size.h"\ntypedef char T{number}[SIZE];\n')
+        write(f"m{number}/include/size.h", f"#undef SIZE\n#define SIZE {number + 1}\n")
+        write(f"m{number}/src/api{number}.h", '#include "types.h"\n')
+    text = "".join(
+        f'#include "api{n}.h"\nstatic_assert(sizeof(T{n}) == {n + 1});\n' for n in range(200)
+    )
+    write("a.cu", FAULTY + text)
+    assert reports(cusym(status=1)) == [("a.cu", 3, "host-write")]
+
+
+def test_a_makefile_for_hip_is_no_source():
+    write("makefile.hip", "CC = hipcc\nall: a\n")
+    write("a.cu", "__global__ void k() {}\n")
+    assert "not checked" not in cusym(status=0).stderr
+
+
 def test_a_new_nearer_header_is_noticed_despite_the_cache():
     write("src/a.cu", '#include "state.h"\n' + USE)
     write("far/away/state.h", "int x;\n")
