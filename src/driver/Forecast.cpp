@@ -29,7 +29,7 @@ private:
     // An unread header has not set its guard, and so never seems idle.
     if (!I.IsLibrary || I.IsIdle || !Seen.insert(I.Of.Path).second)
       return I.IsLibrary;
-    if (!isBetweenDeclarations()) {
+    if (!isAtPlainPlace()) {
       interrupt();
       return true;
     }

@@ -63,23 +63,11 @@ void IncludeWatcher::FileChanged(SourceLocation, FileChangeReason Reason,
   }
 }
 
-/// A pragma may change how all that follows is read, unless it is about its own
-/// file, a statement, or messages.
 void IncludeWatcher::PragmaDirective(SourceLocation At, PragmaIntroducerKind) {
-  if (IsOver || IsInLibrary)
+  if (IsOver)
     return;
-  constexpr StringRef Signs = "#_(\" \t";
-  const char *Start = PP.getSourceManager().getCharacterData(At);
-  StringRef Text(Start, std::strcspn(Start, "\n"));
-  for (const StringRef Word : {"pragma", "GCC", "clang", "nv_"}) {
-    Text = Text.ltrim(Signs);
-    Text.consume_front_insensitive(Word);
-  }
-  if (llvm::none_of(ArrayRef<StringRef>{"once", "unroll", "nounroll", "omp",
-                                        "diag", "warning", "message", "region",
-                                        "endregion", "comment", "hd_warning",
-                                        "exec_check"},
-                    [&](StringRef Word) { return Text.starts_with(Word); }))
+  const StringRef Pragma = pragmaAt(PP.getSourceManager().getCharacterData(At));
+  if (!Packed.read(Pragma) && !IsInLibrary && !isHarmlessPragma(Pragma))
     interrupt();
 }
 
@@ -93,8 +81,7 @@ void IncludeWatcher::MacroDefined(const Token &Name,
                                   const MacroDirective *New) {
   if (IsOver)
     return;
-  const MacroDirective *Old = New->getPrevious();
-  set(Name, Old && Old->isDefined() ? Old->getMacroInfo() : nullptr);
+  set(Name, meaningBefore(*New));
   if (isOwn(Name))
     OwnMacros[Name.getIdentifierInfo()->getName()] =
         "#define " +

@@ -4,6 +4,7 @@
 #ifndef CUSYM_DRIVER_INCLUDEWATCHER_H
 #define CUSYM_DRIVER_INCLUDEWATCHER_H
 
+#include "driver/Pragmas.h"
 #include "driver/Prelude.h"
 #include "clang/Lex/Preprocessor.h"
 #include <map>
@@ -14,6 +15,12 @@ namespace cusym {
 inline bool areAlike(const clang::MacroInfo *A, const clang::MacroInfo *B,
                      clang::Preprocessor &PP) {
   return A && B ? A->isIdenticalTo(*B, PP, /*Syntactically=*/false) : A == B;
+}
+
+/// The definition that \p New has replaced, or null.
+inline const clang::MacroInfo *meaningBefore(const clang::MacroDirective &New) {
+  const clang::MacroDirective *Old = New.getPrevious();
+  return Old && Old->isDefined() ? Old->getMacroInfo() : nullptr;
 }
 
 class IncludeWatcher : public clang::PPCallbacks {
@@ -59,8 +66,11 @@ protected:
   /// Says that no later header can be read ahead of this place.
   virtual void interrupt() { IsOver = true; }
 
-  /// Whether the user's code is between two of its outermost declarations.
-  bool isBetweenDeclarations() const { return Depth == 0 && HasEnded; }
+  /// Whether a header here is read as it would be at the start of a file:
+  /// between two outermost declarations, and with no packing.
+  bool isAtPlainPlace() const {
+    return Depth == 0 && HasEnded && Packed.isDefault();
+  }
 
   clang::Preprocessor &PP;
   bool IsOver = false, IsInLibrary = false;
@@ -71,6 +81,7 @@ private:
   bool isOwn(const clang::Token &Name) const;
 
   std::optional<Inclusion> Pending;
+  Packing Packed;
   int Depth = 0;
   bool HasEnded = true;
 };

@@ -2,7 +2,7 @@
 #include "cusym/ast/Attributes.h"
 #include "cusym/runtime/Libraries.h"
 #include "driver/ClangRun.h"
-#include "driver/IncludeWatcher.h"
+#include "driver/GraphBuilder.h"
 #include "driver/LibraryBodies.h"
 #include "clang/AST/DeclContextInternals.h"
 #include "clang/AST/DeclTemplate.h"
@@ -32,108 +32,6 @@ static bool declaresDeviceVariable(const Decl *D) {
 }
 
 namespace {
-
-/// Adds the headers that the main file leads to, and what they do to macros, to
-/// the graph of a prelude.
-class GraphBuilder : public PPCallbacks {
-public:
-  GraphBuilder(Preprocessor &PP, Prelude &New)
-      : PP(PP), Includes(New.Includes), Graph(New.Graph) {
-    for (const auto &[I, Header] : llvm::enumerate(Graph.Headers))
-      Latest[Header.Path] = I;
-    for (const auto &[Name, By] : Graph.Changes)
-      Changes[Name] = By;
-  }
-
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool,
-                          CharSourceRange, OptionalFileEntryRef File, StringRef,
-                          StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
-    Named = File && (!Open.empty() ||
-                     PP.getSourceManager().isWrittenInMainFile(Hash))
-                ? PP.getFileManager().getCanonicalName(*File)
-                : "";
-  }
-
-  void FileSkipped(const FileEntryRef &, const Token &,
-                   SrcMgr::CharacteristicKind) override {
-    if (const auto It = Latest.find(std::exchange(Named, ""));
-        It != Latest.end())
-      addEdge(It->second);
-  }
-
-  void FileChanged(SourceLocation, FileChangeReason Reason,
-                   SrcMgr::CharacteristicKind, FileID) override {
-    if (Reason == EnterFile && !Named.empty()) {
-      const uint32_t Header = Latest[Named] = Graph.Headers.size();
-      Graph.Headers.push_back(
-          {std::exchange(Named, "").str(),
-           static_cast<uint32_t>(Graph.Roots.size() - !Open.empty())});
-      addEdge(Header);
-      Open.push_back(Header);
-    } else if (Reason == ExitFile && !Open.empty()) {
-      Open.pop_back();
-      if (Open.empty())
-        recordChanges();
-    }
-  }
-
-  void MacroDefined(const Token &Name, const MacroDirective *New) override {
-    const MacroDirective *Old = New->getPrevious();
-    note(Name, Old && Old->isDefined() ? Old->getMacroInfo() : nullptr);
-  }
-  void MacroUndefined(const Token &Name, const MacroDefinition &Old,
-                      const MacroDirective *) override {
-    note(Name, Old.getMacroInfo());
-  }
-
-  /// Says whether each include has led to the header that was expected.
-  bool finish() {
-    Graph.Changes.clear();
-    for (const auto &[Name, By] : Changes)
-      Graph.Changes.push_back({Name, By});
-    return llvm::all_of_zip(Includes, Graph.Roots,
-                            [&](const LibraryInclude &I, uint32_t Root) {
-                              return I.Path == Graph.Headers[Root].Path;
-                            });
-  }
-
-private:
-  struct Touch {
-    const MacroInfo *Before;
-    uint32_t LastBy;
-  };
-
-  void addEdge(uint32_t To) {
-    (Open.empty() ? Graph.Roots : Graph.Headers[Open.back()].Includes)
-        .push_back(To);
-  }
-
-  void note(const Token &Name, const MacroInfo *Before) {
-    if (!Open.empty())
-      Touched.try_emplace(Name.getIdentifierInfo(), Touch{Before, 0})
-          .first->second.LastBy = Open.back();
-  }
-
-  /// Many a macro is removed and then restored, which is no change.
-  void recordChanges() {
-    for (const auto &[Name, Was] : Touched)
-      if (!areAlike(PP.getMacroInfo(Name), Was.Before, PP))
-        Changes[llvm::xxh3_64bits(Name->getName())] = Was.LastBy;
-    Touched.clear();
-  }
-
-  Preprocessor &PP;
-  ArrayRef<LibraryInclude> Includes;
-  HeaderGraph &Graph;
-  llvm::StringMap<uint32_t> Latest;
-  std::map<uint64_t, uint32_t> Changes;
-  /// The file of the last #include, until it is entered or skipped.
-  StringRef Named;
-  std::vector<uint32_t> Open;
-  /// The macros that the present line of the main file has set.
-  llvm::DenseMap<const IdentifierInfo *, Touch> Touched;
-};
 
 class PreludeAction : public GeneratePCHAction {
 public:

@@ -61,14 +61,16 @@ struct HeaderGraph {
     uint32_t Origin = 0;
     /// The headers that it includes, also where their guards kept them out.
     std::vector<uint32_t> Includes = {};
+    /// The words that macros put into it, which its own text may not show.
+    NameSet Expanded = {};
 
     template <class Archive> void visit(Archive &A) {
-      A(Path, Origin, Includes);
+      A(Path, Origin, Includes, Expanded);
     }
   };
   struct MacroChange {
-    /// The hash of the macro's name, and the last header to define or remove
-    /// it.
+    /// The hash of the macro's name, and a header that gives it its last
+    /// meaning.
     uint64_t Name = 0;
     uint32_t By = 0;
 

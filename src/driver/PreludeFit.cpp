@@ -40,16 +40,19 @@ void PreludeFit::follow(const Token &Tok) {
     const_cast<Token &>(Tok).setKind(tok::eof);
 }
 
-/// The header that has the last word on \p Macro, unless it is due.
+/// A header that gives \p Macro its last meaning, unless one of those is due.
 std::optional<uint32_t>
 PreludeFit::undueChanger(const IdentifierInfo &Macro) const {
   const uint64_t Hash = llvm::xxh3_64bits(Macro.getName());
-  const auto Change = llvm::partition_point(
-      Graph.Changes, [&](const auto &Each) { return Each.Name < Hash; });
-  return Change != Graph.Changes.end() && Change->Name == Hash &&
-                 DueAt[Change->By].isInvalid()
-             ? std::optional(Change->By)
-             : std::nullopt;
+  std::optional<uint32_t> First;
+  for (auto It = llvm::partition_point(
+           Graph.Changes, [&](const auto &Each) { return Each.Name < Hash; });
+       It != Graph.Changes.end() && It->Name == Hash; ++It) {
+    if (DueAt[It->By].isValid())
+      return std::nullopt;
+    First = First.value_or(It->By);
+  }
+  return First;
 }
 
 void PreludeFit::set(const Token &Name, const MacroInfo *Old) {
@@ -81,6 +84,8 @@ void PreludeFit::test(const Token &Name) {
 
 /// Whether the code of \p Header has \p Word where it could mean \p As.
 bool PreludeFit::hasWord(uint32_t Header, StringRef Word, Meaning As) const {
+  if (Graph.Headers[Header].Expanded.contains(Word))
+    return true;
   const auto Text = PP.getFileManager().getVirtualFileSystem().getBufferForFile(
       Graph.Headers[Header].Path);
   if (!Text || !(*Text)->getBuffer().contains(Word))
@@ -153,7 +158,7 @@ void PreludeFit::makeDue(uint32_t Header, SourceLocation At) {
     if (DueAt[Was.first] == At &&
         !areAlike(PP.getMacroInfo(Name), Was.second, PP))
       reject(Was.first);
-  if (!isBetweenDeclarations())
+  if (!isAtPlainPlace())
     reject(*llvm::min_element(New));
 }
 

@@ -46,11 +46,14 @@ public:
     if (D.isImplicit() || isLibrary(D) || !isEarly(D.getBeginLoc()))
       return;
     if (const auto *Using = dyn_cast<UsingDirectiveDecl>(&D)) {
-      if (IsGlobal && Nominated.insert(Using->getNominatedNamespace()).second)
-        for (const NamespaceDecl *Part :
-             Using->getNominatedNamespace()->redecls())
-          if (!isLibrary(*Part))
-            checkMembers(*Part, true);
+      if (!IsGlobal || !Nominated.insert(Using->getNominatedNamespace()).second)
+        return;
+      for (const NamespaceDecl *Part :
+           Using->getNominatedNamespace()->redecls())
+        if (isLibrary(*Part))
+          checkOpenNamespace(*Using);
+        else
+          checkMembers(*Part, true);
     } else if (const auto *Namespace = dyn_cast<NamespaceDecl>(&D)) {
       checkMembers(*Namespace, IsGlobal && (Namespace->isInline() ||
                                             Namespace->isAnonymousNamespace()));
@@ -99,8 +102,14 @@ private:
       Top = SM.getFileID(SM.getIncludeLoc(Top));
     if (!SM.getFileEntryRefForID(Top) || !SM.getFileEntryRefForID(File))
       return std::nullopt;
-    const auto It = Fit.ByPath.find(pathOf(File, SM));
-    return It == Fit.ByPath.end() ? std::nullopt : std::optional(It->second);
+    // A header with no guard, such as <assert.h>, declares the same each time.
+    const std::string Path = pathOf(File, SM);
+    std::optional<uint32_t> First;
+    for (const auto &[I, Header] : llvm::enumerate(Fit.Graph.Headers))
+      if (Header.Path == Path &&
+          (!First || isBefore(Fit.DueAt[I], Fit.DueAt[*First])))
+        First = I;
+    return First;
   }
 
   /// The header that holds \p Target, if that is not due at \p Use.
@@ -114,6 +123,15 @@ private:
       Entry->second = headerOf(Entry->first);
     const std::optional<uint32_t> Header = Entry->second;
     return Header && isBefore(Use, Fit.DueAt[*Header]) ? Header : std::nullopt;
+  }
+
+  /// Only headers whose order is free are written to withstand \p Using.
+  void checkOpenNamespace(const UsingDirectiveDecl &Using) {
+    for (const auto &[Include, Root] :
+         llvm::zip(Fit.Used.Includes, Fit.Graph.Roots))
+      if (!Include.IsOrderFree &&
+          isBefore(Using.getLocation(), Fit.DueAt[Root]))
+        return Fit.reject(Root);
   }
 
   /// Whatever is in the way of a header and cannot be called leads to an error.

@@ -1,5 +1,7 @@
 // The part of Preludes that decides which are worth making.
 #include "driver/Preludes.h"
+#include "clang/Lex/Token.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
@@ -82,6 +84,29 @@ void Preludes::profile(ArrayRef<Client> Clients, ArrayRef<Node *> First,
       });
 }
 
+/// Drops the macros that are not among \p Options, and that none of those
+/// names.
+static void keepOptions(std::vector<MacroSetting> &Macros,
+                        const NameSet &Options) {
+  auto Rest = std::partition(
+      Macros.begin(), Macros.end(),
+      [&](const MacroSetting &Macro) { return Options.contains(Macro.Name); });
+  for (auto Kept = Macros.begin(); Kept != Rest; ++Kept) {
+    StringSet<> Words;
+    eachRawToken(Kept->Directive, [&](const clang::Token &Tok, clang::Lexer &) {
+      if (Tok.is(clang::tok::raw_identifier))
+        Words.insert(Tok.getRawIdentifier());
+    });
+    Rest = std::partition(Rest, Macros.end(), [&](const MacroSetting &Macro) {
+      return Words.contains(Macro.Name);
+    });
+  }
+  Macros.erase(Rest, Macros.end());
+  sort(Macros, [](const MacroSetting &A, const MacroSetting &B) {
+    return A.Name < B.Name;
+  });
+}
+
 /// The node for all \p Includes of \p J. Where the order is free, the costliest
 /// headers come first, so that files share the preludes that matter most.
 Preludes::Node *Preludes::lastNode(Node &First, const Job &J,
@@ -91,9 +116,7 @@ Preludes::Node *Preludes::lastNode(Node &First, const Job &J,
   };
   Node *Last = &First;
   auto Add = [&](LibraryInclude &I) {
-    erase_if(I.Macros, [&](const MacroSetting &Macro) {
-      return !ProfileOf(I).Options.contains(Macro.Name);
-    });
+    keepOptions(I.Macros, ProfileOf(I).Options);
     Last = &nodeFor(Last, J, I, &ProfileOf(I));
   };
   std::map<std::pair<uint64_t, StringRef>, LibraryInclude *, std::greater<>>

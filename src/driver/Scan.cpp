@@ -91,7 +91,10 @@ public:
         Tok.is(tok::identifier) ? Tok.getIdentifierInfo() : nullptr;
     if (Tok.is(tok::kw___attribute) && !InDeclaration)
       Depth = Angles = 0;
-    if (Word && Depth == 2 && !InDeclaration && spaceOf(*Word) >= Device)
+    InAttribute = Tok.is(tok::kw___attribute) ||
+                  (InAttribute && (Depth > 0 || Tok.is(tok::l_paren)));
+    if (Word && InAttribute && Depth == 2 && !InDeclaration &&
+        spaceOf(*Word) >= Device)
       InDeclaration = !isToolkitHeader(
           SM.getFilename(SM.getExpansionLoc(Tok.getLocation())));
     if (InDeclaration && Previous && Angles == 0 &&
@@ -117,7 +120,7 @@ private:
   const IdentifierInfo *Previous = nullptr;
   /// The brackets that are open since the attribute.
   int Depth = 0, Angles = 0;
-  bool InDeclaration = false;
+  bool InAttribute = false, InDeclaration = false;
 };
 
 /// Keeps a flag up to date, which is far quicker than to ask about each token.

@@ -113,7 +113,8 @@ def test_a_changed_library_header_counts(cache):
 
 BIG = """\
 #pragma once
-#ifdef BIG_WIDE
+#define BIG_HAS(name) BIG_HAS_##name
+#if defined(BIG_WIDE) || BIG_LONG || BIG_HAS(MORE)
 typedef long Item;
 #else
 typedef char Item;
@@ -140,7 +141,20 @@ static void f(void *p) {{ cudaMemcpyToSymbol(a, p, 100000); }}
         ("#define BIG_WIDE", "0", True),
         ("#define count(x) x", "0", True),
         ("constexpr int threads = 4;\nstruct Item2 { int count; };", "threads", True),
-        ("#include <vector>\nusing namespace std;\nvoid report(vector<int> &);", "0", True),
+        ("#include <vector>\nvoid report(std::vector<int> &);", "0", True),
+        ("#define ON 1\n#define BIG_LONG ON", "0", True),
+        (
+            "#pragma pack(push, 1)\nstruct P { char c; int i; };\n#pragma pack(pop)",
+            "sizeof(P)",
+            True,
+        ),
+        ("#define BIG_HAS_MORE 1", "0", False),
+        ("#include <near.h>\nusing namespace near;", "0", False),
+        (
+            "#include <packed.h>\nstruct P { char c; int i; };\n#pragma pack(pop)",
+            "sizeof(P)",
+            False,
+        ),
         ("typedef unsigned uint;\nnamespace { void helper() {} }", "0", True),
         ("__device__ float3 operator+(float3 a, float3) { return a; }", "0", True),
         ("#include <absent.h>", "0", True),
@@ -156,6 +170,8 @@ static void f(void *p) {{ cudaMemcpyToSymbol(a, p, 100000); }}
 )
 def test_what_comes_before_an_include_keeps_its_meaning(cache, before, size, fits):
     library("big.h", BIG)
+    library("near.h", "#pragma once\nnamespace near { int weigh(int); }\n")
+    library("packed.h", "#pragma pack(push, 1)\n")
     write("a.cu", before + "\n" + PROBE.format(size=size))
     findings, failures = agreed(*LIBRARY)
     assert len(findings) == 1 and len(failures) == ("absent" in before)
@@ -194,11 +210,21 @@ def test_each_setting_of_a_library_has_its_own_prelude(cache):
 
 
 def test_standard_headers_are_shared_in_any_order(cache):
-    write("a.cu", "#include <map>\nstd::map<int, int> m;\n#include <sstream>\n" + FAULTY)
+    write(
+        "a.cu",
+        "#include <map>\nusing namespace std;\nmap<int, int> m;\n#include <sstream>\n" + FAULTY,
+    )
     write("b.cu", "#include <sstream>\nstd::stringstream s;\n#include <map>\n" + FAULTY)
     assert len(agreed()[0]) == 2
     used = precompiled()
     assert used["a.cu"] == used["b.cu"] and len(used["a.cu"]) == 2
+
+
+def test_a_macro_may_come_from_either_of_two_headers(cache):
+    early = "#include <assert.h>\ninline void check(int e) { assert(e); }\n"
+    write("a.cu", early + "#include <cassert>\n#include <sstream>\n" + FAULTY)
+    assert len(agreed()[0]) == 1
+    assert "sstream" in precompiled()["a.cu"]
 
 
 def test_a_library_sees_the_standard_headers_that_came_before_it(cache):
