@@ -69,7 +69,7 @@ Report &Reporter::report(const Use &U, const Sink &End, Rank How,
       SM.getFileLoc(End.At->S->getBeginLoc()) != SM.getFileLoc(R.Loc))
     R.note(*End.At, End.Far ? "it leaves this file here" : eventAt(End));
   // The text that names the variable is where the template is used.
-  for (const Node *N = U.Ref; N; N = N->Parent)
+  for (const Node *N = U.Ref; N; N = N->Above)
     if (N->is<SubstNonTypeTemplateParmExpr>() && !N->In->Incoming.empty())
       R.note(*N->In->Incoming.front().At,
              quoted(*U.Var) + " is a template argument of this call");

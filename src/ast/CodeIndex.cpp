@@ -35,6 +35,12 @@ static bool isUnevaluated(const Stmt &S, const ASTContext &Ctx) {
              ConstantExpr, PseudoObjectExpr>(S);
 }
 
+static bool isArithmetic(const Node *N) {
+  const auto *Op = N ? N->as<BinaryOperator>() : nullptr;
+  return Op &&
+         (Op->isAdditiveOp() || Op->isMultiplicativeOp() || Op->isBitwiseOp());
+}
+
 /// Calls \p Visit with each declaration that \p S names, evaluated or not.
 static void eachNamed(const Stmt *S,
                       llvm::function_ref<void(const ValueDecl &)> Visit) {
@@ -179,7 +185,10 @@ private:
       return;
     Node &N = Index.Nodes.emplace_back();
     N.S = S;
-    N.Parent = Parent;
+    N.Parent = N.Above = Parent;
+    if (isArithmetic(&N) && isArithmetic(Parent) &&
+        isArithmetic(Parent->Parent))
+      N.Above = Parent->Above;
     N.In = &B;
     N.Initialises = Initialises;
     N.First = Index.Nodes.size();

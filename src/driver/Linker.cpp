@@ -53,7 +53,6 @@ void Linker::findMembers() {
 /// then the others that were read.
 void Linker::chooseMembers() {
   Members.clear();
-  Linkable.clear();
   for (const auto &[J, O] : zip(Run->Jobs, Run->Outcomes))
     if (!O.Summary.empty())
       Members.push_back({J, &O});
@@ -79,8 +78,13 @@ void Linker::indexSources() {
 
 const std::vector<Linker::Candidate *> &
 Linker::candidatesFor(const summary::Entity &E, Naming How) {
-  const auto [Entry, IsNew] =
-      Candidates.try_emplace({E.Word, E.Scope, E.DeclaredIn, How});
+  // Many small programs may each have a global with one name, and share the
+  // list.
+  const bool IsPlain = How != InDefinition && E.Scope.empty() &&
+                       E.Kind != summary::Entity::Member &&
+                       !isHeader(E.DeclaredIn);
+  const auto [Entry, IsNew] = Candidates.try_emplace(
+      {E.Word, E.Scope, IsPlain ? "" : E.DeclaredIn, How});
   auto Names = [&](StringRef File) {
     // The header that declares it has the word once in any case.
     return How == InDefinition
@@ -145,10 +149,7 @@ bool Linker::mayShareProgram(const Job &Own, const Job &Other,
 }
 
 bool Linker::mayBeLinked(FileId A, FileId B) {
-  const auto [Entry, IsNew] = Linkable.try_emplace(std::minmax(A, B));
-  if (IsNew)
-    Entry->second = cusym::mayBeLinked(*Members[A].Said, *Members[B].Said);
-  return Entry->second;
+  return cusym::mayBeLinked(*Members[A].Said, *Members[B].Said);
 }
 
 std::optional<std::vector<FileId>>
@@ -156,10 +157,11 @@ Linker::filesNaming(FileId From, const summary::Entity &E, Naming How) {
   std::vector<FileId> Found;
   bool IsComplete = true;
   for (Candidate *Each : candidatesFor(E, How)) {
-    if (!mayShareProgram(*Members[From].File, Each->Own, E.DeclaredIn))
+    if ((Each->Linked && !mayBeLinked(From, *Each->Linked)) ||
+        !mayShareProgram(*Members[From].File, Each->Own, E.DeclaredIn))
       continue;
     Needed.insert(Each->Own.Reads.Files[0]);
-    if (Each->Linked && mayBeLinked(From, *Each->Linked))
+    if (Each->Linked)
       Found.push_back(*Each->Linked);
     if (!Each->Linked && !Each->Read)
       Missing.insert(Each);

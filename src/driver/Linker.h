@@ -79,7 +79,6 @@ private:
   std::map<std::tuple<std::string, std::string, std::string, Naming>,
            std::vector<Candidate *>>
       Candidates;
-  llvm::DenseMap<std::pair<FileId, FileId>, bool> Linkable;
   llvm::StringMap<bool> FoldersWithMain;
   /// The source of each module, by its name and the file that loads it.
   std::map<std::pair<std::string, std::string>, std::string> Modules;

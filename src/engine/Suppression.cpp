@@ -28,6 +28,14 @@ Hider Suppression::hiderOf(StringRef Check, SourceLocation Loc) {
   if (!SM.isInMainFile(Loc) &&
       (!HeaderFilter.match(File) || ExcludeFilter.match(File)))
     return Hider::HeaderFilter;
+  // The reader of NOLINT goes through the whole line for each report.
+  if (Loc.isFileID()) {
+    const auto [Entry, IsNew] = HasComments.try_emplace(SM.getFileID(Loc));
+    if (IsNew)
+      Entry->second = SM.getBufferData(Entry->first).contains("NOLINT");
+    if (!Entry->second)
+      return Hider::None;
+  }
   Asked = Check;
   Questions.Report(Loc,
                    Questions.getCustomDiagID(DiagnosticsEngine::Warning, ""));

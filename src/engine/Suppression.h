@@ -34,6 +34,7 @@ private:
 #endif
   /// The reader of NOLINT takes a diagnostic, which only an engine can make.
   clang::DiagnosticsEngine Questions;
+  llvm::DenseMap<clang::FileID, bool> HasComments;
   llvm::StringRef Asked;
   bool Answer = false;
 };

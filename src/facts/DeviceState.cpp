@@ -104,6 +104,8 @@ void DeviceState::findCaptures() {
 }
 
 bool DeviceState::isCapturing(const Node &Start) const {
+  if (Capturing.empty())
+    return false;
   // A statement such as a loop is no step, but begins with one.
   const Node *N = &Start;
   while (!Capturing.contains(N) && !N->Children.empty())

@@ -218,7 +218,7 @@ StringRef textObstacle(const Node &Ref, const Survey &S) {
   if (isInPack(Ref, S.Src.manager()))
     return "the access is part of a pack expansion; move it into a function, "
            "and call that";
-  for (const Node *N = &Ref; N; N = N->Parent)
+  for (const Node *N = &Ref; N; N = N->Above)
     if (N->is<SubstNonTypeTemplateParmExpr>())
       return "the variable is a template argument, and the template serves "
              "others too; make a symbol copy in the template";
@@ -278,9 +278,8 @@ namesInOtherConfigurations(const Survey &S,
 }
 
 bool isInParallelRegion(const Node &N, const Survey &S) {
-  for (const Node *Up = &N; Up;
-       Up = Up->Parent ? Up->Parent : Up->In->Creator) {
-    if (Up->Parent && Up->Parent->is<Expr, DeclStmt>())
+  for (const Node *Up = &N; Up; Up = Up->Above ? Up->Above : Up->In->Creator) {
+    if (Up->Parent && Up->Parent->is<Expr, DeclStmt, ReturnStmt>())
       continue;
     const SourceLocation Begin =
         S.Src.manager().getExpansionLoc(Up->S->getBeginLoc());

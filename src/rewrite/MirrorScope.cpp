@@ -411,7 +411,7 @@ private:
 
   /// Whether \p U is over within \p Statement, and can be given any copy.
   bool canShare(const Use &U, const Node &Statement) const {
-    for (const Node *N = U.Ref; N; N = N->Parent)
+    for (const Node *N = U.Ref; N; N = N->Above)
       if (N->is<CXXDefaultArgExpr, CXXDefaultInitExpr>())
         return false;
     return Statement.contains(extentOf(U)) && isOnlyAccessed(U) &&

@@ -297,7 +297,7 @@ private:
 
   static bool copiesInLoop(const Proposal &P) {
     return llvm::any_of(P.Rewrites, [](const Rewrite &R) {
-      for (const Node *N = R.At; N; N = N->Parent)
+      for (const Node *N = R.At; N; N = N->Above)
         if (N->isRepeated())
           return R.Kind == Rewrite::Access || R.Kind == Rewrite::MirrorScope;
       return false;

@@ -15,6 +15,9 @@ struct Body;
 struct Node {
   const clang::Stmt *S = nullptr;
   const Node *Parent = nullptr;
+  /// The parent or, inside a chain of arithmetic such as a + b * c + d, its
+  /// top. Such a chain may be thousands deep, and few searches care for it.
+  const Node *Above = nullptr;
   const Body *In = nullptr;
   /// The variable or field that this expression initialises, if any.
   const clang::ValueDecl *Initialises = nullptr;
