@@ -20,16 +20,6 @@ struct SpreadLaunch {
 
 } // namespace
 
-/// Whether any file of the program of \p File may do \p What.
-static bool programMayPerform(const LinkedProgram &Program, FileId File,
-                              Operation What) {
-  return llvm::any_of(Program.routines(),
-                      [&](const program::Routine &R) {
-                        return R.Code->Effects.mayPerform(What);
-                      }) ||
-         Program.surroundings().mayOthersPerform(File, What);
-}
-
 /// Whether a test, as of the device's number, may keep \p Own from running.
 static bool isGuarded(const Occurrence &Own) {
   return (Own.At->Call &&
@@ -83,7 +73,7 @@ static bool isOneBuffer(const Occurrence &Upload,
       Upload.Of.isParameter() || Upload.Of.Depth != 0 ||
       Own.Upload->Pointers.size() != 1 ||
       (Upload.Of.Global && !Program.hasAllUses(*Upload.Of.Global)) ||
-      programMayPerform(Program, Own.In->File, Operation::EnablePeerAccess))
+      Program.mayPerform(Own.In->File, Operation::EnablePeerAccess))
     return false;
   return llvm::all_of(program::actionsOn(Upload.Of),
                       [&](const Event *Each) {
@@ -149,8 +139,7 @@ static std::optional<Fault> wrongDeviceAt(const Event &Upload,
 std::vector<Fault> findWrongDevice(const LinkedProgram &Program, FileId File) {
   std::vector<Fault> Found;
   const auto Variables = program::variablesCopiedIn(File, Program);
-  if (Variables.empty() ||
-      !programMayPerform(Program, File, Operation::SetDevice))
+  if (Variables.empty() || !Program.mayPerform(File, Operation::SetDevice))
     return Found;
   for (const program::Symbol *Variable : Variables)
     if (const llvm::SmallVector<const Event *> Uploads =

@@ -9,6 +9,7 @@
 #include "simulation/Unparsed.h"
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/Preprocessor.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -126,11 +127,14 @@ static void collectFunctions(const DeclContext &Scope, Outcome &Result) {
         !F->isExternallyVisible() || F->getMostRecentDecl()->isInlined() ||
         (F->hasAttr<CUDADeviceAttr>() && F->isDefined()))
       return;
-    (F->isDefined() ? Result.Defines : Result.Declares)
-        .push_back(F->isMain()
-                       ? "main"
-                       : F->getQualifiedNameAsString() + " " +
-                             F->getType().getCanonicalType().getAsString());
+    const std::string Name =
+        F->isMain() ? "main"
+                    : F->getQualifiedNameAsString() + " " +
+                          F->getType().getCanonicalType().getAsString();
+    if (F->isDefined())
+      Result.Defines.push_back(llvm::xxh3_64bits(Name));
+    else
+      Result.Declares.push_back(Name);
   });
 }
 

@@ -69,6 +69,7 @@ void Linker::indexSources() {
   if (std::exchange(IndexedCount, sources().size()) == sources().size())
     return;
   Readers.clear();
+  Performers.clear();
   for (const auto &[Path, Each] : sources())
     for (const std::string &File : Each.Own.Reads.Files) {
       Texts.add(File);
@@ -80,7 +81,7 @@ const std::vector<Linker::Candidate *> &
 Linker::candidatesFor(const summary::Entity &E, Naming How) {
   // Many small programs may each have a global with one name, and share the
   // list.
-  const bool IsPlain = How != InDefinition && E.Scope.empty() &&
+  const bool IsPlain = How != InDefinition && E.Scope == E.Word &&
                        E.Kind != summary::Entity::Member &&
                        !isHeader(E.DeclaredIn);
   const auto [Entry, IsNew] = Candidates.try_emplace(
@@ -171,9 +172,14 @@ Linker::filesNaming(FileId From, const summary::Entity &E, Naming How) {
 }
 
 bool Linker::mayOthersPerform(FileId From, ArrayRef<Operation> What) {
-  return any_of(make_second_range(sources()), [&](const Candidate &Each) {
-    return Texts.mayPerform(Each.Own, What) &&
-           mayShareProgram(*Members[From].File, Each.Own, "");
+  indexSources();
+  const auto [Entry, IsNew] = Performers.try_emplace(What.vec());
+  if (IsNew)
+    for (const Candidate &Each : make_second_range(sources()))
+      if (Texts.mayPerform(Each.Own, What))
+        Entry->second.push_back(&Each.Own);
+  return any_of(Entry->second, [&](const Job *Other) {
+    return mayShareProgram(*Members[From].File, *Other, "");
   });
 }
 

@@ -71,6 +71,7 @@ private:
   /// For each file, the sources that may read it; of how many sources.
   llvm::StringMap<std::vector<llvm::StringRef>> Readers;
   size_t IndexedCount = 0;
+  std::map<std::vector<Operation>, std::vector<const Job *>> Performers;
   std::vector<Member> Members;
   /// The files that a fact was found to depend on, and those of them that have
   /// not been read.

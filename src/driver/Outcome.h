@@ -80,9 +80,10 @@ struct Outcome {
   /// The variables whose shadows this file goes on using.
   std::vector<std::string> Unconverted;
   std::vector<StoredCopy> Copies;
-  /// The functions with one definition in a program that this file defines, and
-  /// those that it only declares. Both are sorted.
-  std::vector<std::string> Defines, Declares;
+  /// The functions with one definition in a program that this file defines, as
+  /// hashes, and those that it only declares. Both are sorted.
+  std::vector<uint64_t> Defines;
+  std::vector<std::string> Declares;
   FileSummary Summary;
   /// What the findings rest on in the linked program.
   LinkedFacts Needs;

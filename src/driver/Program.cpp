@@ -3,6 +3,7 @@
 #include "support/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace llvm;
 
@@ -48,7 +49,7 @@ bool Program::counts(size_t I) const {
 }
 
 bool mayBeLinked(const Outcome &A, const Outcome &B) {
-  return none_of(A.Defines, [&](const std::string &Function) {
+  return none_of(A.Defines, [&](uint64_t Function) {
     return binary_search(B.Defines, Function);
   });
 }
@@ -59,7 +60,7 @@ bool Program::areOneProgram(size_t A, size_t B, bool NeedsProof) const {
   auto Needs = [&](size_t User, size_t Definer) {
     return any_of(Outcomes[User].Declares, [&](const std::string &Function) {
       const StringRef Name = StringRef(Function).split(' ').first;
-      return binary_search(Outcomes[Definer].Defines, Function) &&
+      return binary_search(Outcomes[Definer].Defines, xxh3_64bits(Function)) &&
              Sources->countDefinitions(Name.substr(Name.rfind(':') + 1),
                                        Jobs[Definer]->File) <= 1;
     });

@@ -230,6 +230,15 @@ bool LinkedProgram::hasAllDefinitions(const Symbol &S) const {
                                  : Surroundings::Anywhere);
 }
 
+bool LinkedProgram::mayPerform(FileId From, Operation What) const {
+  const auto [Entry, IsNew] = Performed.try_emplace(What);
+  if (IsNew)
+    Entry->second = llvm::any_of(routines(), [&](const Routine &R) {
+      return R.Code->Effects.mayPerform(What);
+    });
+  return Entry->second || Outside.mayOthersPerform(From, What);
+}
+
 bool LinkedProgram::hasAllThatSay(FileId From, llvm::StringRef Word) const {
   Entity Named;
   Named.Word = Word;

@@ -167,6 +167,8 @@ public:
   bool hasAllCalls(const program::Routine &R, Text Ignoring) const;
   /// Whether all files that may define \p S are linked.
   bool hasAllDefinitions(const program::Symbol &S) const;
+  /// Whether any file of the program of \p From may do \p What.
+  bool mayPerform(FileId From, Operation What) const;
   /// Whether each file that has \p Word in its text is linked.
   bool hasAllThatSay(FileId From, llvm::StringRef Word) const;
 
@@ -197,6 +199,7 @@ private:
   std::vector<std::vector<const program::Routine *>> ByFile;
   std::deque<program::LinkedCall> Edges;
   mutable std::unique_ptr<program::PointsTo> Pointers;
+  mutable std::map<Operation, bool> Performed;
 };
 
 } // namespace cusym
