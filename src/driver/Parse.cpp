@@ -57,8 +57,10 @@ enum class Absence {
   DependsOnUse
 };
 
-Absence absenceOf(const Job &J, ArrayRef<std::string> Missing,
-                  const Outcome &Result) {
+} // namespace
+
+static Absence absenceOf(const Job &J, ArrayRef<std::string> Missing,
+                         const Outcome &Result) {
   if (llvm::all_of(Missing,
                    [](StringRef Name) { return Name.starts_with("<"); }))
     return Absence::Harmless;
@@ -70,6 +72,8 @@ Absence absenceOf(const Job &J, ArrayRef<std::string> Missing,
              ? Absence::DependsOnUse
              : Absence::Fatal;
 }
+
+namespace {
 
 /// One pass over a file, and what came of it.
 struct Pass {

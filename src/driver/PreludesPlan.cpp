@@ -88,9 +88,9 @@ void Preludes::profile(ArrayRef<Client> Clients, ArrayRef<Node *> First,
 /// names.
 static void keepOptions(std::vector<MacroSetting> &Macros,
                         const NameSet &Options) {
-  auto Rest = std::partition(
-      Macros.begin(), Macros.end(),
-      [&](const MacroSetting &Macro) { return Options.contains(Macro.Name); });
+  auto Rest = partition(Macros, [&](const MacroSetting &Macro) {
+    return Options.contains(Macro.Name);
+  });
   for (auto Kept = Macros.begin(); Kept != Rest; ++Kept) {
     StringSet<> Words;
     eachRawToken(Kept->Directive, [&](const clang::Token &Tok, clang::Lexer &) {

@@ -13,8 +13,8 @@ constexpr llvm::StringLiteral
     NotUtf8 = "saved as UTF-16 or UTF-32, and not as UTF-8";
 
 static bool isGpuSourceByName(StringRef Path) {
-  return is_contained({".cu", ".cuh", ".cuf", ".hip"},
-                      sys::path::extension(Path).lower());
+  return isHipSource(Path) || is_contained({".cu", ".cuh", ".cuf"},
+                                           sys::path::extension(Path).lower());
 }
 
 static bool isScript(StringRef Path) {
