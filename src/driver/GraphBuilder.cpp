@@ -15,11 +15,22 @@ GraphBuilder::GraphBuilder(Preprocessor &PP, Prelude &New)
   PP.setTokenWatcher([this](const Token &Tok) { see(Tok); });
 }
 
+void GraphBuilder::addWord(const Token &Tok) {
+  if (!Open.empty())
+    Open.back().Words.push_back({Tok.getIdentifierInfo(), Tok.getLocation()});
+}
+
 void GraphBuilder::see(const Token &Tok) {
-  if (Tok.getLocation().isMacroID() && !Tok.isAnnotation() &&
-      Tok.isNot(tok::raw_identifier) && Tok.getIdentifierInfo() &&
-      !Open.empty())
-    Open.back().Expanded.insert(Tok.getIdentifierInfo());
+  const bool IsWord = !Tok.isAnnotation() &&
+                      !Tok.isOneOf(tok::raw_identifier, tok::eof) &&
+                      Tok.getIdentifierInfo();
+  if (std::exchange(IsAfterWord, IsWord) && !Open.empty() &&
+      !Open.back().Words.empty() && !PP.isParsingIfOrElifDirective() &&
+      tok::getPunctuatorSpelling(Tok.getKind()) &&
+      !Tok.isOneOf(tok::l_paren, tok::less))
+    Open.back().Words.back().IsCall = false;
+  if (IsWord)
+    addWord(Tok);
 }
 
 void GraphBuilder::addEdge(uint32_t To) {
@@ -58,10 +69,16 @@ void GraphBuilder::FileChanged(SourceLocation, FileChangeReason Reason,
 }
 
 void GraphBuilder::closeHeader() {
-  Graph.Headers[Open.back().Number].Expanded = NameSet(
-      llvm::map_range(Open.back().Expanded, [](const IdentifierInfo *Word) {
-        return Word->getName();
-      }));
+  llvm::DenseSet<const IdentifierInfo *> Words, Calls;
+  for (const Mention &Each : Open.back().Words) {
+    Words.insert(Each.Name);
+    if (Each.IsCall)
+      Calls.insert(Each.Name);
+  }
+  auto NameOf = [](const IdentifierInfo *Each) { return Each->getName(); };
+  HeaderGraph::Header &Own = Graph.Headers[Open.back().Number];
+  Own.Words = NameSet(llvm::map_range(Words, NameOf));
+  Own.Calls = NameSet(llvm::map_range(Calls, NameOf));
   Open.pop_back();
   if (!Open.empty())
     return;
@@ -90,6 +107,11 @@ void GraphBuilder::noteTouch(const Token &Name, const MacroInfo *Before) {
 }
 
 void GraphBuilder::MacroDefined(const Token &Name, const MacroDirective *New) {
+  // The words of a macro count only where it is expanded.
+  while (!Open.empty() && !Open.back().Words.empty() &&
+         Open.back().Words.pop_back_val().At != Name.getLocation()) {
+  }
+  addWord(Name);
   noteTouch(Name, meaningBefore(*New));
 }
 

@@ -34,13 +34,20 @@ public:
                       const clang::MacroDirective *) override;
   void MacroExpands(const clang::Token &Name, const clang::MacroDefinition &,
                     clang::SourceRange, const clang::MacroArgs *) override {
-    see(Name);
+    addWord(Name);
+    IsAfterWord = false;
   }
 
 private:
+  struct Mention {
+    const clang::IdentifierInfo *Name;
+    clang::SourceLocation At;
+    /// Until the next token shows otherwise.
+    bool IsCall = true;
+  };
   struct OpenHeader {
     uint32_t Number;
-    llvm::DenseSet<const clang::IdentifierInfo *> Expanded = {};
+    llvm::SmallVector<Mention, 0> Words = {};
   };
   struct Touch {
     const clang::MacroInfo *Before;
@@ -48,6 +55,7 @@ private:
   };
 
   void see(const clang::Token &Tok);
+  void addWord(const clang::Token &Tok);
   void addEdge(uint32_t To);
   void noteTouch(const clang::Token &Name, const clang::MacroInfo *Before);
   void closeHeader();
@@ -64,6 +72,7 @@ private:
   /// The macros that the present line of the main file has set.
   llvm::DenseMap<const clang::IdentifierInfo *, Touch> Touched;
   Packing Packed;
+  bool IsAfterWord = false;
   bool LeavesPacking = false;
 };
 

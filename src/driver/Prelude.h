@@ -61,11 +61,13 @@ struct HeaderGraph {
     uint32_t Origin = 0;
     /// The headers that it includes, also where their guards kept them out.
     std::vector<uint32_t> Includes = {};
-    /// The words that macros put into it, which its own text may not show.
-    NameSet Expanded = {};
+    /// The words that the preprocessor has met in it, also those that macros
+    /// put there; and those of them that may be called, or that a directive
+    /// names.
+    NameSet Words = {}, Calls = {};
 
     template <class Archive> void visit(Archive &A) {
-      A(Path, Origin, Includes, Expanded);
+      A(Path, Origin, Includes, Words, Calls);
     }
   };
   struct MacroChange {

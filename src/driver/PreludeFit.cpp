@@ -1,6 +1,5 @@
 // The part of PreludeFit that concerns the preprocessor.
 #include "driver/PreludeFit.h"
-#include "project/Outline.h"
 
 using namespace clang;
 
@@ -67,7 +66,7 @@ void PreludeFit::set(const Token &Name, const MacroInfo *Old) {
   const StringRef Word = Name.getIdentifierInfo()->getName();
   if (!IsInLibrary && Options.contains(Word))
     for (uint32_t Header = firstUndue(); Header < DueAt.size(); ++Header)
-      if (DueAt[Header].isValid() && hasWord(Header, Word, Meaning::Macro))
+      if (DueAt[Header].isValid() && Graph.Headers[Header].Words.contains(Word))
         return reject(Header);
 }
 
@@ -82,43 +81,13 @@ void PreludeFit::test(const Token &Name) {
     interrupt();
 }
 
-/// Whether the code of \p Header has \p Word where it could mean \p As.
-bool PreludeFit::hasWord(uint32_t Header, StringRef Word, Meaning As) const {
-  if (Graph.Headers[Header].Expanded.contains(Word))
-    return true;
-  const auto Text = PP.getFileManager().getVirtualFileSystem().getBufferForFile(
-      Graph.Headers[Header].Path);
-  if (!Text || !(*Text)->getBuffer().contains(Word))
-    return !Text;
-  bool Has = false, NeedsArguments = false;
-  StringRef Directive;
-  tok::TokenKind Previous = tok::unknown;
-  eachRawToken((*Text)->getBuffer(), [&](const Token &Tok, Lexer &) {
-    const StringRef Own =
-        Tok.is(tok::raw_identifier) ? Tok.getRawIdentifier() : "";
-    if (Tok.isAtStartOfLine())
-      Directive = Tok.is(tok::hash) ? "#" : "";
-    else if (Directive == "#")
-      Directive = Own;
-    Has |= std::exchange(NeedsArguments, false) &&
-           Tok.isOneOf(tok::l_paren, tok::less);
-    if (Own == Word && Directive != "error" && Directive != "warning") {
-      Has |= As == Meaning::Macro ||
-             (As == Meaning::MacroWithParameters && !Directive.empty());
-      NeedsArguments = As != Meaning::Function ||
-                       (Previous != tok::period && Previous != tok::arrow);
-    }
-    Previous = Tok.getKind();
-  });
-  return Has;
-}
-
 /// Checks that \p Headers were read with the user's macros as they are now, but
 /// for those that they do not mention.
 void PreludeFit::checkMacros(ArrayRef<uint32_t> Headers) {
   std::map<uint32_t, std::vector<StringRef>> Differences;
   for (const uint32_t Header : Headers) {
-    const uint32_t Origin = Graph.Headers[Header].Origin;
+    const HeaderGraph::Header &Own = Graph.Headers[Header];
+    const uint32_t Origin = Own.Origin;
     const auto [Entry, IsNew] = Differences.try_emplace(Origin);
     if (IsNew) {
       const Prelude *Holder = &Used;
@@ -135,9 +104,8 @@ void PreludeFit::checkMacros(ArrayRef<uint32_t> Headers) {
     }
     for (const StringRef Name : Entry->second)
       if (const MacroInfo *Now = PP.getMacroInfo(PP.getIdentifierInfo(Name));
-          hasWord(Header, Name,
-                  Now && Now->isFunctionLike() ? Meaning::MacroWithParameters
-                                               : Meaning::Macro))
+          Own.Calls.contains(Name) ||
+          (Own.Words.contains(Name) && !(Now && Now->isFunctionLike())))
         return reject(Header);
   }
 }

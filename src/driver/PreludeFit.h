@@ -70,8 +70,6 @@ public:
 
 private:
   class CodeChecker;
-  /// What a name is, which decides where a header's text can be about it.
-  enum class Meaning { Macro, MacroWithParameters, Function };
 
   bool take(const Inclusion &I) override;
   void set(const clang::Token &Name, const clang::MacroInfo *Old) override;
@@ -84,7 +82,6 @@ private:
   void makeDue(uint32_t Header, clang::SourceLocation At);
   void checkMacros(llvm::ArrayRef<uint32_t> Headers);
   bool isInOrder(size_t Position) const;
-  bool hasWord(uint32_t Header, llvm::StringRef Word, Meaning As) const;
 
   const Prelude &Used;
   const HeaderGraph &Graph;

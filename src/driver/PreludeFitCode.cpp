@@ -152,7 +152,7 @@ private:
       return;
     for (const auto &[Header, At] : llvm::enumerate(Fit.DueAt))
       if (isBefore(D.getLocation(), At) &&
-          (MeetsAll || Fit.hasWord(Header, D.getName(), Meaning::Function)))
+          (MeetsAll || Fit.Graph.Headers[Header].Calls.contains(D.getName())))
         return Fit.reject(Header);
   }
 

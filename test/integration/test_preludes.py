@@ -139,6 +139,7 @@ static void f(void *p) {{ cudaMemcpyToSymbol(a, p, 100000); }}
     [
         ("#define BLOCK 256", "BLOCK", True),
         ("#define BIG_WIDE", "0", True),
+        ("#define name 1", "name", True),
         ("#define count(x) x", "0", True),
         ("constexpr int threads = 4;\nstruct Item2 { int count; };", "threads", True),
         ("#include <vector>\nvoid report(std::vector<int> &);", "0", True),
@@ -158,6 +159,7 @@ static void f(void *p) {{ cudaMemcpyToSymbol(a, p, 100000); }}
         ("typedef unsigned uint;\nnamespace { void helper() {} }", "0", True),
         ("__device__ float3 operator+(float3 a, float3) { return a; }", "0", True),
         ("#include <absent.h>", "0", True),
+        ("#define local() other()", "0", False),
         ("#define items items[4], more", "0", False),
         ("#ifdef BIG_VERSION\n#define OLD 1\n#else\n#define OLD 7\n#endif", "OLD", False),
         ("enum { BIG_VERSION = 9, Mine = BIG_VERSION };", "Mine", False),
