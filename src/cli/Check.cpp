@@ -167,7 +167,7 @@ static Error checkReplaceable(StringRef Option, StringRef Path,
 }
 
 Expected<ExitStatus> check(Options O) {
-  prepareHeap();
+  prepareHeap(420 * Mebibyte);
   if (Error E = O.ReadsInput ? readInput(O.Paths[0]) : Error::success())
     return E;
   if (Error E = checkReplaceable("--write-baseline", O.WriteBaseline,

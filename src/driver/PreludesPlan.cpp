@@ -25,16 +25,25 @@ Preludes::Forecasts Preludes::forecast(ArrayRef<Client> Clients,
         First[I]->Ready &&
         !(Reads.FromLibraries.empty() && Reads.Unresolved.empty()))
       Includers.push_back(I);
+  // A forecast takes about as long as the start of a process, so they share
+  // one.
+  const size_t Count =
+      std::min(Includers.size(),
+               std::max<size_t>(Limits.Processes, Includers.size() / 12));
   Forecasts All(Clients.size());
   runInChildren(
-      Includers.size(), Limits,
-      [&](size_t K) {
-        const size_t I = Includers[K];
-        return pack(forecastIncludes(*Clients[I].J, *First[I]->Ready, Changed));
+      Count, Limits,
+      [&](size_t Group) {
+        Forecasts Own;
+        for (size_t K = Group; K < Includers.size(); K += Count)
+          Own.push_back(forecastIncludes(*Clients[Includers[K]].J,
+                                         *First[Includers[K]]->Ready, Changed));
+        return pack(std::move(Own));
       },
-      [&](size_t K, Expected<std::string> Bytes) {
-        if (auto Own = unpacked<std::vector<LibraryInclude>>(std::move(Bytes)))
-          All[Includers[K]] = std::move(*Own);
+      [&](size_t Group, Expected<std::string> Bytes) {
+        if (auto Made = unpacked<Forecasts>(std::move(Bytes)))
+          for (auto [K, Own] : enumerate(*Made))
+            All[Includers[Group + (K * Count)]] = std::move(Own);
       });
   return All;
 }

@@ -29,7 +29,7 @@ struct Child {
 
 } // namespace
 
-void prepareHeap() {
+void prepareHeap(size_t Bytes) {
 #ifdef __GLIBC__
   // Left alone, a heap grows by a page and a system call at a time.
   mallopt(M_TOP_PAD, 64 * Mebibyte);
@@ -38,7 +38,7 @@ void prepareHeap() {
 #endif
   // These blocks mark the part of the heap that is used next.
   constexpr size_t Size = 30 * Mebibyte;
-  void *Blocks[4];
+  SmallVector<void *, 16> Blocks(Bytes / Size);
   for (void *&Block : Blocks)
     Block = aligned_alloc(4096, Size);
   for (void *Block : Blocks) {
@@ -54,7 +54,7 @@ void prepareHeap() {
   thread(StackSize, [&] {
     // A new thread gets a heap of its own, and so does not fill the gaps in the
     // parent's, each of which costs the copy of a page.
-    prepareHeap();
+    prepareHeap(120 * Mebibyte);
     raw_fd_ostream Out(Pipe, /*shouldClose=*/true);
     Out << Task();
   }).join();

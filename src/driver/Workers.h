@@ -16,9 +16,10 @@ struct WorkerLimits {
   std::chrono::seconds Time{600};
 };
 
-/// Gives this thread's heap huge pages. They speed up a parse and, in the
-/// parent, the start of each child, which copies the table of pages.
-void prepareHeap();
+/// Gives the next \p Bytes of this thread's heap huge pages. They speed up a
+/// parse and, in the parent, the start of each child, which copies the table of
+/// pages.
+void prepareHeap(size_t Bytes);
 
 /// Calls \p Task in a child for each number below \p Count, and \p Done in this
 /// process with what it returned or why it did not. A task that \p IsReady

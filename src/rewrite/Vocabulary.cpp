@@ -96,16 +96,24 @@ Vocabulary::Vocabulary(const Facts &Known, const Source &Src)
   for (const Body &B : Known.index().bodies())
     if (B.OnHost)
       B.each(Note);
-  if (Renamed.empty() && !IsForBoth)
-    return;
+}
+
+/// Listing the macros loads all that are precompiled, so it waits until a fix
+/// needs a name.
+const Vocabulary::AliasMap &Vocabulary::aliases() const {
+  if (Aliases)
+    return *Aliases;
+  AliasMap &All = Aliases.emplace();
+  const Preprocessor &PP = Src.preprocessor();
   for (const auto &Entry : PP.macros())
     if (const MacroInfo *Macro = PP.getMacroInfo(Entry.first);
-        Macro && !SM.isInSystemHeader(Macro->getDefinitionLoc()))
+        Macro && !Src.manager().isInSystemHeader(Macro->getDefinitionLoc()))
       if (const IdentifierInfo *Target = renamedBy(*Macro))
-        Aliases[Target->getName()].push_back(Entry.first);
-  for (auto &Entry : Aliases)
+        All[Target->getName()].push_back(Entry.first);
+  for (auto &Entry : All)
     llvm::sort(Entry.second,
                [](auto *A, auto *B) { return A->getName() < B->getName(); });
+  return All;
 }
 
 std::string Vocabulary::nameFor(StringRef Word, SourceLocation Loc) const {
@@ -123,7 +131,7 @@ std::string Vocabulary::nameFor(StringRef Word, SourceLocation Loc) const {
   } else if (Renamed.empty() || Spelt != Direct.end()) {
     return Name;
   }
-  for (const IdentifierInfo *Alias : Aliases.lookup(Name))
+  for (const IdentifierInfo *Alias : aliases().lookup(Name))
     if (Src.preprocessor().getMacroDefinitionAtLoc(Alias, Loc))
       return Alias->getName().str();
   return "";

@@ -46,12 +46,16 @@ public:
   }
 
 private:
+  using AliasMap = llvm::StringMap<std::vector<const clang::IdentifierInfo *>>;
+
+  const AliasMap &aliases() const;
+
   const Source &Src;
   Conditionals &Ifs;
   bool IsHip, IsForBoth = false;
   std::string SymbolMacro;
   /// For each of the runtime's names, the macros that stand for it.
-  llvm::StringMap<std::vector<const clang::IdentifierInfo *>> Aliases;
+  mutable std::optional<AliasMap> Aliases;
   /// For each file, the runtime's names that it spells itself in every build.
   llvm::DenseMap<clang::FileID, llvm::StringSet<>> Direct;
   llvm::DenseSet<clang::SourceLocation> Renamed;
