@@ -182,40 +182,43 @@ void Batch::complete(ArrayRef<Task *> Tasks, size_t Total, StringRef What,
   if (Options.Progress)
     Options.Progress(Done, Total, What);
 
-  bool Plainly = !Options.UseShortcuts;
-  std::vector<Task *> Again;
-  auto Clients = map_to_vector(Open, [](const Task *T) {
-    return Preludes::Client{T->J, T->Scan && !T->J->Reads.MayHoldFinding};
-  });
-  auto Perform = [&](size_t I) {
-    return perform(*Open[I],
-                   Plainly ? Shortcuts()
-                           : Shortcuts{Clients[I].Offered, Open[I]->Scan, true},
-                   Changed);
-  };
-  auto Take = [&](size_t I, Expected<std::string> Bytes) {
-    // A crash may be a shortcut's doing.
-    Parsed &Got = Open[I]->Got = {{}, /*IsDoubtful=*/true};
-    if (Bytes)
-      Got = unpack<Parsed>(*Bytes).value_or(Got);
+  for (bool Plainly = !Options.UseShortcuts; !Open.empty(); Plainly = true) {
+    auto Clients = map_to_vector(Open, [](const Task *T) {
+      return Preludes::Client{T->J, T->Scan && !T->J->Reads.MayHoldFinding};
+    });
+    auto Perform = [&](size_t I) {
+      return perform(*Open[I],
+                     Plainly
+                         ? Shortcuts()
+                         : Shortcuts{Clients[I].Offered, Open[I]->Scan, true},
+                     Changed);
+    };
+    // Each page that this process writes makes all later children slower to
+    // start, so the archives are opened only at the end.
+    std::vector<std::string> Archives(Open.size()), Errors(Open.size());
+    auto Take = [&](size_t I, Expected<std::string> Bytes) {
+      Errors[I] = toString(std::move(Bytes).moveInto(Archives[I]));
+      if (Options.Progress && Done < Total)
+        Options.Progress(++Done, Total, What);
+    };
+    if (Plainly)
+      runInChildren(Open.size(), Options.Limits, Perform, Take);
     else
-      Got.Result.Error = toString(Bytes.takeError());
-    if (!Plainly)
-      Open[I]->Precompiled = Clients[I].Offered;
-    const bool TimedOut = StringRef(Got.Result.Error).starts_with("timed out");
-    if (TimedOut)
-      Got.Result.Cure = "allow more time with --timeout";
-    if (Got.IsDoubtful && !Plainly && !TimedOut)
-      Again.push_back(Open[I]);
-    else if (Options.Progress)
-      Options.Progress(++Done, Total, What);
-  };
-  if (!Plainly) {
-    Precompiled.serve(Clients, Changed, Perform, Take);
-    Open = std::move(Again);
-    Plainly = true;
+      Precompiled.serve(Clients, Changed, Perform, Take);
+
+    for (auto [I, T] : enumerate(std::exchange(Open, {}))) {
+      // A crash may be a shortcut's doing.
+      Parsed Failed{{}, /*IsDoubtful=*/true};
+      Failed.Result.Error = Errors[I];
+      T->Got = unpack<Parsed>(Archives[I]).value_or(std::move(Failed));
+      if (!Plainly)
+        T->Precompiled = Clients[I].Offered;
+      if (StringRef(Errors[I]).starts_with("timed out"))
+        T->Got.Result.Cure = "allow more time with --timeout";
+      else if (T->Got.IsDoubtful && !Plainly)
+        Open.push_back(T);
+    }
   }
-  runInChildren(Open.size(), Options.Limits, Perform, Take);
   for (Task *T : make_second_range(BySize))
     if (T->Got.IsDoubtful &&
         StringRef(T->Got.Result.Error).starts_with("the parser "))

@@ -63,6 +63,29 @@ void Linker::chooseMembers() {
         Each.Linked = Members.size();
         Members.push_back({&Each.Own, &*Each.Read});
       }
+  Partners.clear();
+  Definers.clear();
+  for (const Member &Each : Members)
+    for (const uint64_t Function : Each.Said->Defines)
+      ++Definers[Function];
+}
+
+/// Those of \p All that do not define the commonest function of \p From, such
+/// as main(). With thousands of programs, that rules out most at once.
+const std::vector<Linker::Candidate *> &
+Linker::partnersAmong(const std::vector<Candidate *> &All, FileId From) {
+  const std::vector<uint64_t> &Own = Members[From].Said->Defines;
+  if (Own.empty())
+    return All;
+  const uint64_t Commonest = *max_element(
+      Own, [&](uint64_t A, uint64_t B) { return Definers[A] < Definers[B]; });
+  const auto [Entry, IsNew] = Partners.try_emplace({&All, Commonest});
+  if (IsNew)
+    copy_if(All, std::back_inserter(Entry->second), [&](const Candidate *Each) {
+      return !Each->Linked ||
+             !binary_search(Members[*Each->Linked].Said->Defines, Commonest);
+    });
+  return Entry->second;
 }
 
 void Linker::indexSources() {
@@ -157,7 +180,7 @@ std::optional<std::vector<FileId>>
 Linker::filesNaming(FileId From, const summary::Entity &E, Naming How) {
   std::vector<FileId> Found;
   bool IsComplete = true;
-  for (Candidate *Each : candidatesFor(E, How)) {
+  for (Candidate *Each : partnersAmong(candidatesFor(E, How), From)) {
     if ((Each->Linked && !mayBeLinked(From, *Each->Linked)) ||
         !mayShareProgram(*Members[From].File, Each->Own, E.DeclaredIn))
       continue;

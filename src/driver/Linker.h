@@ -55,6 +55,8 @@ private:
   void indexSources();
   const std::vector<Candidate *> &candidatesFor(const summary::Entity &E,
                                                 Naming How);
+  const std::vector<Candidate *> &
+  partnersAmong(const std::vector<Candidate *> &All, FileId From);
   bool hasMain(const Job &J);
   bool liesBesideMain(const Job &J);
   bool isElsewhere(const Job &Own, const Job &Other);
@@ -80,6 +82,10 @@ private:
   std::map<std::tuple<std::string, std::string, std::string, Naming>,
            std::vector<Candidate *>>
       Candidates;
+  /// How many members define each function, and what partnersAmong() has found.
+  std::map<uint64_t, size_t> Definers;
+  std::map<std::pair<const void *, uint64_t>, std::vector<Candidate *>>
+      Partners;
   llvm::StringMap<bool> FoldersWithMain;
   /// The source of each module, by its name and the file that loads it.
   std::map<std::pair<std::string, std::string>, std::string> Modules;
