@@ -72,14 +72,14 @@ void Linker::chooseMembers() {
 
 /// Those of \p All that do not define the commonest function of \p From, such
 /// as main(). With thousands of programs, that rules out most at once.
-const std::vector<Linker::Candidate *> &
-Linker::partnersAmong(const std::vector<Candidate *> &All, FileId From) {
+ArrayRef<Linker::Candidate *> Linker::partnersAmong(ArrayRef<Candidate *> All,
+                                                    FileId From) {
   const std::vector<uint64_t> &Own = Members[From].Said->Defines;
   if (Own.empty())
     return All;
   const uint64_t Commonest = *max_element(
       Own, [&](uint64_t A, uint64_t B) { return Definers[A] < Definers[B]; });
-  const auto [Entry, IsNew] = Partners.try_emplace({&All, Commonest});
+  const auto [Entry, IsNew] = Partners.try_emplace({All.data(), Commonest});
   if (IsNew)
     copy_if(All, std::back_inserter(Entry->second), [&](const Candidate *Each) {
       return !Each->Linked ||

@@ -55,8 +55,8 @@ private:
   void indexSources();
   const std::vector<Candidate *> &candidatesFor(const summary::Entity &E,
                                                 Naming How);
-  const std::vector<Candidate *> &
-  partnersAmong(const std::vector<Candidate *> &All, FileId From);
+  llvm::ArrayRef<Candidate *> partnersAmong(llvm::ArrayRef<Candidate *> All,
+                                            FileId From);
   bool hasMain(const Job &J);
   bool liesBesideMain(const Job &J);
   bool isElsewhere(const Job &Own, const Job &Other);
